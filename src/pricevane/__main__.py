@@ -1,0 +1,3 @@
+from pricevane.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""The report page. It computes nothing that a command cannot also give."""

@@ -1,0 +1,17 @@
+"""The one error that users are meant to see."""
+
+from collections.abc import Collection
+
+
+class InputError(ValueError):
+    """Bad input. The message names the file, the row or series, the value and the fix."""
+
+
+def require_choice(option: str, value: object, choices: Collection[str]) -> None:
+    if value not in choices:
+        raise InputError(f'{option} is "{value}". Choose one of: {", ".join(choices)}.')
+
+
+def require_between(option: str, value: object, lowest: int, highest: int) -> None:
+    if isinstance(value, bool) or not hasattr(value, "__index__") or not lowest <= value.__index__() <= highest:
+        raise InputError(f"{option} is {value!r}. Give a whole number from {lowest:,} to {highest:,}.")

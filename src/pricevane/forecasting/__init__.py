@@ -1,0 +1,1 @@
+"""Runs models over a panel: fallback, blending, backtests and search."""

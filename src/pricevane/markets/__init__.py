@@ -1,0 +1,1 @@
+"""Market signals: alert phases, their boundaries and their track record."""

@@ -1,0 +1,1 @@
+"""Forecasting models, one file per family: a panel of arrays in, arrays out."""

@@ -1,0 +1,1 @@
+"""The price table: column roles, cleaning, quality, calendars and the panel of arrays."""

@@ -1,0 +1,46 @@
+"""The tables that reading and cleaning hand on."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+KEY = ("country", "region", "district", "market", "commodity", "variety", "grade", "unit", "price_type", "currency")
+# Travels with a series without telling series apart.
+ATTRIBUTES = ("category", "kind", "latitude", "longitude", "market_id", "commodity_id")
+KINDS = ("staple", "other food", "non-food", "wage", "exchange rate")
+
+
+@dataclass(frozen=True)
+class RawPrices:
+    """Prices as read: nothing is repaired, merged or cut at a date yet.
+
+    series: one row per series, in the order of its folded key. `series` (UInt32, the row's number), KEY and
+        ATTRIBUTES (text, but for the coordinates), `base_unit` (kg, l, piece or null), `base_amount` (how many of
+        them one `unit` holds), and three UInt32 groups of series: `product` (same country, commodity, variety and
+        grade), `peers` (same product, unit, price type and currency, so that prices compare) and `place` (same
+        country, region, district and market).
+    rows: `series`, `date`, `price` (finite and positive), `source` (the file's name) and `row` (its row there).
+    rejects: `source`, `row`, `reason`, and the row's `series` (null if unknown), `date` and `price`, both as text.
+    """
+
+    series: pl.DataFrame
+    rows: pl.DataFrame
+    rejects: pl.DataFrame
+
+
+@dataclass(frozen=True)
+class PriceTable:
+    """Clean prices as they could be known on one date.
+
+    series: RawPrices' columns and numbers, for the series that have a price by then, with `frequency`, `as_of`
+        (the same within a country), `last_date` (the first day of the last period with a price), `live`, and
+        `doubtful` (the last price needs verifying).
+    prices: one row per series and period, in that order. `series`, `date` (the period's first day), `price`,
+        `raw_price`, `flag` (null if there is nothing to say), `rows` (how many input rows it stands for) and
+        `splice` (the factor that took it across later redenominations, else 1).
+    rejects: RawPrices' rejects, and the rows that cleaning left out.
+    """
+
+    series: pl.DataFrame
+    prices: pl.DataFrame
+    rejects: pl.DataFrame
