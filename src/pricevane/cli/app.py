@@ -1,0 +1,71 @@
+"""The application object, and the options that commands share."""
+
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from pricevane.errors import InputError
+
+# Plain help text: Rich would double the time that --help takes.
+app = typer.Typer(
+    help="Early warning for food prices. Start with: pricevane demo",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+Prices = Annotated[list[str], Argument(metavar="PRICES...", help="Price files, folders or patterns.")]
+Out = Annotated[
+    str | None,
+    Option(metavar="FILE", help="Write a .csv, .parquet, .json or .xlsx file; - is CSV on standard output."),
+]
+
+
+def _price_options(
+    *,
+    as_of: Annotated[
+        str | None, Option(metavar="DATE", help="Ignore rows after this date. Default: each country's last date.")
+    ] = None,
+    frequency: Annotated[
+        str | None, Option(metavar="NAME", help="day, weekday, week, month or quarter. Default: inferred per series.")
+    ] = None,
+    max_age: Annotated[
+        int | None, Option(metavar="DAYS", help="A series is live if its last price is at most this old.")
+    ] = None,
+    repair: Annotated[bool, Option(help="Repair entry errors and splice across redenominations.")] = True,
+    column: Annotated[
+        list[str] | None, Option(metavar="ROLE=HEADER", help="Name a column's role, as in price=Modal. Repeatable.")
+    ] = None,
+    date_order: Annotated[str | None, Option(metavar="ORDER", help="dmy, mdy or ymd, if the dates leave doubt.")] = None,
+    decimal: Annotated[str | None, Option(metavar="MARK", help="The decimal mark, . or , if in doubt.")] = None,
+    sheet: Annotated[str | None, Option(metavar="NAME", help="The workbook sheet to read.")] = None,
+    encoding: Annotated[str | None, Option(metavar="NAME", help="The text encoding, if not UTF-8.")] = None,
+    aliases: Annotated[str | None, Option(metavar="FILE", help="A table of spellings to merge.")] = None,
+) -> None:
+    """Only the signature is used: `price_command` appends it to a command's own."""
+
+
+def price_command(command: Callable[..., None]) -> Callable[..., None]:
+    """Register a command that takes the price options, which it receives as `**options`."""
+
+    @wraps(command)
+    def run(*, column: list[str] | None, **options: Any) -> None:
+        command(column=pairs("--column", column), **options)
+
+    own = [each for each in inspect.signature(command).parameters.values() if each.kind != each.VAR_KEYWORD]
+    parameters = [*own, *inspect.signature(_price_options).parameters.values()]
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {each.name: each.annotation for each in parameters}
+    return app.command()(run)
+
+
+def pairs(option: str, texts: list[str] | None) -> dict[str, str]:
+    """A repeated NAME=VALUE option as a mapping."""
+    for text in texts or []:
+        if "=" not in text:
+            raise InputError(f'{option} is "{text}". Write it as NAME=VALUE.')
+    return dict(text.split("=", 1) for text in texts or [])

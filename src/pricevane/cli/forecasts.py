@@ -1,0 +1,1 @@
+"""Commands that look ahead, and that score how well that went."""

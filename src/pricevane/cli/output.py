@@ -1,0 +1,47 @@
+"""Where a command's table goes: a file, or a short summary on the screen."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import polars as pl
+
+SHOWN_ROWS = 20
+
+
+def deliver(
+    make: "Callable[[], pl.DataFrame]", out: str | None, summarise: "Callable[[pl.DataFrame], pl.DataFrame] | None" = None
+) -> None:
+    """Make the table, then write it to `out` or print what `summarise` keeps of it."""
+    from pricevane.tables.writing import check_destination, write_table
+
+    if out is None:
+        table = make()
+        _show(summarise(table) if summarise and table.height else table)
+    else:
+        check_destination(out)  # before the work, so that a slip in the name wastes none
+        write_table(make(), out)
+
+
+def _show(table: "pl.DataFrame") -> None:
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    filled = [column for column in table.head(SHOWN_ROWS) if column.null_count() < column.len()]
+    headers = [Column(Text(each.name), justify="right" if each.dtype.is_numeric() else "left") for each in filled]
+    grid = Table(*headers, box=None, pad_edge=False)
+    for row in zip(*filled, strict=True):
+        grid.add_row(*(Text(_cell(value)) for value in row))
+    # Never squeezed to the terminal's width: a wrapped line is easier to read than a cut-off number.
+    Console(width=10_000).print(grid)
+    if table.height > SHOWN_ROWS:
+        print(f"... and {table.height - SHOWN_ROWS:,} more rows. --out FILE writes the whole table.")
+    elif not table.height:
+        print("The table has no rows.")
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
+    return "" if value is None else "".join(letter if letter.isprintable() else " " for letter in str(value))
