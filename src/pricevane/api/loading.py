@@ -1,0 +1,101 @@
+"""From a caller's data and options to clean prices, and from series numbers back to labels."""
+
+import calendar
+import difflib
+import logging
+import re
+from collections.abc import Mapping
+from datetime import date, datetime
+from typing import Any, TypedDict
+
+import numpy as np
+import polars as pl
+
+from pricevane.api.options import PriceOptions, ReadOptions
+from pricevane.errors import InputError, require_between, require_choice
+from pricevane.prices.calendar import FREQUENCIES
+from pricevane.prices.cleaning import clean_prices
+from pricevane.prices.reading import PriceData, read_prices
+from pricevane.prices.schema import ATTRIBUTES, KEY, PriceTable, RawPrices
+
+LONGEST_MAX_AGE = 100_000  # days
+log = logging.getLogger(__name__)
+
+
+class Cleaning(TypedDict):
+    """The keyword arguments of `clean_prices`."""
+
+    as_of: date | None
+    frequency: str | None
+    max_age: int | None
+    repair: bool
+
+
+def read_raw(data: PriceData, options: PriceOptions) -> tuple[RawPrices, Cleaning]:
+    """Check every option before any file is opened, then read."""
+    given: Mapping[str, Any] = options
+    _check_names(given)
+    cleaning = Cleaning(
+        as_of=_date(given.get("as_of")),
+        frequency=given.get("frequency"),
+        max_age=given.get("max_age"),
+        repair=given.get("repair", True),
+    )
+    if cleaning["frequency"] is not None:
+        require_choice("--frequency", cleaning["frequency"], list(FREQUENCIES))
+    if cleaning["max_age"] is not None:
+        require_between("--max-age", cleaning["max_age"], 0, LONGEST_MAX_AGE)
+    if not isinstance(cleaning["repair"], bool | np.bool_):
+        raise InputError(f"repair is {cleaning['repair']!r}. Give True or False.")
+    return read_prices(data, **{name: given[name] for name in ReadOptions.__annotations__ if name in given}), cleaning
+
+
+def load_prices(data: PriceData, options: PriceOptions) -> PriceTable:
+    """Read and clean, and say once what was left out or changed."""
+    raw, cleaning = read_raw(data, options)
+    return clean_prices(raw, **cleaning)
+
+
+def with_key(table: PriceTable | pl.DataFrame, frame: pl.DataFrame) -> pl.DataFrame:
+    """`frame` with the labels of `table`, or of a series table, in front and in place of its `series` column.
+
+    A column that `frame` already has is not added again.
+    """
+    series = table.series if isinstance(table, PriceTable) else table
+    labels = series.select(name for name in (*KEY, *ATTRIBUTES) if name not in frame.columns)
+    numbers = series["series"].to_numpy()
+    place = np.zeros(int(numbers.max(initial=0)) + 1, np.uint32)
+    place[numbers] = np.arange(len(numbers), dtype=np.uint32)
+    places = pl.Series(place).gather(frame["series"])
+    # polars keeps a literal as one value however long the frame, and most files leave several labels constant.
+    known = places.null_count() == 0
+    constant = [each for each in labels if each.n_unique() == 1 and (known or each[0] is None)]
+    gathered = labels.drop(each.name for each in constant)
+    return (
+        frame.with_columns(*(gathered[places] if gathered.width else []))
+        .with_columns(pl.lit(each[0], each.dtype).alias(each.name) for each in constant)
+        .select(*labels.columns, *(name for name in frame.columns if name != "series"))
+    )
+
+
+def _check_names(options: Mapping[str, Any]) -> None:
+    known = list(PriceOptions.__annotations__)
+    for name in options:
+        if name not in known:
+            near = difflib.get_close_matches(name, known, n=1)
+            fix = f'Did you mean "{near[0]}"?' if near else f"The price options are: {', '.join(known)}."
+            raise InputError(f'There is no option "{name}". {fix}')
+
+
+def _date(value: object) -> date | None:
+    if value is None or type(value) is date:
+        return value
+    text = str(value).strip()  # a datetime, pandas' and NumPy's included, prints as ISO text in its own time zone
+    try:
+        if month := re.fullmatch(r"(\d{4})-(\d\d?)", text):
+            year, number = map(int, month.groups())
+            return date(year, number, calendar.monthrange(year, number)[1])
+        return datetime.fromisoformat(text).date()
+    except ValueError:
+        fix = "Write a real date as 2024-03-31, or as 2024-03 for the end of that month."
+        raise InputError(f'--as-of is "{value}". {fix}') from None

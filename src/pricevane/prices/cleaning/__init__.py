@@ -1,0 +1,5 @@
+"""From prices as read to prices as they could be known on one date."""
+
+from pricevane.prices.cleaning.pipeline import clean_prices
+
+__all__ = ["clean_prices"]
