@@ -1,0 +1,164 @@
+"""The one table writer."""
+
+import errno
+import os
+import secrets
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from io import BytesIO
+from pathlib import Path
+
+import polars as pl
+import polars.selectors as cs
+
+from pricevane.errors import InputError
+
+FORMATS = (".csv", ".parquet", ".json", ".xlsx")
+EXCEL_ROWS = 1_048_575  # and the header
+EXCEL_CELL_LENGTH = 32_767
+# Leading apostrophes are included so that taking one off, as the reader does, always restores the text.
+FORMULA_START = r"'*\s*[=+\-@]"
+_HARMLESS = r"^\s*(-+|[+-]?[\d.,]+([eE][+-]?\d+)?\s*%?)\s*$"
+_BATCH_ROWS = 100_000
+
+
+def check_destination(out: str | os.PathLike[str]) -> None:
+    """Refuse a place that `write_table` could not write to."""
+    if out == "-":
+        return
+    check_path(out)
+    if Path(out).suffix.lower() not in FORMATS:
+        raise InputError(f"{out}: the name must end in one of {', '.join(FORMATS)}, or be - for standard output.")
+
+
+def check_path(path: str | os.PathLike[str]) -> None:
+    """Refuse a path where no file of any format could be written."""
+    target = Path(path).expanduser()
+    try:
+        if target.is_dir():
+            raise InputError(f"{path} is a folder. Give the name of a file to write.")
+        if not target.parent.is_dir():
+            raise InputError(f"{path}: the folder {target.parent} does not exist. Create it, or choose another.")
+    except OSError as error:
+        raise _unwritable(path, error) from error
+    if not os.access(target.parent, os.W_OK):
+        raise InputError(f"{path}: the folder {target.parent} cannot be written to. Choose another.")
+
+
+@contextmanager
+def atomic_path(path: str | os.PathLike[str]) -> Iterator[Path]:
+    """Yield a temporary path, which takes the place of `path` only if the block succeeds."""
+    check_path(path)
+    target = Path(path).expanduser().resolve()  # a link keeps pointing at the new content
+    if target.exists() and not target.is_file():
+        raise InputError(f"{path} is not an ordinary file. Give the name of a file to write.")
+    temporary = target.with_name(f".{secrets.token_hex(6)}.tmp{target.suffix}")
+    try:
+        temporary.touch()
+        if target.exists():
+            temporary.chmod(target.stat().st_mode | 0o200)  # a private file stays private
+        yield temporary
+        temporary.replace(target)
+    except OSError as error:
+        raise _unwritable(path, error) from error
+    finally:
+        with suppress(OSError):
+            temporary.unlink()
+
+
+def write_table(frame: pl.DataFrame, out: str | os.PathLike[str]) -> None:
+    """Write a .csv, .parquet, .json or .xlsx file, whole or not at all. `-` is CSV on standard output."""
+    check_destination(out)
+    if out == "-":
+        _print_csv(frame)
+        return
+    suffix = Path(out).suffix.lower()
+    with atomic_path(out) as temporary:
+        if suffix == ".csv":
+            _without_formulas(frame).write_csv(temporary)
+        elif suffix == ".xlsx":
+            temporary.write_bytes(_workbook(frame, out))
+        else:
+            # Through memory, because polars reports a full disk in these formats as an error of its own.
+            content = BytesIO()
+            (frame.write_json if suffix == ".json" else frame.write_parquet)(content)
+            temporary.write_bytes(content.getbuffer())
+
+
+def _unwritable(path: str | os.PathLike[str], error: OSError) -> InputError:
+    return InputError(
+        f"{path} could not be written: {error.strerror or error}. "
+        "Check that the disk has room and that no other program has the file open."
+    )
+
+
+def _without_formulas(frame: pl.DataFrame) -> pl.DataFrame:
+    """Put an apostrophe before text that a spreadsheet would run."""
+
+    def escapes(texts: pl.Series) -> dict[str, str]:
+        risky = texts.filter(texts.str.contains(f"^{FORMULA_START}") & ~texts.str.contains(_HARMLESS))
+        return {text: f"'{text}" for text in risky}
+
+    distinct = frame.select(cs.by_dtype(pl.String, pl.Categorical, pl.Enum).unique().cast(pl.String).implode())
+    changes = {each.name: escapes(each[0]) for each in distinct}
+    frame = frame.with_columns(cs.by_name(name).cast(pl.String).replace(to) for name, to in changes.items() if to)
+    return frame.rename(escapes(pl.Series(frame.columns, dtype=pl.String)))
+
+
+def _print_csv(frame: pl.DataFrame) -> None:
+    frame = _without_formulas(frame)
+    binary = getattr(sys.stdout, "buffer", None)  # UTF-8, whatever the console's code page
+    try:
+        sys.stdout.flush()
+        for start in range(0, max(frame.height, 1), _BATCH_ROWS):
+            text = frame.slice(start, _BATCH_ROWS).write_csv(include_header=start == 0)
+            binary.write(text.encode()) if binary else sys.stdout.write(text)
+        sys.stdout.flush()
+    except OSError as error:
+        # Python flushes standard output once more as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if error.errno not in (errno.EPIPE, errno.EINVAL):  # Windows reports a closed pipe as EINVAL
+            raise _unwritable("Standard output", error) from error
+
+
+def _workbook(frame: pl.DataFrame, out: str | os.PathLike[str]) -> bytes:
+    from xlsxwriter import Workbook
+
+    if frame.height > EXCEL_ROWS:
+        raise InputError(
+            f"{out}: the table has {frame.height:,} rows, and an Excel sheet holds {EXCEL_ROWS:,}. "
+            "Write a .csv or .parquet file instead."
+        )
+    frame = frame.with_columns(cs.float().fill_nan(None), cs.datetime(time_zone="*").dt.to_string("iso:strict"))
+    content = BytesIO()
+    with Workbook(content, {"constant_memory": True, "nan_inf_to_errors": True}) as book:
+        sheet = book.add_worksheet()
+        sheet.freeze_panes(1, 0)
+        sheet.autofilter(0, 0, frame.height, max(frame.width - 1, 0))
+
+        def write_text(row: int, index: int, value: object, style: object) -> None:
+            # Never `write`, which would turn some text into formulas and links.
+            if len(text := str(value)) > EXCEL_CELL_LENGTH:
+                raise InputError(f"{out}: row {row + 1} has text too long for Excel. Write a .csv or .parquet file.")
+            sheet.write_string(row, index, text, style)
+
+        bold = book.add_format({"bold": True})
+        writers = []
+        for index, (name, dtype) in enumerate(frame.schema.items()):
+            sheet.set_column(index, index, max(12, len(name) + 4))
+            write_text(0, index, name, bold)
+            if dtype in (pl.Date, pl.Datetime):
+                shape = "yyyy-mm-dd" if dtype == pl.Date else "yyyy-mm-dd hh:mm:ss"
+                sheet.set_column(index, index, max(len(shape), len(name)) + 4)
+                writers.append((sheet.write_datetime, book.add_format({"num_format": shape})))
+            elif dtype == pl.Boolean:
+                writers.append((sheet.write_boolean, None))
+            else:
+                writers.append((sheet.write_number if dtype.is_numeric() else write_text, None))
+        for row, values in enumerate(frame.iter_rows(), start=1):
+            for index, value in enumerate(values):
+                if value is not None:
+                    write, style = writers[index]
+                    write(row, index, value, style)
+    return content.getvalue()
