@@ -36,7 +36,7 @@ def read_raw(data: PriceData, options: PriceOptions) -> tuple[RawPrices, Cleanin
     given: Mapping[str, Any] = options
     _check_names(given)
     cleaning = Cleaning(
-        as_of=_date(given.get("as_of")),
+        as_of=as_date("--as-of", given.get("as_of")),
         frequency=given.get("frequency"),
         max_age=given.get("max_age"),
         repair=given.get("repair", True),
@@ -51,8 +51,11 @@ def read_raw(data: PriceData, options: PriceOptions) -> tuple[RawPrices, Cleanin
 
 
 def load_prices(data: PriceData, options: PriceOptions) -> PriceTable:
-    """Read and clean, and say once what was left out or changed."""
-    raw, cleaning = read_raw(data, options)
+    return clean_and_tell(*read_raw(data, options))
+
+
+def clean_and_tell(raw: RawPrices, cleaning: Cleaning) -> PriceTable:
+    """Clean, and say once what was left out or changed. Backtests use this and `as_date` too."""
     return clean_prices(raw, **cleaning)
 
 
@@ -87,7 +90,7 @@ def _check_names(options: Mapping[str, Any]) -> None:
             raise InputError(f'There is no option "{name}". {fix}')
 
 
-def _date(value: object) -> date | None:
+def as_date(option: str, value: object) -> date | None:
     if value is None or type(value) is date:
         return value
     text = str(value).strip()  # a datetime, pandas' and NumPy's included, prints as ISO text in its own time zone
@@ -98,4 +101,4 @@ def _date(value: object) -> date | None:
         return datetime.fromisoformat(text).date()
     except ValueError:
         fix = "Write a real date as 2024-03-31, or as 2024-03 for the end of that month."
-        raise InputError(f'--as-of is "{value}". {fix}') from None
+        raise InputError(f'{option} is "{value}". {fix}') from None

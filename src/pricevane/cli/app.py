@@ -40,7 +40,9 @@ def _price_options(
     column: Annotated[
         list[str] | None, Option(metavar="ROLE=HEADER", help="Name a column's role, as in price=Modal. Repeatable.")
     ] = None,
-    date_order: Annotated[str | None, Option(metavar="ORDER", help="dmy, mdy or ymd, if the dates leave doubt.")] = None,
+    date_order: Annotated[
+        str | None, Option(metavar="ORDER", help="dmy, mdy or ymd, if the dates leave doubt.")
+    ] = None,
     decimal: Annotated[str | None, Option(metavar="MARK", help="The decimal mark, . or , if in doubt.")] = None,
     sheet: Annotated[str | None, Option(metavar="NAME", help="The workbook sheet to read.")] = None,
     encoding: Annotated[str | None, Option(metavar="NAME", help="The text encoding, if not UTF-8.")] = None,

@@ -1,1 +1,86 @@
 """Commands that look ahead, and that score how well that went."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+import pricevane
+from pricevane.cli.app import Out, Prices, price_command
+from pricevane.cli.output import deliver
+
+if TYPE_CHECKING:
+    import polars as pl
+
+MODELS = "auto, pooled, mlp, ets, holt-winters, theta, arima, naive, drift, seasonal-naive, or your own as module:Name."
+Horizon = Annotated[int, Option(metavar="H", help="How many periods ahead.")]
+Covariates = Annotated[
+    list[str] | None, Option(metavar="FILE", help="Outside series, such as an exchange rate. Repeatable.")
+]
+CovariateLag = Annotated[int, Option(metavar="DAYS", help="How long after its period an outside value is known.")]
+Holidays = Annotated[str | None, Option(metavar="COUNTRY", help="Use the moving holidays of this ISO country code.")]
+
+
+@price_command
+def forecast(
+    prices: Prices,
+    horizon: Horizon = 6,
+    model: Annotated[str, Option(metavar="NAME", help=MODELS)] = "auto",
+    covariates: Covariates = None,
+    covariate_lag: CovariateLag = 0,
+    holidays: Holidays = None,
+    table: Annotated[str, Option(metavar="NAME", help="forecasts, or stale for the series left out.")] = "forecasts",
+    out: Out = None,
+    **options: Any,
+) -> None:
+    """Forecast every live series, with 80% and 95% intervals.
+
+    Example: pricevane forecast prices.csv --horizon 6 --out forecast.csv
+    """
+    options |= {"covariates": covariates or None, "covariate_lag": covariate_lag, "holidays": holidays}
+    deliver(
+        lambda: pricevane.forecast(prices, horizon, model=model, table=table, **options),
+        out,
+        _final_step if table == "forecasts" else None,
+    )
+
+
+@price_command
+def backtest(
+    prices: Prices,
+    horizon: Horizon = 6,
+    model: Annotated[
+        list[str] | None, Option(metavar="NAME", help=f"{MODELS} Repeat it or use commas. Default: auto,naive.")
+    ] = None,
+    step: Annotated[int | None, Option(metavar="N", help="Periods between origins. Default: half the horizon.")] = None,
+    origins: Annotated[
+        int | None, Option(metavar="N", help="How many origins. Default: 12, or all from --start.")
+    ] = None,
+    start: Annotated[str | None, Option(metavar="DATE", help="The first origin.")] = None,
+    window: Annotated[int | None, Option(metavar="N", help="Slide a window of N periods. Default: expand.")] = None,
+    refit: Annotated[int, Option(metavar="N", help="Train at every Nth origin, and reuse the fit between.")] = 1,
+    covariates: Covariates = None,
+    covariate_lag: CovariateLag = 0,
+    holidays: Holidays = None,
+    table: Annotated[
+        str | None,
+        Option(metavar="NAME", help="scores (the default with --out), series, steps, overall or forecasts."),
+    ] = None,
+    out: Out = None,
+    **options: Any,
+) -> None:
+    """Score models at past origins, beside the last price.
+
+    Example: pricevane backtest prices.csv --model auto,ets,naive --table steps
+    """
+    options |= {"step": step, "origins": origins, "start": start, "window": window, "refit": refit}
+    options |= {"covariates": covariates or None, "covariate_lag": covariate_lag, "holidays": holidays}
+    if model:
+        options["model"] = [name.strip() for names in model for name in names.split(",")]
+    deliver(
+        lambda: pricevane.backtest(prices, horizon, table=table or ("scores" if out else "overall"), **options), out
+    )
+
+
+def _final_step(table: "pl.DataFrame") -> "pl.DataFrame":
+    shown = ("market", "commodity", "unit", "price_type", "currency", "last_price", "date", "forecast")
+    return table.filter(table["step"] == table["step"].max()).select(*shown, "lower_80", "upper_80", "model")

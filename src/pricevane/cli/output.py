@@ -10,7 +10,9 @@ SHOWN_ROWS = 20
 
 
 def deliver(
-    make: "Callable[[], pl.DataFrame]", out: str | None, summarise: "Callable[[pl.DataFrame], pl.DataFrame] | None" = None
+    make: "Callable[[], pl.DataFrame]",
+    out: str | None,
+    summarise: "Callable[[pl.DataFrame], pl.DataFrame] | None" = None,
 ) -> None:
     """Make the table, then write it to `out` or print what `summarise` keeps of it."""
     from pricevane.tables.writing import check_destination, write_table

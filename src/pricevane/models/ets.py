@@ -41,7 +41,9 @@ class Ets:
 
     def fit(self, panel: Panel, horizon: int) -> "Ets":
         fresh = replace(self, choices=None)
-        parts = parallel_map(lambda rows: fresh._smooth(panel.take(rows), 1)[0].choices, chunks(len(panel), SERIES_PER_PART))
+        parts = parallel_map(
+            lambda rows: fresh._smooth(panel.take(rows), 1)[0].choices, chunks(len(panel), SERIES_PER_PART)
+        )
         return replace(self, choices=Choices(panel.series, np.concatenate(parts)))
 
     def forecast(self, panel: Panel, horizon: int) -> Prediction:

@@ -96,7 +96,9 @@ def _exp(x: float32) -> float32:
 
 
 @kernel
-def recurse(values: Singles, error: int, trend: int, season: int, work: Singles, cycle: Singles, fitted: Singles) -> None:
+def recurse(
+    values: Singles, error: int, trend: int, season: int, work: Singles, cycle: Singles, fitted: Singles
+) -> None:
     """Run every lane over `values`, and on to the end of `fitted`, which receives the first lane's path.
 
     A gap carries the state. The price after it counts for less in the loss and more in the level, as a Kalman filter

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from datetime import date
 from functools import cached_property
 from typing import Any
 
@@ -95,6 +96,18 @@ class Panel:
         )
         return cut.take(self.age < periods)
 
+    def until(self, period: int) -> "Panel":
+        """The panel as it stood at the end of an earlier period. A row with no price by then is left out."""
+        width = max(self.width - (self.end - period), 0)
+        cut = replace(
+            self,
+            prices=self.prices[:, :width],
+            end=period,
+            covariates={name: values[:width] for name, values in self.covariates.items()},
+            retired=self.retired.until(period) if self.retired else None,
+        )
+        return cut.take(self.observed[:, :width].any(axis=1))
+
     def with_retired(self) -> "Panel":
         """The live rows, followed by the retired ones."""
         if not self.retired:
@@ -113,25 +126,30 @@ def carry_forward(values: Floats) -> Floats:
     return np.take_along_axis(values, np.maximum(previous_column(~np.isnan(values)), 0), axis=1)
 
 
-def panels(table: PriceTable, history: int | None = None) -> Iterator[tuple[str | None, Panel]]:
-    """One panel for each country and frequency that has a live series, beside the country's name."""
+def panels(table: PriceTable, history: int | None = None) -> Iterator[tuple[date, Panel]]:
+    """One panel for each country and frequency that has a live series, beside its as-of date."""
     series = table.series.with_columns(pl.col("currency").fill_null("").rank("dense"))
     numbers = table.prices["series"].to_numpy()
-    for (country, name), members in series.group_by("country", "frequency", maintain_order=True):
+    for (_, name), members in series.group_by("country", "frequency", maintain_order=True):
         if not members["live"].any():
             continue
         frequency = FREQUENCIES[name]
-        prices = table.prices[_rows_of(numbers, members["series"].to_numpy())] if len(members) < len(series) else table.prices
-        end = frequency.period(members["as_of"][0])
+        prices = (
+            table.prices[_rows_of(numbers, members["series"].to_numpy())]
+            if len(members) < len(series)
+            else table.prices
+        )
+        as_of = members["as_of"][0]
+        end = frequency.period(as_of)
         live = members.filter("live")
         # A live series keeps its last price, however far --max-age reaches.
         reach = end - int(frequency.periods(live["last_date"].to_numpy()).min()) + 1
         panel = _spread_out(prices, members, frequency, end, max(history or HISTORY[name], reach))
         is_live = members["live"].to_numpy()
         if is_live.all():
-            yield country, panel
+            yield as_of, panel
         else:
-            yield country, replace(panel.take(is_live), retired=panel.take(~is_live & (panel.count > 0)))
+            yield as_of, replace(panel.take(is_live), retired=panel.take(~is_live & (panel.count > 0)))
 
 
 def _rows_of(numbers: Integers, wanted: Integers) -> Integers:

@@ -1,0 +1,70 @@
+"""pricevane.backtest"""
+
+from collections.abc import Sequence
+from datetime import date
+from typing import Unpack
+
+import polars as pl
+
+from pricevane.api.loading import as_date, clean_and_tell, read_raw, with_key
+from pricevane.api.options import PriceOptions
+from pricevane.api.outside import load_outside
+from pricevane.errors import InputError, require_choice
+from pricevane.forecasting import backtest as engine
+from pricevane.forecasting.catalogue import find_model
+from pricevane.forecasting.metrics import score
+from pricevane.models.base import Model, name_of
+from pricevane.prices.reading import PriceData
+
+GROUPINGS = {
+    "scores": ("series", "model", "frequency", "step"),
+    "series": ("series", "model"),
+    "steps": ("model", "frequency", "step"),
+    "overall": ("model",),
+}
+
+
+def backtest(
+    data: PriceData,
+    horizon: int = 6,
+    *,
+    model: str | Model | Sequence[str | Model] = ("auto", "naive"),
+    step: int | None = None,
+    origins: int | None = None,
+    start: date | str | None = None,
+    window: int | None = None,
+    refit: int = 1,
+    covariates: PriceData | None = None,
+    covariate_lag: int = 0,
+    holidays: str | None = None,
+    table: str = "scores",
+    **options: Unpack[PriceOptions],
+) -> pl.DataFrame:
+    """Score one or more models at past origins, each of which sees only the rows up to it.
+
+    Tables: `scores` (by series and step), `series`, `steps`, `overall`, and `forecasts` (each beside its outcome).
+    """
+    require_choice("--table", table, (*GROUPINGS, "forecasts"))
+    schedule = engine.Schedule(horizon, step, origins, as_date("--start", start), window, refit)
+    models = _by_name(model)
+    raw, cleaning = read_raw(data, options)
+    prices = clean_and_tell(raw, cleaning)
+    pasts = list(engine.Past.of_each_country(raw, cleaning, prices))
+    forecasts = engine.backtest(pasts, models, schedule, load_outside(covariates, covariate_lag, holidays))
+    if table == "forecasts":
+        front = ("series", "model", "origin", "date", "step", "actual")
+        return with_key(raw.series, forecasts.select(*front, pl.exclude(*front, "usual_change")))
+    scores = score(forecasts, GROUPINGS[table], schedule.stride)
+    return with_key(raw.series, scores) if "series" in scores else scores
+
+
+def _by_name(given: str | Model | Sequence[str | Model]) -> dict[str, Model]:
+    found = [
+        find_model(each) for each in ([given] if isinstance(given, str) or not isinstance(given, Sequence) else given)
+    ]
+    models = {name_of(each): each for each in found}
+    if len(models) != len(found) or not found:
+        raise InputError(
+            f"--model is {[name_of(each) for each in found]}. Give one or more models, each with its own name."
+        )
+    return models

@@ -1,0 +1,73 @@
+"""pricevane.forecast"""
+
+import logging
+from typing import Unpack
+
+import polars as pl
+
+from pricevane.api.loading import load_prices, with_key
+from pricevane.api.options import PriceOptions
+from pricevane.api.outside import load_outside
+from pricevane.errors import InputError, require_between, require_choice
+from pricevane.forecasting.backtest import LONGEST_HORIZON
+from pricevane.forecasting.catalogue import find_model
+from pricevane.forecasting.running import run_model
+from pricevane.models.base import Model, name_of
+from pricevane.prices.reading import PriceData
+from pricevane.prices.schema import PriceTable
+
+log = logging.getLogger(__name__)
+
+
+def forecast(
+    data: PriceData,
+    horizon: int = 6,
+    *,
+    model: str | Model = "auto",
+    covariates: PriceData | None = None,
+    covariate_lag: int = 0,
+    holidays: str | None = None,
+    table: str = "forecasts",
+    **options: Unpack[PriceOptions],
+) -> pl.DataFrame:
+    """Forecast every live series `horizon` periods past the as-of date: the median, and 80% and 95% intervals.
+
+    `table="stale"` lists the series that are too old to forecast instead.
+    """
+    require_between("--horizon", horizon, 1, LONGEST_HORIZON)
+    require_choice("--table", table, ("forecasts", "stale"))
+    chosen = find_model(model)
+    prices = load_prices(data, options)
+    if table == "stale":
+        return with_key(
+            prices, prices.series.filter(~pl.col("live")).select("series", "frequency", "last_date", "as_of")
+        )
+    require_live(prices)
+    frames, fallbacks = [], 0
+    for panel in load_outside(covariates, covariate_lag, holidays).panels(prices):
+        result = run_model(chosen, panel, horizon)
+        frames.append(result.frame(panel))
+        fallbacks += int(result.fell_back.sum())
+    if fallbacks:
+        log.warning(
+            "%s could not forecast %d series. They repeat the last price, as model naive.", name_of(chosen), fallbacks
+        )
+    rows = pl.concat(frames).sort("series", "step") if len(frames) > 1 else frames[0]
+    details = prices.series.select("series", "last_date", "frequency", "doubtful")
+    return with_key(prices, rows.join(details, on="series", how="left", maintain_order="left"))
+
+
+def require_live(prices: PriceTable) -> None:
+    """Say how many series are stale, and stop if that is all of them."""
+    stale = prices.series.filter(~pl.col("live"))
+    if stale.height == prices.series.height:
+        raise InputError(
+            f"No series is live on {stale['as_of'].max()!s}: the latest price is for {stale['last_date'].max()!s}. "
+            "Give an earlier --as-of or a longer --max-age."
+        )
+    if stale.height:
+        log.warning(
+            "%d of %d series are stale and are left out; `forecast --table stale` lists them.",
+            stale.height,
+            prices.series.height,
+        )

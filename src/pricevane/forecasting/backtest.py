@@ -1,0 +1,161 @@
+"""The rolling-origin engine. Each origin is cleaned anew from the raw rows up to it, so nothing later can reach it."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+import polars as pl
+
+from pricevane.errors import InputError, require_between
+from pricevane.forecasting.outside import Outside
+from pricevane.forecasting.running import run_model
+from pricevane.models.base import Model, fit
+from pricevane.parallel.mapping import chunks, parallel_map
+from pricevane.prices.calendar import FREQUENCIES, Frequency
+from pricevane.prices.cleaning import clean_prices
+from pricevane.prices.panel import Panel, carry_forward
+from pricevane.prices.schema import PriceTable, RawPrices
+
+Origin = TypeVar("Origin")
+LONGEST_HORIZON = 1000
+DEFAULT_ORIGINS = 12
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """Where the origins lie, in periods.
+
+    The last origin is `horizon` before the end, and the others lie `step` apart before it. With `start`, they run
+    forward from there instead. `window` limits the history that a model sees, and it is trained at every `refit`th origin.
+    """
+
+    horizon: int
+    step: int | None = None
+    origins: int | None = None
+    start: date | None = None
+    window: int | None = None
+    refit: int = 1
+
+    def __post_init__(self) -> None:
+        require_between("--horizon", self.horizon, 1, LONGEST_HORIZON)
+        for name in ("step", "origins", "window", "refit"):
+            if getattr(self, name) is not None:
+                require_between(f"--{name}", getattr(self, name), 1, 100_000)
+
+    @property
+    def stride(self) -> int:
+        return self.step or max(self.horizon // 2, 1)
+
+    def periods(self, frequency: Frequency, first: int, end: int) -> list[int]:
+        """The origins, earliest first, for data from period `first` to period `end`."""
+        if self.start is None:
+            return list(range(end - self.horizon, first - 1, -self.stride)[: self.origins or DEFAULT_ORIGINS][::-1])
+        return list(range(max(frequency.period(self.start), first), end, self.stride)[: self.origins])
+
+
+@dataclass(frozen=True)
+class Past:
+    """One country's prices, as they could be known on any date."""
+
+    raw: RawPrices
+    cleaning: Mapping[str, Any]
+
+    @classmethod
+    def of_each_country(cls, raw: RawPrices, cleaning: Mapping[str, Any], now: PriceTable) -> Iterator["Past"]:
+        for _, series in now.series.group_by("country", maintain_order=True):
+            rows = raw.rows.filter(pl.col("series").is_in(series["series"].implode()))
+            yield cls(replace(raw, rows=rows), {**cleaning, "as_of": series["as_of"][0]})
+
+    @cached_property
+    def now(self) -> PriceTable:
+        return clean_prices(self.raw, **self.cleaning)
+
+    def at(self, day: date) -> PriceTable:
+        return clean_prices(self.raw, **{**self.cleaning, "as_of": day})
+
+    def origins(self, schedule: Schedule) -> list[date]:
+        """The last days of the origins' periods, at the frequency that most of the country's prices have."""
+        frequencies = self.now.prices.select("series").join(self.now.series.select("series", "frequency"), on="series")
+        frequency = FREQUENCIES[frequencies["frequency"].mode().sort()[0]]
+        first, end = frequency.periods(
+            np.array([self.now.prices["date"].min(), self.cleaning["as_of"]], "datetime64[D]")
+        )
+        return [frequency.last_day(period) for period in schedule.periods(frequency, int(first), int(end))]
+
+    def with_outcomes(self, forecasts: pl.DataFrame, frequency: str) -> pl.DataFrame:
+        """The forecasts whose period has a price, with that `actual` price in the currency units of their origin."""
+        prices = clean_prices(self.raw, **{**self.cleaning, "frequency": frequency}).prices
+        units = prices.select("series", "splice", last_date="date")
+        return (
+            forecasts.join(
+                prices.select("series", "date", actual="price"), on=["series", "date"], maintain_order="left"
+            )
+            .join(units, on=["series", "last_date"], how="left", maintain_order="left")
+            .with_columns(pl.col("actual") / pl.col("splice").fill_null(1))
+            .drop("splice")
+        )
+
+
+def roll(
+    origins: Sequence[Origin],
+    panels_at: Callable[[Origin], Iterator[Panel]],
+    models: Mapping[str, Model],
+    schedule: Schedule,
+) -> list[pl.DataFrame]:
+    """Each model's forecasts at each origin, with the `origin`'s number and what is needed to score them."""
+
+    def between_refits(numbers: slice) -> list[pl.DataFrame]:
+        fitted: dict[tuple[str, str], Model] = {}
+        frames = []
+        for number in range(numbers.start, numbers.stop):
+            for whole in panels_at(origins[number]):
+                panel = whole.recent(schedule.window) if schedule.window else whole
+                if not len(panel):
+                    continue
+                known = _known_at_origin(panel, schedule.horizon).with_columns(origin=pl.lit(number, pl.Int32))
+                for name, model in models.items():
+                    if (key := (name, panel.frequency.name)) not in fitted:
+                        fitted[key] = fit(model, panel, schedule.horizon) if schedule.refit > 1 else model
+                    frame = run_model(fitted[key], panel, schedule.horizon).frame(panel)
+                    frames.append(frame.with_columns(*known, ran="model", model=pl.lit(name)))
+        return frames
+
+    parts = parallel_map(between_refits, chunks(len(origins), schedule.refit), "Backtesting")
+    return [frame for part in parts for frame in part]
+
+
+def backtest(pasts: Sequence[Past], models: Mapping[str, Model], schedule: Schedule, outside: Outside) -> pl.DataFrame:
+    """One row per model, origin, series and step that has an outcome."""
+    scored = [frame for past in pasts for frame in _backtest_country(past, models, schedule, outside) if frame.height]
+    if not scored:
+        raise InputError(
+            f"There is nothing to score: no series has prices both up to an origin and in the {schedule.horizon} "
+            "periods after it. Give a shorter --horizon, another --start, or a longer history."
+        )
+    return pl.concat(scored).sort("series", "model", "origin", "step")
+
+
+def _backtest_country(
+    past: Past, models: Mapping[str, Model], schedule: Schedule, outside: Outside
+) -> list[pl.DataFrame]:
+    days = past.origins(schedule)
+    frames = roll(days, lambda day: outside.panels(past.at(day)), models, schedule)
+    if not frames:
+        return []
+    forecasts = pl.concat(frames).with_columns(origin=pl.lit(pl.Series(days)).gather("origin"))
+    return [past.with_outcomes(part, name) for (name,), part in forecasts.group_by("frequency", maintain_order=True)]
+
+
+def _known_at_origin(panel: Panel, horizon: int) -> pl.DataFrame:
+    """For each forecast row: its frequency, the date of the last price, and the mean change that scales MASE."""
+    changes = np.nansum(np.abs(np.diff(carry_forward(panel.prices), axis=1)), axis=1)
+    return pl.DataFrame(
+        {
+            "frequency": panel.frequency.name,
+            "last_date": panel.frequency.dates(np.repeat(panel.end - panel.age, horizon)),
+            "usual_change": np.repeat(changes / np.maximum(panel.count - 1, 1), horizon),
+        }
+    )

@@ -1,0 +1,81 @@
+"""The one set of metrics, as expressions over rows of `actual`, `forecast`, its bounds and `last_price`."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from pricevane.models.base import BOUNDS
+
+# Rounding must not push an unchanged price out of an interval that ends on it.
+_TOLERANCE = 1e-9
+_actual, _forecast = pl.col("actual"), pl.col("forecast")
+_miss = (_actual - _forecast).abs()
+
+
+def _log_miss(column: str) -> pl.Expr:
+    return (_actual / pl.col(column)).log()
+
+
+def _pinball(column: str, level: float) -> pl.Expr:
+    return pl.max_horizontal(level * _log_miss(column), (level - 1) * _log_miss(column))
+
+
+def _coverage(level: int) -> pl.Expr:
+    return ((_log_miss(f"lower_{level}") >= -_TOLERANCE) & (_log_miss(f"upper_{level}") <= _TOLERANCE)).mean()
+
+
+def _ratio(above: pl.Expr, below: pl.Expr) -> pl.Expr:
+    """Null, not infinite, where a series never moved."""
+    return pl.when(below > 0).then(above / below)
+
+
+POINT_METRICS = {
+    "mape": 100 * (_miss / _actual).mean(),
+    "rmspe": 100 * ((_miss / _actual) ** 2).mean().sqrt(),
+    "smape": 200 * (_miss / (_actual + _forecast)).mean(),
+    "mase": _ratio(_miss, pl.col("usual_change")).mean(),
+}
+METRICS = POINT_METRICS | {
+    "pinball": 100 * pl.mean_horizontal(_pinball(*each) for each in {**BOUNDS, "forecast": 0.5}.items()).mean(),
+    "coverage_80": _coverage(80),
+    "coverage_95": _coverage(95),
+    "skill": 1 - _ratio(_log_miss("forecast").abs().sum(), _log_miss("last_price").abs().sum()),
+}
+
+
+def score(forecasts: pl.DataFrame, by: Sequence[str], stride: int) -> pl.DataFrame:
+    """METRICS for each group, and the `p_value` of its difference from the last price. Origins lie `stride` apart."""
+    fallbacks = (pl.col("ran") != pl.col("model")).sum()
+    scores = forecasts.group_by(by).agg(**METRICS, outcomes=pl.len(), fallbacks=fallbacks)
+    return scores.join(_diebold_mariano(forecasts, by, stride), on=by).sort(by)
+
+
+def _diebold_mariano(forecasts: pl.DataFrame, by: Sequence[str], stride: int) -> pl.DataFrame:
+    """Two-sided, on absolute log errors, with Harvey, Leybourne and Newbold's correction for few origins.
+
+    Series move together, so each origin counts once, however many it holds. Origins whose horizons overlap are
+    correlated, and with fewer than three that do not overlap there is no test.
+    """
+    from scipy.special import stdtr
+
+    gain = _log_miss("last_price").abs() - _log_miss("forecast").abs()
+    by_origin = forecasts.group_by(*by, "origin").agg(gain=gain.mean(), reach=pl.col("step").max()).sort("origin")
+    centred = pl.col("gain") - pl.col("gain").mean()
+    lags = range(math.ceil(forecasts.select(pl.max("step")).item() / stride))
+    groups = by_origin.group_by(by).agg(
+        *((centred * centred.shift(lag)).sum().alias(f"lag_{lag}") for lag in lags),
+        mean=pl.mean("gain"),
+        count=pl.len(),
+        overlap=(pl.max("reach") / stride).ceil(),
+    )
+    mean, count, overlap = (groups[name].to_numpy().astype(float) for name in ("mean", "count", "overlap"))
+    products = groups.select(f"lag_{lag}" for lag in lags).to_numpy() * (np.array(lags) < overlap[:, None])
+    variance = (products[:, 0] + 2 * np.maximum(products[:, 1:].sum(axis=1), 0)) / count**2
+    with np.errstate(all="ignore"):
+        statistic = (
+            mean / np.sqrt(variance) * np.sqrt((count + 1 - 2 * overlap + overlap * (overlap - 1) / count) / count)
+        )
+    p_value = np.where(count >= 3 * overlap, 2 * stdtr(count - 1, -np.abs(statistic)), np.nan)
+    return groups.select(*by, p_value=pl.Series(p_value).fill_nan(None))
