@@ -34,7 +34,7 @@ def backtest(
     start: date | str | None = None,
     window: int | None = None,
     refit: int = 1,
-    covariates: PriceData | None = None,
+    covariates: "PriceData | None" = None,
     covariate_lag: int = 0,
     holidays: str | None = None,
     table: str = "scores",

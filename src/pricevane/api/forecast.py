@@ -24,7 +24,7 @@ def forecast(
     horizon: int = 6,
     *,
     model: str | Model = "auto",
-    covariates: PriceData | None = None,
+    covariates: "PriceData | None" = None,
     covariate_lag: int = 0,
     holidays: str | None = None,
     table: str = "forecasts",

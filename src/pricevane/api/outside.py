@@ -12,7 +12,7 @@ MOST_COVARIATES = 20
 HOLIDAY_YEARS = range(1990, 2051)
 
 
-def load_outside(covariates: PriceData | None, lag: int, holidays: str | None) -> Outside:
+def load_outside(covariates: "PriceData | None", lag: int, holidays: str | None) -> Outside:
     require_between("--covariate-lag", lag, 0, 3660)
     raw = None if covariates is None else read_prices(covariates)
     if raw is not None and raw.series.height > MOST_COVARIATES:
