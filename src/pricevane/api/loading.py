@@ -4,7 +4,7 @@ import calendar
 import difflib
 import logging
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import date, datetime
 from typing import Any, TypedDict
 
@@ -15,6 +15,7 @@ from pricevane.api.options import PriceOptions, ReadOptions
 from pricevane.errors import InputError, require_between, require_choice
 from pricevane.prices.calendar import FREQUENCIES
 from pricevane.prices.cleaning import clean_prices
+from pricevane.prices.cleaning.flags import BREAK, OUTLIER, REPAIRED, SPLICED, has_flag
 from pricevane.prices.reading import PriceData, read_prices
 from pricevane.prices.schema import ATTRIBUTES, KEY, PriceTable, RawPrices
 
@@ -55,17 +56,21 @@ def load_prices(data: PriceData, options: PriceOptions) -> PriceTable:
 
 
 def clean_and_tell(raw: RawPrices, cleaning: Cleaning) -> PriceTable:
-    """Clean, and say once what was left out or changed. Backtests use this and `as_date` too."""
-    return clean_prices(raw, **cleaning)
+    """Clean, and say once what was left out or changed."""
+    table = clean_prices(raw, **cleaning)
+    if table.prices.is_empty():
+        raise InputError(_why_empty(raw, cleaning["as_of"]))
+    _tell(raw, table, cleaning["as_of"])
+    return table
 
 
-def with_key(table: PriceTable | pl.DataFrame, frame: pl.DataFrame) -> pl.DataFrame:
+def with_key(table: PriceTable | pl.DataFrame, frame: pl.DataFrame, also: Sequence[str] = ()) -> pl.DataFrame:
     """`frame` with the labels of `table`, or of a series table, in front and in place of its `series` column.
 
-    A column that `frame` already has is not added again.
+    `also` names more columns of the series, which go last. A column that `frame` already has is not added again.
     """
     series = table.series if isinstance(table, PriceTable) else table
-    labels = series.select(name for name in (*KEY, *ATTRIBUTES) if name not in frame.columns)
+    labels = series.select(name for name in (*KEY, *ATTRIBUTES, *also) if name not in frame.columns)
     numbers = series["series"].to_numpy()
     place = np.zeros(int(numbers.max(initial=0)) + 1, np.uint32)
     place[numbers] = np.arange(len(numbers), dtype=np.uint32)
@@ -74,10 +79,42 @@ def with_key(table: PriceTable | pl.DataFrame, frame: pl.DataFrame) -> pl.DataFr
     known = places.null_count() == 0
     constant = [each for each in labels if each.n_unique() == 1 and (known or each[0] is None)]
     gathered = labels.drop(each.name for each in constant)
+    last = [name for name in labels.columns if name in also]
     return (
         frame.with_columns(*(gathered[places] if gathered.width else []))
         .with_columns(pl.lit(each[0], each.dtype).alias(each.name) for each in constant)
-        .select(*labels.columns, *(name for name in frame.columns if name != "series"))
+        .select(*(name for name in labels.columns if name not in also), *frame.drop("series").columns, *last)
+    )
+
+
+def _tell(raw: RawPrices, table: PriceTable, as_of: date | None) -> None:
+    used = int(table.prices["rows"].sum())
+    total = raw.rows.height + raw.rejects.height
+    flagged = table.prices.select("flag").drop_nulls()
+    counts = {
+        "rejected": table.rejects.height,
+        f"dated after {as_of}": total - used - table.rejects.height,
+        "merged": used - table.prices.height,
+        "repaired": flagged.filter(has_flag(REPAIRED)).height,
+        "spliced across a redenomination": flagged.filter(has_flag(SPLICED)).height,
+        "odd but left as found": flagged.filter(has_flag(OUTLIER | BREAK)).height,
+        "doubtful at the end of a series": int(table.series["doubtful"].sum()),
+    }
+    if said := ", ".join(f"{count:,} {what}" for what, count in counts.items() if count):
+        log.warning("Of %s rows: %s. pricevane clean lists them.", f"{total:,}", said)
+
+
+def _why_empty(raw: RawPrices, as_of: date | None) -> str:
+    if raw.rows.height:
+        source, first = raw.rows.select("source", "date").row(raw.rows["date"].arg_min() or 0)
+        return f"{source}: no price is dated {as_of} or earlier; the first is of {first}. Give a later --as-of."
+    if raw.rejects.is_empty():
+        return "The data has no rows. Give a table with a date and a price in each row."
+    first = raw.rejects.row(0, named=True)
+    return (
+        f"{first['source']}: none of the {raw.rejects.height:,} rows has a usable date and price. Row {first['row']} "
+        f'has the date "{first["date"] or ""}" and the price "{first["price"] or ""}": {first["reason"]}. '
+        "If the wrong columns were read, name the right ones with --column price=HEADER or --column date=HEADER."
     )
 
 
@@ -91,6 +128,7 @@ def _check_names(options: Mapping[str, Any]) -> None:
 
 
 def as_date(option: str, value: object) -> date | None:
+    """A date, a datetime or ISO text as a date. A month alone means its last day."""
     if value is None or type(value) is date:
         return value
     text = str(value).strip()  # a datetime, pandas' and NumPy's included, prints as ISO text in its own time zone

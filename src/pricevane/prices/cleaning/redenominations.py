@@ -1,0 +1,89 @@
+"""Lasting falls by a power of ten, across which the earlier prices are restated in today's money."""
+
+import numpy as np
+
+from pricevane.prices.calendar import MONTH
+from pricevane.prices.cleaning.factors import LOG_TEN
+from pricevane.prices.cleaning.flags import BREAK, SPLICED, Flags
+from pricevane.prices.cleaning.history import (
+    Floats,
+    History,
+    Integers,
+    group_median,
+    known,
+    quantile,
+    spans,
+    stamps,
+    times,
+    usual_move,
+)
+from pricevane.prices.cleaning.slips import IMPOSSIBLE, LEAP, LONG_GAP, WINDOW, WRONG
+from pricevane.prices.cleaning.witnesses import Witnesses
+
+TOGETHER = 3  # series that fall in one month make it an event of their currency
+LASTING = 3  # prices that a series needs after a fall that it takes alone
+
+
+def splice(history: History, currency: Witnesses, leaps: Integers, flags: Flags) -> tuple[Integers, Floats]:
+    """Restate `history` in place. Returns the positions that were multiplied, and by what."""
+    moves = history.level[leaps] - history.level[leaps - 1]
+    large = np.abs(moves) >= WRONG
+    leaps, moves = leaps[large], moves[large]
+    flags[leaps[(flags[leaps] | flags[leaps - 1]) == 0]] |= BREAK
+    if not (moves < 0).any():
+        return leaps[:0], moves[:0]
+    undoes = np.append(False, (np.diff(history.series[leaps]) == 0) & (np.abs(moves[1:] + moves[:-1]) < LEAP))
+    at = leaps[moves < 0]
+    factors = _factors(history, currency, at, undoes[moves < 0])
+    at, factors = at[factors > 1], factors[factors > 1]
+
+    starts = history.first[history.series[at]]
+    earlier, each = np.unique(spans(starts, at - starts), return_inverse=True)
+    total = np.ones(len(earlier))
+    np.multiply.at(total, each, np.repeat(factors, at - starts))
+    history.divide(earlier, total)
+    flags[earlier] |= SPLICED
+    return earlier, 1 / total
+
+
+def _factors(history: History, currency: Witnesses, at: Integers, undoes: np.ndarray) -> Floats:
+    """What the money was divided by at each fall, or 1. A fall that `undoes` a leap is a return to normal."""
+    before, after = history.before(at, WINDOW), history.after(at - 1, WINDOW)
+    drop = before[:, 0] - after[:, 0]
+    # Money is redenominated when it is losing value fast, and that goes on across the change.
+    fall = drop + np.maximum(np.nan_to_num(quantile(np.hstack([-np.diff(before[:, :4]), np.diff(after[:, :3])]))), 0)
+    dated = history.day[at] - history.day[at - 1] <= LONG_GAP
+
+    group = currency.group[history.series[at]]
+    month = stamps(group, MONTH.periods(history.day[at]))
+    size = np.where(fall >= IMPOSSIBLE, 2, 1)  # a fall of ten times is never pooled with one of a thousand
+    events, event = np.unique(2 * month + size - 1, return_inverse=True)
+    others = currency.ask(at, at - 1)
+    general = (others.count > 0) & (2 * others.following > others.count)
+    together = dated & (general | (np.bincount(event[dated], minlength=len(events))[event] >= TOGETHER))
+    fall = np.where(together, group_median(event[dated], fall[dated], len(events))[event], fall)
+
+    tens = np.maximum(np.round(fall / LOG_TEN), 1)
+    miss = np.abs(fall - tens * LOG_TEN)
+    noise = usual_move(before, after)
+    lasting = (known(after) >= LASTING) & ~undoes
+    huge = (fall >= IMPOSSIBLE) & (together | (lasting & (known(before) > 1) & (fall > 6 * noise)))
+    # A harvest or the end of a siege can also divide a price by ten, but not out of calm and to a level never seen.
+    unseen = after[:, 0] < quantile(history.before(at, 36), 0) - times(2)
+    tenfold = (
+        (tens == 1) & (miss < 0.25) & dated & (general | (lasting & unseen & (noise < 0.12) & (known(before) > 2)))
+    )
+    # Some changes are by no round number: then the fall itself is the best measure.
+    measured = dated & (miss > np.where(together, times(2), np.clip(4 * noise, times(1.6), times(3))))
+    factors = np.where(huge | tenfold, np.where(measured, np.exp(fall), 10.0**tens), 1.0)
+
+    # A series that paused across its currency's event takes the event's factor, whatever it did meanwhile.
+    since = stamps(group, MONTH.periods(history.day[at - 1]))
+    known_events = np.flatnonzero(together & (factors > 1))
+    if len(known_events):
+        known_events = known_events[np.argsort(month[known_events], kind="stable")]
+        latest = known_events[np.maximum(np.searchsorted(month[known_events], month, side="right") - 1, 0)]
+        across = ~together & (since < month[latest]) & (month[latest] <= month)
+        across &= np.abs(drop - np.log(factors[latest])) < drop / 2
+        factors = np.where(across, factors[latest], factors)
+    return factors
