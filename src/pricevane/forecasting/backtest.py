@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
-from typing import Any, TypeVar
+from itertools import product
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -19,7 +20,7 @@ from pricevane.prices.cleaning import clean_prices
 from pricevane.prices.panel import Panel, carry_forward
 from pricevane.prices.schema import PriceTable, RawPrices
 
-Origin = TypeVar("Origin")
+Issue = Callable[[Model, Panel, PriceTable], pl.DataFrame]
 LONGEST_HORIZON = 1000
 DEFAULT_ORIGINS = 12
 
@@ -99,63 +100,58 @@ class Past:
         )
 
 
-def roll(
-    origins: Sequence[Origin],
-    panels_at: Callable[[Origin], Iterator[Panel]],
-    models: Mapping[str, Model],
-    schedule: Schedule,
-) -> list[pl.DataFrame]:
-    """Each model's forecasts at each origin, with the `origin`'s number and what is needed to score them."""
+@dataclass(frozen=True)
+class Trial:
+    """Which models to try, where, and with what outside knowledge."""
 
-    def between_refits(numbers: slice) -> list[pl.DataFrame]:
-        fitted: dict[tuple[str, str], Model] = {}
-        frames = []
-        for number in range(numbers.start, numbers.stop):
-            for whole in panels_at(origins[number]):
-                panel = whole.recent(schedule.window) if schedule.window else whole
-                if not len(panel):
-                    continue
-                known = _known_at_origin(panel, schedule.horizon).with_columns(origin=pl.lit(number, pl.Int32))
-                for name, model in models.items():
+    models: Mapping[str, Model]
+    schedule: Schedule
+    outside: Outside
+
+    def roll(self, past: Past, issue: Issue, history: int | None = None) -> list[pl.DataFrame]:
+        """What `issue` says with each model at each origin, with the `model`'s name and the `origin`'s date."""
+        days, window, refit = past.origins(self.schedule), self.schedule.window, self.schedule.refit
+
+        def between_refits(part: slice) -> list[pl.DataFrame]:
+            fitted: dict[tuple[str, str], Model] = {}
+            frames = []
+            for day in days[part]:
+                prices = past.at(day)
+                panels = (each.recent(window) if window else each for each in self.outside.panels(prices, history))
+                for panel, (name, model) in product(filter(len, panels), self.models.items()):
                     if (key := (name, panel.frequency.name)) not in fitted:
-                        fitted[key] = fit(model, panel, schedule.horizon) if schedule.refit > 1 else model
-                    frame = run_model(fitted[key], panel, schedule.horizon).frame(panel)
-                    frames.append(frame.with_columns(*known, ran="model", model=pl.lit(name)))
-        return frames
+                        fitted[key] = fit(model, panel, self.schedule.horizon) if refit > 1 else model
+                    frames.append(issue(fitted[key], panel, prices).with_columns(model=pl.lit(name), origin=day))
+            return frames
 
-    parts = parallel_map(between_refits, chunks(len(origins), schedule.refit), "Backtesting")
-    return [frame for part in parts for frame in part]
+        parts = parallel_map(between_refits, chunks(len(days), refit), "Backtesting")
+        return [frame for part in parts for frame in part]
 
+    def forecasts(self, pasts: Sequence[Past]) -> pl.DataFrame:
+        """One row per series, model, origin and step that has an outcome."""
+        scored = [
+            past.with_outcomes(part, frequency)
+            for past in pasts
+            if (frames := self.roll(past, self._forecast))
+            for (frequency,), part in pl.concat(frames).group_by("frequency", maintain_order=True)
+        ]
+        if not any(frame.height for frame in scored):
+            raise InputError(
+                f"There is nothing to score: no series has prices both up to an origin and in the "
+                f"{self.schedule.horizon} periods after it. Give a shorter --horizon, another --start, or more history."
+            )
+        return pl.concat(scored).sort("series", "model", "origin", "step")
 
-def backtest(pasts: Sequence[Past], models: Mapping[str, Model], schedule: Schedule, outside: Outside) -> pl.DataFrame:
-    """One row per model, origin, series and step that has an outcome."""
-    scored = [frame for past in pasts for frame in _backtest_country(past, models, schedule, outside) if frame.height]
-    if not scored:
-        raise InputError(
-            f"There is nothing to score: no series has prices both up to an origin and in the {schedule.horizon} "
-            "periods after it. Give a shorter --horizon, another --start, or a longer history."
+    def _forecast(self, model: Model, panel: Panel, _: PriceTable) -> pl.DataFrame:
+        horizon = self.schedule.horizon
+        changes = np.nansum(np.abs(np.diff(carry_forward(panel.prices), axis=1)), axis=1)
+        return (
+            run_model(model, panel, horizon)
+            .frame(panel)
+            .with_columns(
+                ran="model",
+                frequency=pl.lit(panel.frequency.name),
+                last_date=panel.frequency.dates(np.repeat(panel.end - panel.age, horizon)),
+                usual_change=np.repeat(changes / np.maximum(panel.count - 1, 1), horizon),  # scales MASE
+            )
         )
-    return pl.concat(scored).sort("series", "model", "origin", "step")
-
-
-def _backtest_country(
-    past: Past, models: Mapping[str, Model], schedule: Schedule, outside: Outside
-) -> list[pl.DataFrame]:
-    days = past.origins(schedule)
-    frames = roll(days, lambda day: outside.panels(past.at(day)), models, schedule)
-    if not frames:
-        return []
-    forecasts = pl.concat(frames).with_columns(origin=pl.lit(pl.Series(days)).gather("origin"))
-    return [past.with_outcomes(part, name) for (name,), part in forecasts.group_by("frequency", maintain_order=True)]
-
-
-def _known_at_origin(panel: Panel, horizon: int) -> pl.DataFrame:
-    """For each forecast row: its frequency, the date of the last price, and the mean change that scales MASE."""
-    changes = np.nansum(np.abs(np.diff(carry_forward(panel.prices), axis=1)), axis=1)
-    return pl.DataFrame(
-        {
-            "frequency": panel.frequency.name,
-            "last_date": panel.frequency.dates(np.repeat(panel.end - panel.age, horizon)),
-            "usual_change": np.repeat(changes / np.maximum(panel.count - 1, 1), horizon),
-        }
-    )

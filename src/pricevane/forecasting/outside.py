@@ -24,8 +24,8 @@ class Outside:
     lag: int = 0
     holidays: Mapping[str, Days] = field(default_factory=dict)
 
-    def panels(self, table: PriceTable) -> Iterator[Panel]:
-        for as_of, panel in panels(table):
+    def panels(self, table: PriceTable, history: int | None = None) -> Iterator[Panel]:
+        for as_of, panel in panels(table, history):
             yield replace(panel, covariates=dict(self._known(panel, as_of)), holidays=self.holidays)
 
     def _known(self, panel: Panel, as_of: date) -> Iterator[tuple[str, Floats]]:

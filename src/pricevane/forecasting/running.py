@@ -27,21 +27,39 @@ class Forecast:
     names: NDArray[np.object_]
     fell_back: Mask
 
+    def bounds(self) -> dict[str, Floats]:
+        return {
+            name: self.median * np.exp(self.offsets[:, :, list(BOUNDS).index(name)], dtype=np.float64)
+            for name in ("lower_80", "upper_80", "lower_95", "upper_95")
+        }
+
+    @np.errstate(all="ignore")
+    def chance_above(self, prices: Floats) -> Floats:
+        """The chance of an outcome at or above `prices`; 0 where they are NaN.
+
+        The log odds run straight between the median and the bounds, and on past the outer ones.
+        """
+        offset = np.log(np.maximum(prices, 0) / self.median)
+        high = offset > 0
+        inner, outer = (np.abs(np.where(high, self.offsets[:, :, -1 - at], self.offsets[:, :, at])) for at in (1, 0))
+        inner_odds, outer_odds = (np.log(BOUNDS[name] / (1 - BOUNDS[name])) for name in ("upper_80", "upper_95"))
+        distance = np.abs(offset)
+        beyond = inner_odds + (outer_odds - inner_odds) * (distance - inner) / np.maximum(outer - inner, 1e-12)
+        odds = np.where(distance < inner, inner_odds * distance / inner, beyond)
+        return np.asarray(np.nan_to_num(1 / (1 + np.exp(np.where(high, odds, -odds)))))
+
     def frame(self, panel: Panel) -> pl.DataFrame:
         """One row per series and step."""
         count, horizon = self.median.shape
         rows = np.repeat(np.arange(count, dtype=np.uint32), horizon)
         steps = np.tile(np.arange(1, horizon + 1, dtype=np.int32), count)
-        bounds = {
-            name: np.exp(self.offsets[:, :, at], dtype=np.float64) * self.median for at, name in enumerate(BOUNDS)
-        }
         return pl.DataFrame(
             {
                 "series": pl.Series(panel.series, dtype=pl.UInt32).gather(rows),
                 "date": panel.frequency.dates(panel.end + np.arange(horizon + 1)).gather(steps),
                 "step": steps,
                 "forecast": self.median.ravel(),
-                **{name: bounds[name].ravel() for name in ("lower_80", "upper_80", "lower_95", "upper_95")},
+                **{name: bound.ravel() for name, bound in self.bounds().items()},
                 "model": pl.Series(self.names.tolist(), dtype=pl.String).gather(rows),
                 "last_price": panel.last[rows],
             }

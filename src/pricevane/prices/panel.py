@@ -80,6 +80,11 @@ class Panel:
         """The period of each column, and of `horizon` more."""
         return np.arange(self.end - self.width + 1, self.end + horizon + 1)
 
+    def without_last_price(self) -> Floats:
+        prices = self.prices.copy()
+        prices[np.arange(len(self)), self.width - 1 - self.age] = np.nan
+        return prices
+
     def take(self, rows: slice | Mask | Integers) -> "Panel":
         groups = {name: getattr(self, name)[rows] for name in GROUPS}
         return replace(self, prices=self.prices[rows], **groups)

@@ -1,0 +1,71 @@
+"""pricevane.alerts"""
+
+from typing import Unpack
+
+import polars as pl
+
+from pricevane.api.forecast import require_live
+from pricevane.api.loading import Cleaning, clean_and_tell, read_raw, with_key
+from pricevane.api.options import PriceOptions
+from pricevane.api.outside import load_outside
+from pricevane.errors import InputError, require_between, require_choice
+from pricevane.forecasting.backtest import Past
+from pricevane.forecasting.catalogue import find_model
+from pricevane.markets.outlook import Outlook
+from pricevane.markets.record import phase_history
+from pricevane.markets.watch import watch_list
+from pricevane.models.base import Model
+from pricevane.prices.calendar import MONTH
+from pricevane.prices.cleaning import clean_prices
+from pricevane.prices.reading import PriceData, read_prices
+
+LONGEST_HORIZON = 36
+HISTORY_COLUMNS = ("series", "date", "price", "expected", "alps", "phase", "ifpa", "provisional_phase", "abnormal")
+
+
+def alerts(
+    data: PriceData,
+    horizon: int = 6,
+    *,
+    model: str | Model = "auto",
+    cpi: "PriceData | None" = None,
+    months: int = 24,
+    covariates: "PriceData | None" = None,
+    covariate_lag: int = 0,
+    holidays: str | None = None,
+    table: str = "alerts",
+    **options: Unpack[PriceOptions],
+) -> pl.DataFrame:
+    """Each live series' alert phase now (step 0) and for `horizon` months, judged on monthly means.
+
+    `cpi` deflates prices for IFPA. `table="watch"` ranks the series by risk, and `table="history"` gives the phases of
+    the last `months` months as they were known in each.
+    """
+    require_between("--horizon", horizon, 0, LONGEST_HORIZON)
+    require_between("--months", months, 1, 1200)
+    require_choice("--table", table, ("alerts", "watch", "history"))
+    raw, cleaning = read_raw(data, options)
+    cleaning["frequency"] = "month"
+    outside = load_outside(covariates, covariate_lag, holidays)
+    outlook = Outlook(find_model(model), horizon, outside, None if cpi is None else load_cpi(cpi, cleaning))
+    prices = clean_and_tell(raw, cleaning)
+    require_live(prices)
+    if table == "history":
+        frames = []
+        for past in Past.of_each_country(raw, cleaning, prices):
+            end = MONTH.period(past.cleaning["as_of"])
+            frames.append(phase_history(past, range(end - months + 1, end + 1), outlook.cpi))
+        rows = pl.concat(frames, how="diagonal")
+        if not rows.height:
+            raise InputError(f"No series has a price in the last {months} months. Give a larger --months.")
+        return with_key(raw.series, rows.select(HISTORY_COLUMNS).sort("series", "date"))
+    rows = outlook.table(prices)
+    return with_key(prices, watch_list(rows, prices.series) if table == "watch" else rows)
+
+
+def load_cpi(cpi: PriceData, cleaning: Cleaning) -> pl.DataFrame:
+    """One price index, by month."""
+    index = clean_prices(read_prices(cpi), as_of=cleaning["as_of"], frequency="month", repair=False)
+    if index.series.height != 1:
+        raise InputError(f"--cpi holds {index.series.height} series by the as-of date. Give one: a date and an index.")
+    return index.prices

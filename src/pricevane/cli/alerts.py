@@ -1,0 +1,43 @@
+"""The command that says where prices cross an alert line."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+import pricevane
+from pricevane.cli.app import Out, Prices, price_command
+from pricevane.cli.forecasts import MODELS, CovariateLag, Covariates, Holidays
+from pricevane.cli.output import deliver
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+@price_command
+def alerts(
+    prices: Prices,
+    horizon: Annotated[int, Option(metavar="H", help="How many months ahead.")] = 6,
+    model: Annotated[str, Option(metavar="NAME", help=MODELS)] = "auto",
+    cpi: Annotated[str | None, Option(metavar="FILE", help="A monthly price index, to deflate for IFPA.")] = None,
+    months: Annotated[int, Option(metavar="N", help="How far back the history table reaches.")] = 24,
+    covariates: Covariates = None,
+    covariate_lag: CovariateLag = 0,
+    holidays: Holidays = None,
+    table: Annotated[
+        str | None, Option(metavar="NAME", help="alerts (the default with --out), watch or history.")
+    ] = None,
+    out: Out = None,
+    **options: Any,
+) -> None:
+    """Alert phases now and ahead, with the chance of alert and crisis.
+
+    Example: pricevane alerts prices.csv --horizon 3 --out alerts.xlsx
+    """
+    options |= {"model": model, "cpi": cpi, "months": months, "table": table or ("alerts" if out else "watch")}
+    options |= {"covariates": covariates or None, "covariate_lag": covariate_lag, "holidays": holidays}
+    deliver(lambda: pricevane.alerts(prices, horizon, **options), out, _at_a_glance)
+
+
+def _at_a_glance(table: "pl.DataFrame") -> "pl.DataFrame":
+    shown = ("market", "commodity", "unit", "price_type", "date", "price", "above_usual", "risk", "alps", "phase")
+    return table.select(name for name in (*shown, "provisional_phase", "p_alert", "p_crisis") if name in table)

@@ -1,0 +1,50 @@
+"""What the other markets say of a series that is too short for ALPS."""
+
+import numpy as np
+
+from pricevane.markets.alps import FEWEST_PRICES, judge
+from pricevane.prices.indices import chain_index, group_mean, renumber
+from pricevane.prices.panel import Floats, Integers, Panel, carry_forward
+
+FEWEST_OWN_PRICES = 3
+LONGEST_GAP_MONTHS = 12
+
+
+@np.errstate(all="ignore")
+def provisional_alps(panel: Panel, times: Integers, path: Floats) -> Floats:
+    """ALPS along `path`, had the series followed its commodity in the months before it began.
+
+    NaN where it has too few prices of its own, or the commodity too short a history.
+    """
+    everyone = panel.with_retired()
+    live = slice(len(panel))
+    products = renumber(everyone.product)
+    logs = np.log(everyone.prices)
+    index = chain_index(logs, products, LONGEST_GAP_MONTHS)
+    index[np.isnan(group_mean(logs, products))] = np.nan
+    gaps = logs - index[products]
+    usual_gap = np.nanmean(gaps, axis=1, keepdims=True)
+    # The index is smoother than any one market, so add how far the commodity's markets stray from it.
+    strays = np.bincount(products, np.nansum((gaps - usual_gap) ** 2, axis=1))
+    strays /= np.maximum(np.bincount(products, everyone.count - 1), 1)
+    borrowed = np.exp(index[products[live]] + usual_gap[live])
+    borrowed[~np.isnan(carry_forward(panel.prices))] = np.nan
+    earlier = np.where(np.isnan(borrowed), panel.without_last_price(), borrowed)
+    unexplained = strays[products[live]] * np.nansum(borrowed**2, axis=1)
+    usable = (panel.count >= FEWEST_OWN_PRICES) & ((~np.isnan(earlier)).sum(axis=1) + 1 >= FEWEST_PRICES)
+    return np.where(usable[:, None], judge(earlier, times, path, unexplained).value, np.nan)
+
+
+@np.errstate(all="ignore")
+def peer_gap(panel: Panel) -> Floats:
+    """Percent by which each last price exceeds the geometric mean of the same goods in other markets that month."""
+    everyone = panel.with_retired()
+    peers = renumber(everyone.peers)
+    gap = np.full(len(panel), np.nan)
+    for age in np.unique(panel.age):
+        logs = np.log(everyone.prices[:, -1 - age])
+        others = (np.bincount(peers, np.nan_to_num(logs))[peers] - logs) / (
+            np.bincount(peers, ~np.isnan(logs))[peers] - 1
+        )
+        gap[panel.age == age] = (logs - others)[: len(panel)][panel.age == age]
+    return np.asarray(100 * np.expm1(gap))

@@ -1,0 +1,102 @@
+"""The warnings' track record: what each past month's phase was, and how well it had been foreseen."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from pricevane.errors import InputError
+from pricevane.forecasting.backtest import Past, Trial
+from pricevane.forecasting.outside import Outside
+from pricevane.markets.alps import FEWEST_PRICES, THRESHOLDS
+from pricevane.markets.outlook import WHOLE_HISTORY, Outlook
+from pricevane.models.base import Model
+from pricevane.models.baselines import Naive
+from pricevane.parallel.mapping import parallel_map
+from pricevane.prices.calendar import MONTH
+from pricevane.prices.panel import Panel
+from pricevane.prices.schema import PriceTable
+
+# A warning is an even chance of alert or worse.
+WARNING_LEVEL = 0.5
+RELIABILITY_BINS = 10
+
+
+def phase_history(past: Past, months: Sequence[int], cpi: pl.DataFrame | None = None) -> pl.DataFrame:
+    """Step 0 of the alerts table for each series with a price in each of `months`, from the rows known at its end."""
+    outlook = Outlook(Naive(), 0, Outside(), cpi)
+
+    def in_month(month: int) -> pl.DataFrame:
+        rows = outlook.table(past.at(min(MONTH.last_day(month), past.cleaning["as_of"])))
+        return rows.filter(pl.col("date") == MONTH.starts([month])[0].item()) if rows.height else rows
+
+    frames = [frame for frame in parallel_map(in_month, months, "Judging past months") if frame.height]
+    return pl.concat(frames) if frames else pl.DataFrame()
+
+
+def warning_cases(pasts: Sequence[Past], trial: Trial) -> pl.DataFrame:
+    """Each past warning beside the ALPS that its month turned out to have."""
+    cases = [frame for past in pasts if (frame := _country_cases(past, trial)).height]
+    if not cases:
+        raise InputError(
+            f"There is no warning to score: no series had {FEWEST_PRICES} monthly prices at an origin and a price after it."
+        )
+    return pl.concat(cases).sort("series", "model", "origin", "step")
+
+
+def _country_cases(past: Past, trial: Trial) -> pl.DataFrame:
+    def issue(model: Model, panel: Panel, prices: PriceTable) -> pl.DataFrame:
+        rows = Outlook(model, trial.schedule.horizon, trial.outside).rows(panel, prices.series)
+        return rows.with_columns(alps_now=pl.col("alps").first().over("series")).filter(pl.col("step") > 0)
+
+    issued = trial.roll(past, issue, WHOLE_HISTORY)
+    if not issued:
+        return pl.DataFrame()
+    warnings = pl.concat(issued).drop_nulls(["alps_now", "p_alert"])
+    outcomes = phase_history(past, MONTH.periods(warnings["date"].unique().sort().to_numpy()).tolist())
+    if not outcomes.height:
+        return outcomes
+    return (
+        warnings.select("series", "model", "origin", "date", "step", "alps_now", "p_alert", "p_crisis", "alert_price")
+        .join(outcomes.select("series", "date", "price", "alps").drop_nulls("alps"), on=["series", "date"])
+        .with_columns(alert=pl.col("alps") >= THRESHOLDS["alert"])
+    )
+
+
+def score_warnings(cases: pl.DataFrame, by: Sequence[str]) -> pl.DataFrame:
+    """A new alert is one that was below alert at the origin. Its lead is that of the earliest warning of it."""
+    alert, warned = pl.col("alert"), pl.col("p_alert") >= WARNING_LEVEL
+    calm = pl.col("alps_now") < THRESHOLDS["alert"]
+    # Among the series that were below alert at one origin, for one step.
+    among_calm = ("model", "origin", "step", calm)
+
+    def caught(score: str) -> pl.Expr:
+        top = pl.col(score).rank("ordinal", descending=True).over(among_calm) <= (pl.len().over(among_calm) / 10).ceil()
+        return top & calm & alert
+
+    scores = (
+        cases.with_columns(by_chance=caught("p_alert"), by_alps=caught("alps_now"))
+        .group_by(by)
+        .agg(
+            cases=pl.len(),
+            hits=(warned & alert).sum(),
+            misses=(~warned & alert).sum(),
+            false_alarms=(warned & ~alert).sum(),
+            brier=((pl.col("p_alert") - alert.cast(pl.Float64)) ** 2).mean(),
+            brier_if_phase_stays=(calm == alert).mean(),
+            new_alerts=(calm & alert).sum(),
+            new_alerts_warned=(calm & alert & warned).sum(),
+            new_in_riskiest_tenth=pl.sum("by_chance"),
+            new_in_top_tenth_by_alps=pl.sum("by_alps"),
+        )
+    )
+    leads = cases.filter(calm & alert & warned).group_by(*by, "series", "date").agg(lead=pl.max("step"))
+    return scores.join(leads.group_by(by).agg(months_of_lead=pl.mean("lead")), on=by, how="left").sort(by)
+
+
+def reliability(cases: pl.DataFrame) -> pl.DataFrame:
+    """For each tenth of the probability scale, the mean chance given and the share that came true."""
+    band = (pl.col("p_alert") * RELIABILITY_BINS).floor().clip(upper_bound=RELIABILITY_BINS - 1) / RELIABILITY_BINS
+    grouped = cases.group_by("model", chance_from=band)
+    return grouped.agg(cases=pl.len(), p_alert=pl.mean("p_alert"), came_true=pl.mean("alert")).sort(
+        "model", "chance_from"
+    )
