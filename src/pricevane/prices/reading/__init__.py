@@ -1,29 +1,40 @@
-"""Files and frames in, `RawPrices` out."""
+"""Files and frames in, `RawPrices` out.
 
-from collections.abc import Mapping, Sequence
+Each table's columns get their roles from a sample (`layout`), its rows are read once (`cells`) and sorted into
+usable and not (`parts`), and the labels of all tables become numbered series (`series`).
+"""
+
+import logging
+from collections.abc import Iterator, Mapping, Sequence
 from os import PathLike
-from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 import polars as pl
 
-from pricevane.prices.schema import ATTRIBUTES, KEY, RawPrices
+from pricevane.errors import InputError, require_choice
+from pricevane.prices.reading.aliases import read_aliases, suggest_aliases
+from pricevane.prices.reading.headings import is_known
+from pricevane.prices.reading.layout import ACROSS, ROLES, Layout, find_layout
+from pricevane.prices.reading.origins import add_origins
+from pricevane.prices.reading.parts import read_part
+from pricevane.prices.reading.series import combine
+from pricevane.prices.reading.sheets import choose_layouts
+from pricevane.prices.schema import KEY, RawPrices
+from pricevane.tables.frames import is_frame, open_frame
+from pricevane.tables.headers import NoTableError
+from pricevane.tables.reading import open_tables
+from pricevane.tables.sources import list_files
+from pricevane.tables.spellings import ORDERS
 
 if TYPE_CHECKING:
     import pandas as pd
 
+__all__ = ["PriceData", "read_prices"]
+log = logging.getLogger(__name__)
+
 PriceData: TypeAlias = (
     "str | PathLike[str] | Sequence[str | PathLike[str]] | pl.DataFrame | pl.LazyFrame | pd.DataFrame"
 )
-_NAMES = {
-    "admin1": "region",
-    "admin2": "district",
-    "pricetype": "price_type",
-    "countryiso3": "country",
-    "unique_id": "commodity",
-    "ds": "date",
-    "y": "price",
-}
 
 
 def read_prices(
@@ -36,74 +47,39 @@ def read_prices(
     encoding: str | None = None,
     aliases: str | PathLike[str] | None = None,
 ) -> RawPrices:
-    """Read WFP files and plain long tables."""
-    if isinstance(data, str | PathLike):
-        data = [data]
-    if isinstance(data, list | tuple):
-        parts = [
-            (Path(p).name, pl.read_parquet(p) if str(p).endswith(".parquet") else pl.read_csv(p, infer_schema=False))
-            for p in data
-        ]
-    else:
-        parts = [
-            (
-                "the frame",
-                data.lazy().collect() if isinstance(data, pl.DataFrame | pl.LazyFrame) else pl.from_pandas(data),
-            )
-        ]
-    table = pl.concat(
-        [f.rename(_NAMES, strict=False).with_row_index("row", 2).with_columns(source=pl.lit(n)) for n, f in parts],
-        how="diagonal_relaxed",
-    )
-    table = table.with_columns(
-        *(
-            (pl.col(n) if n in table.columns else pl.lit(None)).cast(pl.String).alias(n)
-            for n in (*KEY, *ATTRIBUTES, "priceflag")
-        ),
-        day=pl.col("date").cast(pl.String).str.slice(0, 10).str.to_date("%Y-%m-%d", strict=False),
-        value=pl.col("price").cast(pl.Float64, strict=False),
-    ).filter(~pl.col("date").cast(pl.String).str.starts_with("#").fill_null(False))
-    table = table.with_columns(
-        reason=pl.when(pl.col("priceflag") == "forecast")
-        .then(pl.lit("publisher's forecast"))
-        .when(pl.col("day").is_null())
-        .then(pl.lit("unreadable date"))
-        .when(~((pl.col("value") > 0) & pl.col("value").is_finite()).fill_null(False))
-        .then(pl.lit("no price"))
-    )
-    good = table.filter(pl.col("reason").is_null())
-    name = pl.col("commodity").str.to_lowercase()
-    series = (
-        good.group_by(KEY)
-        .agg(pl.col(ATTRIBUTES).first())
-        .sort(KEY)
-        .with_row_index("series")
-        .with_columns(
-            pl.col("latitude", "longitude").cast(pl.Float64, strict=False),
-            kind=pl.when(name.str.contains("wage"))
-            .then(pl.lit("wage"))
-            .when(name.str.contains("exchange"))
-            .then(pl.lit("exchange rate"))
-            .when(pl.col("category") == "non-food")
-            .then(pl.lit("non-food"))
-            .when(pl.col("category") == "cereals and tubers")
-            .then(pl.lit("staple"))
-            .otherwise(pl.lit("other food")),
-            base_unit=pl.when(pl.col("unit") == "KG").then(pl.lit("kg")),
-            base_amount=pl.when(pl.col("unit") == "KG").then(1.0),
-            **{
-                n: (pl.struct(c).rank("dense") - 1).cast(pl.UInt32)
-                for n, c in {"product": (KEY[0], *KEY[4:7]), "peers": (KEY[0], *KEY[4:]), "place": KEY[:4]}.items()
-            },
-        )
-    )
-    table = table.join(series.select("series", *KEY), on=KEY, how="left", nulls_equal=True, maintain_order="left")
-    return RawPrices(
-        series,
-        table.filter(pl.col("reason").is_null()).select(
-            "series", date="day", price="value", source="source", row="row"
-        ),
-        table.filter(pl.col("reason").is_not_null()).select(
-            "source", "row", "reason", "series", pl.col("date", "price").cast(pl.String)
-        ),
-    )
+    """Read prices from files, folders, patterns or a frame. docs/price-files.md has the layouts and the options."""
+    chosen = {role.strip().lower(): header for role, header in (column or {}).items()}
+    for role, header in chosen.items():
+        require_choice("The role in --column", role, KEY if header == ACROSS else ROLES)
+    if date_order is not None:
+        require_choice("--date-order", date_order := date_order.lower(), ORDERS)
+    if decimal is not None:
+        require_choice("--decimal", decimal, (".", ","))
+    names = {} if aliases is None else read_aliases(aliases)
+    layouts = [find_layout(open_frame(data), chosen)] if is_frame(data) else _layouts(data, chosen, sheet, encoding)
+    prices = combine(add_origins([read_part(layout, date_order, decimal) for layout in layouts]), names)
+    suggest_aliases(prices.series, prices.rows)
+    return prices
+
+
+def _layouts(data: object, chosen: Mapping[str, str], sheet: str | None, encoding: str | None) -> Iterator[Layout]:
+    paths = [data] if isinstance(data, str | PathLike) else data
+    if not isinstance(paths, Sequence | Iterator | set):
+        raise InputError(f"The prices are a {type(data).__name__}. Give a path, a list of paths or a frame.")
+    paths = sorted(paths, key=str) if isinstance(paths, set) else list(paths)
+    if not all(isinstance(each, str | PathLike) for each in paths):
+        raise InputError("The list of prices holds something other than paths. Join frames into one first.")
+    sources, passed = list_files(paths), []
+    for source in sources:
+        try:
+            tables = open_tables(source.path, is_known, name=source.name, sheet=sheet, encoding=encoding)
+            yield from choose_layouts(source.name, tables, chosen)
+        except NoTableError as refusal:
+            # A folder may hold other tables too, but a file that was named is meant.
+            if source.named:
+                raise
+            passed.append(refusal)
+    if len(passed) == len(sources):
+        raise passed[0]
+    for each in passed:
+        log.warning("Skipped: %s", each)

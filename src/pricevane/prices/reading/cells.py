@@ -1,0 +1,231 @@
+"""One pass over a table, which leaves a number for each row's labels, a date and a price."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
+import polars as pl
+
+from pricevane.errors import InputError
+from pricevane.prices.reading.layout import LABELS, SECTION, Layout
+from pricevane.prices.reading.measures import is_whole, read_affixes
+from pricevane.tables.dates import parse_dates
+from pricevane.tables.numbers import MixedMarksError, parse_numbers
+from pricevane.tables.table import FAULT, ROW
+from pricevane.tables.text import MISSING, as_text, tidy
+from pricevane.tables.writing import FORMULA_START
+
+MAX_CELLS = 100_000_000
+_NO_LABEL = sorted(MISSING - {"x", "*", "nd", "nat", "none", "nil", "missing"})
+
+
+@dataclass(frozen=True)
+class Cells:
+    """labels: each distinct set of LABELS and spare columns, as text; a spare column is named by its position.
+    cells: one row per price cell. `label` (a row of `labels`), ROW, FAULT, `date`, `price`, and the two as written,
+        `date_cell` and `price_cell`.
+    """
+
+    labels: pl.DataFrame
+    cells: pl.DataFrame
+
+
+def read_cells(layout: Layout, date_order: str | None, decimal: str | None) -> Cells:
+    table = layout.table
+    label_columns = sorted({*layout.labels.values(), *layout.spare})
+    other_columns = [*layout.dates.values(), *(each.index for each in layout.values)]
+    distinct, rows = table.scan(
+        [*label_columns, *other_columns], partial(_reduce, layout, label_columns, other_columns)
+    )
+    labels = _tidy_labels(layout, distinct)
+    rows = rows.with_columns(label=_positions(rows["label"], distinct["label"]))
+
+    variants = list(dict.fromkeys(tuple(each.labels.items()) for each in layout.values))
+    numbering = {variant: number for number, variant in enumerate(variants)}
+    cells = _stack(layout, rows, [numbering[tuple(each.labels.items())] * labels.height for each in layout.values])
+    labels = pl.concat(_with_labels(labels, layout.constants | dict(variant)) for variant in variants)
+
+    dates = parse_dates(
+        cells["date_cell"], name=table.name, rows=cells[ROW] if layout.dates else None, order=date_order
+    )
+    numbers = _prices(layout, cells, labels, decimal)
+    cells = cells.select(pl.exclude("number"), date=dates, price=numbers["value"])
+    if numbers["before"].null_count() + numbers["after"].null_count() < 2 * numbers.height:
+        return _with_affixes(labels, cells, numbers)
+    return Cells(labels, cells)
+
+
+def _reduce(
+    layout: Layout, label_columns: list[int], other_columns: list[int], batches: Iterator[pl.DataFrame]
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Swap each row's labels for their hash while its batch is at hand, so that they are never all in memory."""
+    names, others = [str(index) for index in label_columns], [str(index) for index in dict.fromkeys(other_columns)]
+    if layout.filled or layout.sections is not None:
+        batches = iter([_filled_down(layout, pl.concat(batches))])
+        names += [SECTION] * (layout.sections is not None)
+    seen = pl.Series(dtype=pl.UInt64)
+    distinct, rows, count = [], [], 0
+    for batch in batches:
+        count += batch.height * len(layout.values)
+        if count > MAX_CELLS:
+            raise InputError(f"{layout.table.name} has more than {MAX_CELLS:,} prices. Split it into smaller files.")
+        hashes = batch.select(names).hash_rows() if names else pl.zeros(batch.height, pl.UInt64, eager=True)
+        firsts = hashes.arg_unique()
+        firsts = firsts.filter(~hashes.gather(firsts).is_in(seen.implode()))
+        seen.append(hashes.gather(firsts))
+        batch = batch.with_columns(label=hashes)
+        distinct.append(batch.select("label", *names)[firsts])
+        rows.append(batch.select("label", ROW, FAULT, *others))
+    return pl.concat(distinct, rechunk=True), pl.concat(rows)
+
+
+def _filled_down(layout: Layout, rows: pl.DataFrame) -> pl.DataFrame:
+    """Give each row the labels that are written once above it."""
+    priced = pl.any_horizontal(pl.col(str(each.index)).is_not_null() for each in layout.values)
+    if layout.sections is not None:
+        title = pl.col(str(layout.sections)).cast(pl.String)
+        alone = pl.sum_horizontal(pl.exclude(ROW, FAULT).is_not_null()) == 1
+        # A market that has prices elsewhere is only missing them here.
+        heads = alone & ~title.is_in(title.filter(priced).implode()) & title.str.contains(r"\p{L}")
+        rows = rows.with_columns(pl.when(heads).then(title).forward_fill().alias(SECTION))
+        rows = rows.with_columns(pl.when(priced).then(SECTION).alias(SECTION))
+    names = [str(index) for index in dict.fromkeys(layout.filled)]
+    return rows.with_columns(pl.when(priced).then(pl.col(name).forward_fill()).otherwise(name) for name in names)
+
+
+def _positions(values: pl.Series, distinct: pl.Series) -> pl.Series:
+    return values.replace_strict(distinct, pl.int_range(len(distinct), dtype=pl.UInt32, eager=True))
+
+
+def _tidy_labels(layout: Layout, distinct: pl.DataFrame) -> pl.DataFrame:
+    table = layout.table
+    columns = {role: str(index) for role, index in layout.labels.items()} | {
+        each: each for each in layout.spare_columns
+    }
+    labels = {role: pl.repeat(None, distinct.height, dtype=pl.String, eager=True) for role in LABELS}
+    for role, column in columns.items():
+        values = as_text(distinct[column])
+        written = values.unique().drop_nulls()
+        text = tidy(pl.lit(written))
+        if table.separator:
+            if written.str.contains(rf"\n(.*[{table.separator}]){{{max(len(table.header.names) - 2, 2)}}}").any():
+                raise InputError(
+                    f'{table.name}: a quotation mark (") in a label is opened '
+                    "and not closed, so that several rows run into one cell. Correct that line."
+                )
+            text = text.str.replace(f"^'({FORMULA_START})", "${1}")
+        blank = text.str.to_lowercase().is_in(_NO_LABEL) & ((text != "NA") | (role != "country"))  # Namibia
+        tidied = pl.select(pl.when(~blank).then(text)).to_series()
+        labels[role] = values if tidied.equals(written) else values.replace(written, tidied)
+    return pl.DataFrame(labels)
+
+
+def _with_labels(labels: pl.DataFrame, constants: dict[str, str]) -> pl.DataFrame:
+    """What a price column's own header says of its unit, currency or type outweighs a column shared with others."""
+    shared = ("market", "commodity")
+    return labels.with_columns(
+        (
+            pl.concat_str(role, pl.lit(label), separator=", ", ignore_nulls=True) if role in shared else pl.lit(label)
+        ).alias(role)
+        for role, label in constants.items()
+    )
+
+
+def _stack(layout: Layout, rows: pl.DataFrame, offsets: list[int]) -> pl.DataFrame:
+    """One row per price cell. `number` holds the cells of typed columns, whose marks are not in doubt."""
+    names = [str(each.index) for each in layout.values]
+    parts = {role: rows[str(index)] for role, index in layout.dates.items()}
+    if len(names) == 1 and "date" in parts:
+        return rows.select("label", ROW, FAULT, date_cell=parts["date"], price_cell=names[0])
+    typed = {name for name in names if rows[name].dtype.is_numeric() or rows[name].null_count() == rows.height}
+    mixed = 0 < len(typed) < len(names)
+    each_row = pl.int_range(rows.height * len(names), dtype=pl.UInt32, eager=True)
+    row, column = each_row % rows.height, each_row // rows.height
+    parts = {role: values.gather(row) for role, values in parts.items()}
+    if period := layout.values[0].period:
+        parts[period[0]] = pl.Series([each.period and each.period[1] for each in layout.values]).gather(column)
+    texts = [rows[name].cast(pl.Float64 if len(typed) == len(names) else pl.String) for name in names]
+    cells = rows.select("label", ROW, FAULT)[row].with_columns(
+        pl.col("label") + pl.Series(offsets, dtype=pl.UInt32).gather(column),
+        date_cell=parts["date"] if "date" in parts else _joined(parts),
+        price_cell=pl.concat(texts, rechunk=True),
+    )
+    if mixed:
+        cells = cells.with_columns(number=pl.Series([name in typed for name in names]).gather(column))
+    return cells
+
+
+def _joined(parts: dict[str, pl.Series]) -> pl.Series:
+    """A date's parts as one text, the year first."""
+    frame = pl.DataFrame({role: as_text(values) for role, values in parts.items()})
+    distinct = frame.unique()
+
+    def part(role: str) -> pl.Expr:
+        text = pl.col(role).str.strip_chars().str.replace(r"\.0$", "")
+        if role == "year":
+            return text.str.replace(r"^([0-4]\d)$", "20${1}").str.replace(r"^(\d\d)$", "19${1}")
+        prefix = {"quarter": "Q", "week": "W"}.get(role, "")
+        return text.str.replace(r"^\d+\W+(\p{L}{3,})", "${1}").str.replace(r"^(\d+)$", prefix + "${1}")
+
+    ordered = [role for role in ("year", "quarter", "month", "week", "day") if role in parts]
+    # A missing part must not leave a shorter date that is valid.
+    text = pl.concat_str((part(role).fill_null("none") for role in ordered), separator="-")
+    distinct = distinct.with_columns(text=pl.when(pl.any_horizontal(pl.all().is_not_null())).then(text))
+    return frame.join(distinct, on=ordered, how="left", nulls_equal=True, maintain_order="left")["text"]
+
+
+def _prices(layout: Layout, cells: pl.DataFrame, labels: pl.DataFrame, decimal: str | None) -> pl.DataFrame:
+    def whole(around: list[str]) -> bool:
+        found = [affixes[0] for text in around if (affixes := read_affixes(None, text))]
+        currencies = set(filter(None, [*found, *labels["currency"].unique()]))
+        return bool(currencies) and all(map(is_whole, currencies))
+
+    def parse(part: pl.DataFrame) -> pl.DataFrame:
+        table, written = layout.table, part["price_cell"]
+        stored = pl.col("number") if "number" in part.columns else pl.lit(False)
+        if table.sheet is not None and written.dtype == pl.String:
+            # A workbook's numbers come as text, with a point, if their column also has text.
+            stored |= pl.col("price_cell").str.contains(r"^\d+\.(\d\d?|\d{4,})$|^(0|\d{4,})\.\d+$")
+        elif "number" not in part.columns:
+            return parse_numbers(
+                written, name=table.name, rows=part[ROW], decimal=decimal, separator=table.separator, whole=whole
+            )
+        text, number = part.select(text=pl.when(~stored).then("price_cell"), number=pl.when(stored).then("price_cell"))
+        # Beside such numbers, a cell like 1.125 is one more of them, unless a comma shows otherwise.
+        pointed = number.str.contains(".", literal=True).any() and not text.str.contains(r",\d\d?$").any()
+        found = parse_numbers(text, name=table.name, rows=part[ROW], decimal="." if pointed else decimal, whole=whole)
+        return found.with_columns(pl.col("value").fill_null(number.cast(pl.Float64, strict=False)))
+
+    try:
+        return parse(cells)
+    except MixedMarksError:
+        if len(layout.values) == 1:
+            raise
+    return pl.concat(map(parse, cells.iter_slices(cells.height // len(layout.values))))
+
+
+def _with_affixes(labels: pl.DataFrame, cells: pl.DataFrame, numbers: pl.DataFrame) -> Cells:
+    """Move a currency or unit that is written in the price's cell to its labels."""
+    around = numbers.select("before", "after", label=cells["label"])
+    pairs = around.select("before", "after").unique(maintain_order=True)
+    found = [read_affixes(*pair) for pair in pairs.iter_rows()]
+    pairs = pairs.with_columns(
+        readable=pl.Series([each is not None for each in found]),
+        own_currency=pl.Series([each and each[0] for each in found], dtype=pl.String),
+        own_unit=pl.Series([each and each[1] for each in found], dtype=pl.String),
+    )
+    combinations = around.unique(maintain_order=True).with_row_index("new")
+    combinations = combinations.join(pairs, on=["before", "after"], nulls_equal=True, maintain_order="left")
+    labels = labels[combinations["label"]].with_columns(combinations["own_currency"], combinations["own_unit"])
+
+    def usual(own: str) -> pl.Expr:
+        """A cell without its unit shares the one that all the others have."""
+        return pl.when(pl.col(own).drop_nulls().n_unique() == 1).then(pl.col(own).max())
+
+    code = pl.when(pl.col("own_currency").str.contains("^[A-Z]{3}$")).then("own_currency")
+    labels = labels.with_columns(
+        currency=pl.coalesce(code, "currency", "own_currency", usual("own_currency")),
+        unit=pl.coalesce("own_unit", "unit", usual("own_unit")),
+    ).drop("own_currency", "own_unit")
+    matched = around.join(combinations, on=around.columns, how="left", nulls_equal=True, maintain_order="left")
+    return Cells(labels, cells.with_columns(label=matched["new"], price=pl.when(matched["readable"]).then("price")))

@@ -1,0 +1,266 @@
+"""Which columns hold a table's dates, labels and prices."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+
+import polars as pl
+
+from pricevane.errors import InputError
+from pricevane.prices.reading.headings import describe
+from pricevane.prices.reading.kinds import names_commodity
+from pricevane.prices.reading.names import is_country
+from pricevane.prices.reading.values import ValueColumn, dated_columns, price_columns
+from pricevane.prices.reading.vocabulary import synonyms
+from pricevane.prices.schema import ATTRIBUTES, KEY
+from pricevane.tables.columns import find_header
+from pricevane.tables.headers import NoTableError
+from pricevane.tables.numbers import is_number
+from pricevane.tables.spellings import is_date, month_number, readings
+from pricevane.tables.table import Table
+from pricevane.tables.text import MISSING, as_text, listed, words
+
+DATE_PARTS = ("year", "quarter", "month", "week", "day")
+LABELS = (*KEY, *ATTRIBUTES, "flag")
+ROLES = ("date", "price", *DATE_PARTS, *LABELS, "ignore")
+ACROSS = "*"  # as in --column market=*: the headers are the markets
+SECTION = "section"
+_LOOKED_AT = 40
+
+
+@dataclass(frozen=True)
+class Layout:
+    """A table's columns by position.
+
+    dates: the `date` column, or those of DATE_PARTS. The headers of `values` may supply the rest.
+    labels: the column of each of LABELS that the table has.
+    constants: labels that hold for the whole table.
+    spare: columns without a role that may yet tell series apart; `sure` ones do whenever they differ.
+    filled: columns whose value is written once for a block of rows.
+    sections: the column in which a row with nothing else names the rows below it.
+    """
+
+    table: Table
+    dates: dict[str, int]
+    labels: dict[str, int]
+    values: list[ValueColumn]
+    constants: dict[str, str]
+    spare: list[int]
+    sure: set[int]
+    filled: list[int]
+    sections: int | None
+
+    @property
+    def spare_columns(self) -> dict[str, int]:
+        """The spare columns and the sections, by the names that they have among the labels."""
+        sections = {} if self.sections is None else {SECTION: self.sections}
+        return {str(index): index for index in self.spare} | sections
+
+
+class _Columns:
+    """A first look at each column's content."""
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self.cells = cache(self._cells)
+
+    def _cells(self, index: int) -> list[str]:
+        values = self.table.sample.to_series(index)
+        if values.dtype.is_nested() or values.dtype in (pl.Object, pl.Binary, pl.Duration):
+            return ["?"]
+        values = values.drop_nulls()
+        cells = as_text(values.gather_every(len(values) // _LOOKED_AT + 1)).drop_nulls()
+        return [cell.strip() for cell in cells if cell.strip().lower() not in MISSING]
+
+    def is_flat(self, index: int) -> bool:
+        return self.cells(index) != ["?"]
+
+    def holds_numbers(self, index: int) -> bool:
+        """An empty column counts: a market may start reporting late."""
+        cells = self.cells(index)
+        return 2 * sum(is_number(cell) and not is_date(cell) for cell in cells) >= len(cells)
+
+    def holds_prose(self, index: int) -> bool:
+        cells = self.cells(index)
+        return not synonyms().knows(self.table.header.names[index]) and 2 * sum(len(cell) > 80 for cell in cells) > len(
+            cells
+        )
+
+    def holds_dates(self, index: int, *, named: bool) -> bool:
+        """Under a fitting header, numbers such as 202401 count too."""
+        cells = self.cells(index)
+        dates = sum(bool(readings(cell)) if named else is_date(cell) for cell in cells)
+        return dates > 0 if named and not self.holds_numbers(index) else 2 * dates > len(cells)
+
+
+def find_layout(table: Table, chosen: Mapping[str, str]) -> Layout:
+    """`chosen` maps roles to headers, and overrules what the headers suggest."""
+    names, columns = table.header.names, _Columns(table)
+    across = next((role for role, header in chosen.items() if header == ACROSS), None)
+    given = {role: find_header(table, name) for role, name in chosen.items() if name != ACROSS and role != "ignore"}
+    ignored = {find_header(table, name) for name in _split(table, chosen.get("ignore"))}
+    taken = set(given.values()) | ignored | {index for index in range(len(names)) if not columns.is_flat(index)}
+    found = {role: [each for each in all_ if each not in taken] for role, all_ in synonyms().candidates(table).items()}
+    found = {role: each for role, each in found.items() if each and role != across}
+    for role, index in given.items():
+        found[role] = [index, *found.get(role, [])]
+    _settle_roles(found, given, columns)
+
+    labels = {role: found[role][0] for role in LABELS if role in found}
+    reserved = {index for role, each in found.items() if role not in ("price", "ignore") for index in each}
+    free = [index for index in range(len(names)) if index not in reserved | taken]
+    values = [] if "price" in given else dated_columns(table, [each for each in free if columns.holds_numbers(each)])
+    dates = _date_columns(found, given, columns, free, values)
+    if not dates and not values:
+        raise NoTableError(_no_dates(table, found))
+    free = [index for index in free if index not in dates.values()]
+    if len(values) < 2 and ("date" in dates or not values):
+        numbers = [index for index in free if columns.holds_numbers(index)]
+        if any(columns.holds_prose(index) for index in free) and not labels.keys() & {"market", "commodity"}:
+            # Beside posts or articles, a number is a price only if its header says so.
+            numbers = [
+                index
+                for index in numbers
+                if describe(names[index]).says_price or synonyms().knows(names[index]) or names_commodity(names[index])
+            ]
+        values = price_columns(table, free, numbers, labels, given.get("price"), across)
+
+    used = {each.index for each in values} | set(dates.values()) | set(labels.values())
+    never = {index for role in ("ignore", "price", "date", "flag", *DATE_PARTS) for index in found.get(role, [])}
+    unused = [index for index in range(len(names)) if index not in used | never | taken]
+    keyed = bool(labels.keys() & {"market", "commodity"})
+    spare = [index for index in unused if _could_label(index, columns, keyed)]
+    sure = {index for role in (*KEY, "detail") for index in found.get(role, [])} & set(spare)
+    constants = describe(names[labels["commodity"]]).labels if "commodity" in labels else {}
+    blocks = [*dates.values(), *(labels[role] for role in ("market", "commodity") if role in labels)]
+    filled = [index for index in blocks if _is_written_once(table, index)]
+    outer = [labels[role] for role in ("country", "region", "district", "category", "unit") if role in labels]
+    filled += [index for index in outer if (filled or table.sheet) and _is_written_once(table, index)]
+    return Layout(table, dates, labels, values, constants, spare, sure, filled, _sections(table, used | set(spare)))
+
+
+def _sections(table: Table, read: set[int]) -> int | None:
+    top = (row for row in table.sample.head(3).iter_rows() if any(cell is not None for cell in row))
+    written = [(index, cell) for index, cell in enumerate(next(top, ())) if cell is not None]
+    if len(written) != 1 or written[0][0] not in read:
+        return None
+    index, cell = written[0]
+    return index if isinstance(cell, str) and not is_date(cell) and not is_number(cell) else None
+
+
+def _split(table: Table, headers: str | None) -> list[str]:
+    if not headers:
+        return []
+    return [headers] if headers in table.header.names else headers.split(",")
+
+
+def _settle_roles(found: dict[str, list[int]], given: Mapping[str, int], columns: _Columns) -> None:
+    """Correct the roles that a header alone gets wrong."""
+    names = columns.table.header.names
+
+    def move(index: int, source: str, target: str | None) -> None:
+        if source not in given:
+            found[source].remove(index)
+            if not found[source]:
+                del found[source]
+            if target:
+                found.setdefault(target, []).append(index)
+
+    for index in list(found.get("region", [])):
+        cells = columns.cells(index)
+        if names[index].lower() in ("area", "geo") and cells and 2 * sum(map(is_country, cells)) > len(cells):
+            move(index, "region", "country")
+    if len(found.get("region", [])) > 1 and "district" not in found:
+        first, second = (columns.table.sample.to_series(index).n_unique() for index in found["region"][:2])
+        if second > first:  # Region and Province, or State and County
+            move(found["region"][1], "region", "district")
+    for index in list(found.get("detail", [])):
+        cells = columns.cells(index)
+        if cells and "price_type" not in found and all(describe(cell).price_type for cell in set(cells)):
+            move(index, "detail", "price_type")
+        elif cells and "commodity" not in found and 2 * sum(map(names_commodity, cells)) > len(cells):
+            move(index, "detail", "commodity")
+    for role in ("market", "commodity"):
+        if role not in found and f"{role}_id" in found:
+            found[role] = found[f"{role}_id"][:1]
+    for index in list(found.get("date", [])):
+        if not columns.holds_dates(index, named=True):
+            cells = columns.cells(index)
+            # BLS's Period holds M01, and Tanggal is also the day of the month.
+            part = "month" if all(month_number(cell) or re.fullmatch(r"M\d\d", cell) for cell in cells) else "day"
+            if "year" in found and cells:
+                move(index, "date", "month" if "month" not in found else part)
+
+
+def _date_columns(
+    found: dict[str, list[int]], given: Mapping[str, int], columns: _Columns, free: list[int], across: list[ValueColumn]
+) -> dict[str, int]:
+    parts = {role: found[role][0] for role in DATE_PARTS if role in found}
+    if "date" in given:
+        return {"date": given["date"]}
+    if len(across) > 1:
+        periods = {each.period[0] for each in across if each.period}
+        if "date" in periods:
+            return {}
+        if "year" not in periods and "year" not in parts:
+            raise InputError(f"{columns.table.name} has months across but no year. Add a column named year.")
+        return {role: index for role, index in parts.items() if role not in periods}
+    if "year" not in given:
+        for index in (index for role in ("date", "day", "week", "month", "quarter") for index in found.get(role, [])):
+            if columns.holds_dates(index, named=True):
+                return {"date": index}
+    if "year" in parts and parts.keys() & {"month", "quarter", "week"}:
+        finest = next(role for role in ("month", "week", "quarter") if role in parts)
+        if finest == "month" and "week" in parts and "day" not in parts:
+            weeks = [int(cell) for cell in columns.cells(parts["week"]) if cell.isdecimal()]
+            finest = "week" if max(weeks, default=0) > 5 else finest  # else it counts weeks within the month
+        day = "day" in parts and finest == "month" and columns.holds_numbers(parts["day"])
+        return {role: parts[role] for role in ("year", finest, *(["day"] if day else []))}
+    for index in free:
+        if columns.holds_dates(index, named=False):
+            return {"date": index}
+    if "year" in parts:
+        return {"year": parts["year"]}
+    return {}
+
+
+def _no_dates(table: Table, found: dict[str, list[int]]) -> str:
+    for index in (index for role in ("date", *DATE_PARTS) for index in found.get(role, [])):
+        cells = as_text(table.sample.to_series(index)).drop_nulls().head(3).to_list()
+        if not table.sample.height:
+            return f"{table.name} has a header but no rows."
+        return (
+            f"{table.name}: the column {listed([table.header.names[index]])} holds {listed(cells) or 'nothing'}, not "
+            "dates. Write them like 2024-01-31, or name another column with --column date=HEADER."
+        )
+    return (
+        f"{table.name} is not a price table: it has no dates in a column or in its header, "
+        f"{listed(table.header.names)}. If it has, name the column with --column date=HEADER."
+    )
+
+
+def _could_label(index: int, columns: _Columns, keyed: bool) -> bool:
+    cells = columns.cells(index)
+    if not cells:
+        return bool(columns.table.header.names[index])
+    if not columns.holds_numbers(index):
+        return not columns.holds_dates(index, named=False)
+    # Shops are numbered, but so are rows.
+    values = columns.table.sample.to_series(index).drop_nulls()
+    codes = not any(re.search(r"\d[.,]\d", cell) for cell in cells)
+    header = columns.table.header.names[index]
+    codes &= not describe(header).is_other or bool({"id", "no", "code"} & set(words(header)))
+    return codes and (not keyed or values.n_unique() < len(values))
+
+
+def _is_written_once(table: Table, index: int) -> bool:
+    """Whether blanks follow nearly every value, as they do under merged cells."""
+    if not table.sample.to_series(index).has_nulls():
+        return False
+    used = table.sample.select(pl.sum_horizontal(pl.all().is_not_null()) > 1).to_series()
+    written = table.sample.to_series(index).filter(used).is_not_null()
+    followed = (written & ~written.shift(-1, fill_value=False)).sum()
+    return bool(
+        len(written) > 3 and written[0] and followed >= 0.7 * written.sum() and written.sum() <= 0.6 * len(written)
+    )

@@ -1,0 +1,81 @@
+"""Labels that only the name of a file or sheet gives."""
+
+import logging
+from dataclasses import replace
+
+import polars as pl
+
+from pricevane.prices.reading.headings import describe
+from pricevane.prices.reading.kinds import names_commodity
+from pricevane.prices.reading.names import country_in, own_name, plain_name
+from pricevane.prices.reading.parts import Part
+from pricevane.prices.schema import KEY
+from pricevane.tables.text import fold, folded, quoted
+
+log = logging.getLogger(__name__)
+
+
+def add_origins(parts: list[Part]) -> list[Part]:
+    """Name the commodity after the file where that is one, and keep apart files that would otherwise run together."""
+    parts = [
+        _labelled(part, "commodity", name)
+        if "commodity" not in part.roles and names_commodity(name := own_name(part.layout.table))
+        else part
+        for part in parts
+    ]
+    if len(parts) == 1:
+        return parts
+    countries = [None if "country" in part.roles else country_in(part.layout.table.stem) for part in parts]
+    if len(set(countries) - {None}) > 1:
+        parts = [
+            _labelled(part, "country", code) if code else part for part, code in zip(parts, countries, strict=True)
+        ]
+    names = [_name(part, parts) for part in parts]
+    clashing = _clashing(parts, names)
+    return [
+        _labelled(part, _lacking(part, name), name) if number in clashing else part
+        for number, (part, name) in enumerate(zip(parts, names, strict=True))
+    ]
+
+
+def _labelled(part: Part, role: str, label: str) -> Part:
+    log.info("%s: the %s is %s, from the name.", part.layout.table.name, role, quoted(label))
+    return replace(part, roles=part.roles | {role}, labels=part.labels.with_columns(pl.lit(label).alias(role)))
+
+
+def _name(part: Part, parts: list[Part]) -> str:
+    table = part.layout.table
+    siblings = sum(each.layout.table.stem == table.stem and each.layout.table.sheet is not None for each in parts)
+    name = table.sheet if table.sheet is not None and siblings > 1 else table.stem
+    return plain_name(name) or name
+
+
+def _lacking(part: Part, name: str) -> str:
+    """The role for a name, or nothing where the table names its own series: then an overlap is a later edition."""
+    if describe(name).price_type and "price_type" not in part.roles:
+        return "price_type"
+    return next((role for role in ("commodity", "market") if role not in part.roles), "")
+
+
+def _clashing(parts: list[Part], names: list[str]) -> set[int]:
+    """The tables that mostly give other prices than a differently named one does for the same series and dates."""
+    open_ = [number for number, part in enumerate(parts) if _lacking(part, names[number])]
+    if len({fold(names[number]) for number in open_}) < 2:
+        return set()
+    rows = pl.concat(
+        parts[number].rows.select(
+            "date",
+            "price",
+            key=pl.lit(parts[number].labels.select(pl.struct(folded(pl.col(KEY))).hash()).to_series()).gather("label"),
+            name=pl.lit(fold(names[number])),
+            part=pl.lit(number, pl.UInt32),
+        )
+        for number in open_
+    )
+    together = rows.filter(pl.col("name").n_unique().over("key", "date") > 1)
+    differs = (pl.col("price").max() > 1.01 * pl.col("price").min()).over("key", "date")
+    shares = together.with_columns(differs=differs).group_by("part").agg(pl.col("differs").mean(), pl.len())
+    clashing = shares.filter(pl.col("differs") > 0.5, pl.col("len") > 1)["part"]
+    # Their fellows must be named too, even those that happen to cover other dates.
+    keys = rows.filter(pl.col("part").is_in(clashing.implode()))["key"].unique()
+    return set(rows.filter(pl.col("key").is_in(keys.implode()))["part"].unique())

@@ -1,0 +1,129 @@
+"""One table's usable prices, and its other rows with their reasons."""
+
+import logging
+from dataclasses import dataclass
+
+import polars as pl
+
+from pricevane.errors import InputError
+from pricevane.prices.reading.cells import Cells, read_cells
+from pricevane.prices.reading.layout import Layout
+from pricevane.prices.reading.spare import use_spare_columns
+from pricevane.tables.table import FAULT, FAULTS, ROW
+from pricevane.tables.text import MISSING, as_text, listed, quoted
+
+log = logging.getLogger(__name__)
+_FORECASTS = "^(?i)(forecast|forecasted|projected|projection|pr[eé]vision|pron[oó]stico|prakiraan)$"
+
+
+@dataclass(frozen=True)
+class Part:
+    """labels: KEY and ATTRIBUTES, as written. `roles` are the ones that the table has, even if they are empty.
+    rows: `label` (a row of `labels`), `date`, `price` and `row`.
+    rejects: `label`, `row`, `reason`, and `date` and `price` as text.
+    """
+
+    layout: Layout
+    roles: frozenset[str]
+    labels: pl.DataFrame
+    rows: pl.DataFrame
+    rejects: pl.DataFrame
+
+
+def read_part(layout: Layout, date_order: str | None, decimal: str | None) -> Part:
+    read = read_cells(layout, date_order, decimal)
+    price = pl.col("price")
+    usable = (price > 0) & price.is_finite() & pl.col("date").is_not_null() & pl.col(FAULT).is_null()
+    forecast = read.labels["flag"].str.contains(_FORECASTS).fill_null(False)
+    if forecast.any():
+        usable &= ~pl.lit(forecast).gather("label")
+    keep = read.cells.select(usable.fill_null(False)).to_series()
+    rows = read.cells.select("label", "date", "price", ROW).filter(keep)
+    rejects = _rejects(layout, Cells(read.labels, read.cells.filter(~keep)), forecast)
+    _check_losses(layout, rows.height, rejects)
+    labels, added = use_spare_columns(layout, read.labels, rows)
+    roles = {*layout.labels, *added, *(role for each in layout.values for role in each.labels)}
+    log.info("%s: %s", layout.table.name, _understood(layout, added, rows))
+    return Part(layout, frozenset(roles), labels.drop("flag"), rows, rejects)
+
+
+def _rejects(layout: Layout, bad: Cells, forecast: pl.Series) -> pl.DataFrame:
+    names = layout.table.header.names
+    cells = bad.cells.with_columns(as_text(bad.cells[each]) for each in ("date_cell", "price_cell"))
+    if not cells.height:
+        return cells.select("label", ROW, reason=pl.lit(None, pl.String), date="date_cell", price="price_cell").clear()
+    date, price = (pl.col(each).str.strip_chars().fill_null("") for each in ("date_cell", "price_cell"))
+    unlabelled = bad.labels.select(
+        pl.all_horizontal(pl.col(*layout.labels, *map(str, layout.spare)).is_null())
+        if layout.labels or layout.spare
+        else pl.repeat(True, pl.len())
+    ).to_series()
+    # A line with nothing on it is not a row.
+    blank = (price == "") & ((date == "") | (not layout.dates)) & pl.lit(unlabelled).gather("label")
+    cells = cells.filter(~blank | pl.col(FAULT).is_not_null())
+    headers = [names[each.index] for each in layout.values]
+    repeated = price.is_in(headers) | date.is_in([names[index] for index in layout.dates.values()])
+    reasons = {
+        "repeated header": repeated & (price != "") & (pl.col("price").is_null() | pl.col("date").is_null()),
+        "publisher's forecast": pl.lit(forecast).gather("label"),
+        "no date": pl.col("date").is_null() & date.str.to_lowercase().is_in(MISSING),
+        "unreadable date": pl.col("date").is_null(),
+        "no price": price.str.to_lowercase().is_in(MISSING),
+        "zero price": pl.col("price") == 0,
+        "negative price": pl.col("price") < 0,
+    }
+    found = (pl.when(test).then(pl.lit(reason)) for reason, test in reasons.items())
+    return cells.select(
+        "label",
+        ROW,
+        reason=pl.coalesce(pl.col(FAULT).cast(pl.String), *found, pl.lit("unreadable price")),
+        date=pl.coalesce(pl.col("date").cast(pl.String), "date_cell"),
+        price="price_cell",
+    ).sort(ROW, maintain_order=True)
+
+
+def _check_losses(layout: Layout, kept: int, rejects: pl.DataFrame) -> None:
+    """Stop if most of a table cannot be read, since then the rest is not to be trusted either."""
+    name = layout.table.name
+    if not rejects.height:
+        if not kept:
+            raise InputError(f"{name} has a header but no rows.")
+        return
+    counts = rejects.group_by("reason").agg(pl.len(), pl.col(ROW, "date", "price").first())
+    counts = counts.sort("len", "reason", descending=[True, False])
+    fixes = {
+        "unreadable date": "Write dates like 2024-01-31, or name another column with --column date=HEADER.",
+        "unreadable price": "Write one number in each cell, or name another column with --column price=HEADER.",
+        FAULTS.categories[0]: "Put quotation marks around cells that hold the separator, or name every column.",
+    }
+    summary = []
+    for reason, count, row, date, price in counts.iter_rows():
+        cell = f" {quoted(date if reason.endswith('date') else price)}" if reason.startswith("unreadable") else ""
+        in_parts = reason == "unreadable date" and "date" not in layout.dates  # yearly means among the months
+        if reason in fixes and count > kept and not (kept and in_parts):
+            raise InputError(f"{name}, row {row}: {reason}{cell}, as in {count:,} rows. {fixes[reason]}")
+        summary.append(
+            f"{count:,} {reason}" + (f" (first in row {row}{cell and ':'}{cell})" if reason in fixes else "")
+        )
+    if not kept:
+        raise InputError(f"{name} has no usable price: {', '.join(summary)}. Check the file, or --column price=HEADER.")
+    log.warning("%s: left out %s.", name, ", ".join(summary))
+
+
+def _understood(layout: Layout, added: dict[str, int], rows: pl.DataFrame) -> str:
+    names = layout.table.header.names
+
+    def source(role: str, index: int) -> str:
+        return role if names[index].lower() == role else f"{role} from {quoted(names[index])}"
+
+    roles = [source(role, index) for role, index in (layout.dates | layout.labels | added).items()]
+    headers = listed([names[each.index] for each in layout.values], 3)
+    across = dict.fromkeys(
+        role for each in layout.values for role in [*(each.period or ())[:1], *each.labels] if role not in layout.dates
+    )
+    prices = f"price from {headers}" + (f", with {', '.join(across)} from the header" if across else "")
+    span = f"{rows['date'].min()!s} to {rows['date'].max()!s}"
+    filled = f" Blanks under {listed([names[each] for each in layout.filled])} repeat the cell above." * bool(
+        layout.filled
+    )
+    return f"{rows.height:,} prices, {span}. Columns: {', '.join([*roles, prices])}.{filled}"

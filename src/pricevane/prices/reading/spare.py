@@ -1,0 +1,92 @@
+"""Columns without a known role that tell series apart all the same."""
+
+import logging
+
+import polars as pl
+
+from pricevane.errors import InputError
+from pricevane.prices.reading.kinds import names_commodity
+from pricevane.prices.reading.layout import LABELS, Layout
+from pricevane.prices.schema import KEY
+from pricevane.tables.numbers import is_number
+from pricevane.tables.text import folded, quoted
+
+log = logging.getLogger(__name__)
+_SIDE_BY_SIDE = 0.3  # the share of its rows that must fall on a date which the series already has
+
+
+def use_spare_columns(layout: Layout, labels: pl.DataFrame, rows: pl.DataFrame) -> tuple[pl.DataFrame, dict[str, int]]:
+    """The labels with each such column in a free key role, and the columns by those roles."""
+    spare = layout.spare_columns
+    ids = {role: layout.labels[role] for role in ("market_id", "commodity_id") if role in layout.labels}
+    added: dict[str, int] = {}
+    # Coarse columns first, or a code for the whole series would stand in for its market and its commodity.
+    order = sorted(spare, key=lambda column: (spare[column] not in layout.sure, labels[column].n_unique()))
+    for column, index in ({column: spare[column] for column in order} | ids).items():
+        if labels[column].n_unique() > 1 and _splits(layout, labels, rows, column, index):
+            role = _free_role(layout, labels, column, index)
+            labels = labels.with_columns(pl.col(column).alias(role))
+            added[role] = index
+    return labels.select(LABELS), added
+
+
+def _splits(layout: Layout, labels: pl.DataFrame, rows: pl.DataFrame, column: str, index: int) -> bool:
+    keys = labels.select(key=pl.struct(KEY).hash(), value=column)
+    if keys["key"].n_unique() == keys.height:
+        return False
+    keys = keys.with_columns(value=folded(pl.col("value")).hash())
+    if keys["key"].n_unique() == keys.n_unique():
+        return False
+    dated = keys[rows["label"]].with_columns(rows["date"]).unique()
+    sizes = dated.group_by("key", "value").len()
+    minority = dated.height - int(sizes.group_by("key").agg(pl.col("len").max())["len"].sum())
+    if not minority:
+        return False
+    if index in layout.sure:
+        return True
+    shared = dated.height - dated.n_unique(["key", "date"])
+    numbers = all(map(is_number, labels[column].drop_nulls().head(20)))
+    unnamed = any(labels[role].null_count() == labels.height for role in ("market", "commodity"))
+    nameless = all(labels[role].null_count() == labels.height for role in ("market", "commodity"))
+    # Receipt numbers and remarks differ from row to row; a series keeps its name.
+    lasting = dated.height >= (4 if numbers else 1.5) * sizes.height
+    few_dates = dated["date"].n_unique() < 4 and unnamed and not numbers
+    if shared >= _SIDE_BY_SIDE * minority and (lasting or few_dates):
+        return True
+    if numbers or not lasting:
+        return False
+    follows_date = dated.n_unique(["date", "value"]) == dated["date"].n_unique() and _recurs(dated)
+    if nameless and not follows_date and not labels[column].has_nulls():
+        return True
+    if _are_commodities(labels[column]) and labels["commodity"].null_count() == labels.height:
+        return True
+    header = layout.table.header.names[index]
+    log.warning(
+        "%s: the column %s changes within series but not on the same date, so it is not used. If it names separate "
+        'series, add --column "variety=%s".',
+        *(layout.table.name, quoted(header), header),
+    )
+    return False
+
+
+def _recurs(dated: pl.DataFrame) -> bool:
+    """Whether values come round again, as seasons do, where one series after another would each have one run."""
+    runs = dated.sort("date")["value"].rle().len()
+    return runs > dated["value"].n_unique()
+
+
+def _are_commodities(values: pl.Series) -> bool:
+    names = values.drop_nulls().unique(maintain_order=True).head(50)
+    return len(names) > 0 and 3 * sum(map(names_commodity, names)) >= len(names)
+
+
+def _free_role(layout: Layout, labels: pl.DataFrame, column: str, index: int) -> str:
+    first = ("commodity", "variety") if _are_commodities(labels[column]) else ("market", "commodity", "variety")
+    for role in (*first, "grade", "district", "region"):
+        if labels[role].null_count() == labels.height:
+            return role
+    header = layout.table.header.names[index]
+    raise InputError(
+        f"{layout.table.name}: the column {quoted(header)} tells series apart, but every part of the key is taken. "
+        f'Give it a role with, for example, --column "grade={header}", or merge them with --column "ignore={header}".'
+    )

@@ -1,0 +1,147 @@
+"""Columns of dates and times. The order of day and month is decided once for the whole column."""
+
+import logging
+from collections.abc import Callable
+from datetime import date
+from itertools import pairwise
+from statistics import median
+
+import polars as pl
+
+from pricevane.errors import InputError, require_choice
+from pricevane.tables.spellings import CLOCK, FIRST_YEAR, LAST_YEAR, ORDERS, readings
+from pricevane.tables.table import locator
+from pricevane.tables.text import as_text, quoted
+
+log = logging.getLogger(__name__)
+_SLIPS = 0.1  # up to this share of a column's dates may be mistyped without casting doubt on its order
+# Hours east of UTC. Names with several meanings, such as IST and CST, are left out.
+_ZONES = {"z": 0, "utc": 0, "gmt": 0, "wat": 1, "cet": 1, "cest": 2, "cat": 2, "eat": 3, "wib": 7, "wita": 8, "wit": 9}
+_ZONES |= {"est": -5, "edt": -4, "pst": -8, "pdt": -7}
+
+
+def parse_dates(
+    values: pl.Series, *, name: str = "the table", rows: pl.Series | None = None, order: str | None = None
+) -> pl.Series:
+    """The local date of each value, null where there is none. A month, quarter or year gives its first day.
+
+    `name` and `rows` place a value in a message. `order` settles what the column leaves open.
+    """
+    if order is not None:
+        require_choice("--date-order", order, ORDERS)
+    if values.dtype in (pl.Date, pl.Datetime):
+        return _in_range(values.dt.date())
+    if values.dtype.is_nested():
+        return pl.repeat(None, len(values), dtype=pl.Date, eager=True)
+    texts = as_text(values)
+    distinct = texts.unique().drop_nulls().sort()
+    days = distinct.str.extract(r"^([0-9]{4}-[0-9]{2}-[0-9]{2})(?:$|[T ])").str.to_date("%Y-%m-%d", strict=False)
+    if days.has_nulls():
+        other = distinct.filter(days.is_null())
+        bare = other.str.replace(CLOCK, " ")
+        locate = locator(name, texts, rows)
+        meanings = {text: readings(text) for text in bare.unique(maintain_order=True)}
+        chosen = _choose_order(meanings, order, lambda text: locate(other.filter(bare == text)[0]))
+        parsed = {text: each.get("any") or each.get(chosen) for text, each in meanings.items()}
+        days = days.scatter(days.is_null().arg_true(), pl.Series([parsed[text] for text in bare], dtype=pl.Date))
+    return texts.replace_strict(distinct, _in_range(days), default=None, return_dtype=pl.Date).cast(pl.Date)
+
+
+def parse_times(
+    values: pl.Series, *, name: str = "the table", rows: pl.Series | None = None, order: str | None = None
+) -> pl.DataFrame:
+    """Each value's `time` on its own clock, and that clock's `offset` from UTC, null if it is not stated.
+
+    So UTC is `time - offset`. A date without a time is midnight.
+    """
+    if values.dtype == pl.Datetime:
+        time = values.dt.cast_time_unit("us").dt.replace_time_zone(None)
+        zoned = getattr(values.dtype, "time_zone", None)
+        offset = values.dt.base_utc_offset() + values.dt.dst_offset() if zoned else None
+        return pl.select(time=time, offset=pl.lit(offset).cast(pl.Duration("us")))
+    texts = as_text(values).str.strip_chars()
+    unix = texts.str.extract(r"^([0-9]{10}(?:[0-9]{3}|\.[0-9]+)?)$").cast(pl.Float64)
+    bare = pl.select(pl.when(unix.is_null()).then(texts.str.replace(CLOCK, " ").str.strip_chars())).to_series()
+    parts = texts.str.extract_groups(CLOCK).struct.unnest()
+    hour, minute, second = (pl.col(each).cast(pl.Int64, strict=False).fill_null(0) for each in parts.columns[:3])
+    half, zone = pl.col("half").str.to_lowercase().str.head(1), pl.col("zone").str.to_lowercase()
+    hour = pl.when(half.is_null()).then(hour).otherwise(hour % 12 + 12 * (half == "p"))
+    fraction = pl.col("fraction").str.replace(",", ".").cast(pl.Float64, strict=False).fill_null(0)
+    seconds = pl.when(hour <= 24, minute < 60, second <= 60).then(3600 * hour + 60 * minute + second + fraction)
+    shift = zone.str.extract_groups(r"(?<sign>[+-])(?<hours>[0-9]{1,2}?):?(?<minutes>[0-9]{2})?$").struct
+    east = (60 * shift["hours"].cast(pl.Int64) + shift["minutes"].cast(pl.Int64).fill_null(0)) * (
+        1 - 2 * (shift["sign"] == "-").cast(pl.Int64)
+    )
+    named = 60 * zone.replace_strict(_ZONES, default=None, return_dtype=pl.Int64)
+    midnight = pl.lit(parse_dates(bare, name=name, rows=rows, order=order)).cast(pl.Datetime("us"))
+    micros = pl.when(unix > 1e11).then(unix * 1e3).otherwise(unix * 1e6).round().cast(pl.Int64)
+    return parts.select(
+        time=pl.coalesce(micros.cast(pl.Datetime("us")), midnight + (seconds * 1e6).round().cast(pl.Duration("us"))),
+        offset=pl.duration(minutes=pl.when(unix.is_not_null()).then(0).otherwise(pl.coalesce(east, named))),
+    )
+
+
+def _in_range(days: pl.Series) -> pl.Series:
+    fits = days.is_between(date(FIRST_YEAR, 1, 1), date(LAST_YEAR, 12, 31))
+    return days if fits.all() else pl.select(pl.when(fits).then(days)).to_series()
+
+
+def _choose_order(meanings: dict[str, dict[str, date]], given: str | None, locate: Callable[[str], str]) -> str:
+    open_ = {text: each for text, each in meanings.items() if each and "any" not in each}
+    if not open_:
+        return "any"
+    fits = {order: {text: each[order] for text, each in open_.items() if order in each} for order in ORDERS}
+    most = max(map(len, fits.values()))
+    if given and len(fits[given]) >= (1 - _SLIPS) * most:
+        return given
+    best, rival = sorted(("dmy", "mdy"), key=lambda order: -len(fits[order]))
+    against = sorted(fits[rival].keys() - fits[best].keys())
+    support = sorted(fits[best].keys() - fits[rival].keys())
+    if len(against) > _SLIPS * len(support):
+        if given:
+            return given
+        raise InputError(
+            f"{locate(against[0])}: the date {quoted(against[0].strip())} is in the order {rival}, but "
+            f"{quoted(support[0].strip())} is {best}. Write them all one way, or keep one kind with --date-order."
+        )
+    if len(fits["ymd"]) == most and _evenness(fits["ymd"]) > 2 * max(_evenness(fits[best]), _evenness(fits[rival])):
+        raise _ambiguous(open_, "ymd", best, locate)
+    if not support and fits[best] != fits[rival]:
+        monthly = [order for order in (best, rival) if _is_monthly(fits[order])]
+        if len(monthly) != 1:
+            raise _ambiguous(open_, best, rival, locate)
+        best = monthly[0]
+        log.info("%s: dates are read as %s, which gives one every month.", locate(next(iter(fits[best]))), best)
+    if given and support:
+        text = support[0]
+        log.warning("%s: %s is not %s, so this file is read as %s.", locate(text), quoted(text.strip()), given, best)
+    return best
+
+
+def _ambiguous(meanings: dict[str, dict[str, date]], one: str, other: str, locate: Callable[[str], str]) -> InputError:
+    for text, each in meanings.items():
+        if one in each and other in each and each[one] != each[other]:
+            first, second = (f"{each[order].day} {each[order]:%B %Y}" for order in (one, other))
+            return InputError(
+                f"{locate(text)}: the date {quoted(text.strip())} could be {first} or {second}, and no other row "
+                f"settles it. Say which with --date-order {one} or --date-order {other}."
+            )
+    text = next(text for text, each in meanings.items() if one in each)
+    return InputError(
+        f"{locate(text)}: the date {quoted(text.strip())} has no clear year. "
+        "If it starts with the year, say so with --date-order ymd. If not, write the years in full."
+    )
+
+
+def _is_monthly(days: dict[str, date]) -> bool:
+    """Over a year of months in a row: the other reading would be the first 12 days of one month, year after year."""
+    months = {12 * day.year + day.month for day in days.values()}
+    one_day = len({day.day for day in days.values()}) == 1
+    steps = [later - earlier for earlier, later in pairwise(sorted(months))]
+    return one_day and len(months) > 12 and median(steps) <= 3
+
+
+def _evenness(days: dict[str, date]) -> float:
+    """Near 1 if the dates are evenly spread, and near 0 if they come in bursts."""
+    gaps = [(later - earlier).days for earlier, later in pairwise(sorted(set(days.values())))]
+    return min(1.0, median(gaps) * len(gaps) / sum(gaps)) if gaps else float(bool(days))

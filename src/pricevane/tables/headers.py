@@ -1,0 +1,116 @@
+"""Finding the header among a sheet's first rows."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from itertools import pairwise
+
+from pricevane.errors import InputError
+from pricevane.tables.numbers import is_number
+from pricevane.tables.spellings import is_date
+from pricevane.tables.table import Header, check_width
+from pricevane.tables.text import MISSING, tidy_header
+
+_ROWS, _COLUMNS = 100, 100  # how much of the sheet is looked at
+_TEXT_ONLY_ROWS = 20
+
+
+class NoTableError(InputError):
+    """The file or sheet is sound, but holds no table of the kind wanted."""
+
+
+def find_header(name: str, grid: list[list[str]], knows: Callable[[str], bool]) -> tuple[Header, int]:
+    """The header, and the index of the first row of data. `knows` says whether a text is a column's usual name."""
+    filled = [index for index, row in enumerate(grid) if any(map(str.strip, row))][:_ROWS]
+    if not filled:
+        raise NoTableError(f"{name} is empty.")
+    check_width(name, max(len(grid[index]) for index in filled))
+    kinds = {index: _kinds(grid[index][:_COLUMNS]) for index in filled}
+    valued = [each for each in kinds.values() if set(each.values()) - {"text"}]
+    # A lone date or number, as in a title, does not make a table of text one of numbers.
+    typed = _typed_columns(valued[len(valued) // 2 :] if len(valued) >= len(filled) // 10 else [])
+
+    def is_data(index: int) -> bool:
+        found = [kinds[index][column] == kind for column, kind in typed.items() if column in kinds[index]]
+        return 2 * sum(found) > len(found)
+
+    def merit(index: int) -> tuple[bool, bool, int, int]:
+        cells = [cell for cell in grid[index] if cell.strip()]
+        wide = 2 * len(cells) > usual_width
+        return not _is_tags(cells), wide, sum(map(knows, cells[:_COLUMNS])), len(cells)
+
+    usual_width = sorted(sum(bool(cell.strip()) for cell in grid[index]) for index in filled)[len(filled) // 2]
+    # A title such as "Year, 2024" can look like data, but no row as wide as a header stands above it.
+    start = next((index for index in filled if merit(index)[1] and not is_data(index)), filled[0])
+    if sum(is_data(index) and merit(index)[1] for index in filled if index < start) > 2:
+        start = filled[0]
+    first = next((index for index in filled if index >= start and is_data(index)), None)
+    above = filled[:_TEXT_ONLY_ROWS] if first is None else [index for index in filled if index < first]
+    if not above:
+        raise NoTableError(f"{name} starts with data. Add a first row that names the columns.")
+    main = max(above, key=merit)
+
+    levels, tags, end = [main], None, main + 1
+    while levels[0] - 1 in kinds and _is_group_row(grid[levels[0] - 1], typed):
+        levels.insert(0, levels[0] - 1)
+    for index in (index for index in above if index > main):
+        if _is_tags(grid[index]):
+            tags = index
+        elif first is not None and grid[index] != grid[main] and _is_lower_level(kinds[index], typed):
+            levels.append(index)
+        else:
+            break
+        end = index + 1
+    width = max(len(grid[index]) for index in levels)
+
+    def cells(index: int | None) -> list[str]:
+        row = [] if index is None else grid[index][:width]
+        return [tidy_header(cell) for cell in row] + [""] * (width - len(row))
+
+    names = [next(filter(None, column), "") for column in zip(*map(cells, [main, *levels[::-1]]), strict=True)]
+    only_tags = _is_tags(grid[main])
+    return Header(names, [cells(index) for index in levels], cells(main if only_tags else tags)), end
+
+
+def _kinds(row: list[str]) -> dict[int, str]:
+    """What each cell with a value holds."""
+    cells = {column: cell.strip() for column, cell in enumerate(row) if cell.strip().lower() not in MISSING}
+    kinds = {
+        column: "date" if is_date(cell) else "number" if is_number(cell) else "text" for column, cell in cells.items()
+    }
+    numbers = [cells[column] for column, kind in kinds.items() if kind == "number"]
+    if len(numbers) > 1 and "date" not in kinds.values() and all(re.fullmatch(r"(19|20)\d\d", n) for n in numbers):
+        steps = {int(later) - int(earlier) for earlier, later in pairwise(numbers)} - {0}
+        if steps in ({1}, {-1}):  # years across
+            return dict.fromkeys(kinds, "text")
+    return kinds
+
+
+def _typed_columns(rows: list[dict[int, str]]) -> dict[int, str]:
+    """The columns that mostly hold numbers or dates."""
+    counts: dict[int, Counter[str]] = {}
+    for row in rows:
+        for column, kind in row.items():
+            counts.setdefault(column, Counter())[kind] += 1
+    usual = {column: count.most_common(1)[0][0] for column, count in counts.items()}
+    return {column: kind for column, kind in usual.items() if kind != "text"}
+
+
+def _is_tags(row: list[str]) -> bool:
+    cells = [cell.strip() for cell in row if cell.strip()]
+    return len(cells) > 1 and all(re.fullmatch(r"#[A-Za-z]\w*(\s*\+\s*\w+)*", cell) for cell in cells)
+
+
+def _is_group_row(row: list[str], typed: dict[int, str]) -> bool:
+    """Whether a row above the header names groups of number columns, where a title would start at the left."""
+    filled = [column for column, cell in enumerate(row) if cell.strip()]
+    over_numbers = [column for column in filled if typed.get(column) == "number"]
+    return bool(over_numbers) and (filled[0] > 0 or len(over_numbers) > 1)
+
+
+def _is_lower_level(kinds: dict[int, str], typed: dict[int, str]) -> bool:
+    """Whether a row under the header goes on with it, with units or names over most number columns."""
+    numbers = [column for column, kind in typed.items() if kind == "number"]
+    if any(kinds.get(column) == kind for column, kind in typed.items()):
+        return False
+    return 2 * sum(column in kinds for column in numbers) >= len(numbers) > 0

@@ -1,0 +1,108 @@
+"""The one table reader. A file's content decides how it is read, since extensions often lie."""
+
+import gzip
+import os
+import re
+import zlib
+from collections.abc import Callable
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from pricevane.errors import InputError
+from pricevane.tables.columns import Synonyms
+from pricevane.tables.delimited import decode, open_delimited
+from pricevane.tables.frames import is_frame, open_frame
+from pricevane.tables.table import Table
+from pricevane.tables.text import listed
+
+MAX_FILE_BYTES = 4_000_000_000
+MAX_GZIP_BYTES = 1_000_000_000  # unpacked, since that is held in memory
+
+
+def read_table(source: Any, synonyms: Synonyms, *, sheet: str | None = None, encoding: str | None = None) -> Table:
+    """Open a path or a frame. Of a workbook's sheets, take the one in which `synonyms` finds the most roles."""
+    if is_frame(source):
+        return open_frame(source)
+    tables = open_tables(source, synonyms.knows, sheet=sheet, encoding=encoding)
+    roles = [len(synonyms.candidates(table)) for table in tables]
+    best = [table for table, count in zip(tables, roles, strict=True) if count == max(roles)]
+    if len(best) > 1:
+        sheets = listed([str(table.sheet) for table in best])
+        raise InputError(f"{Path(source).name} has tables on the sheets {sheets}. Choose one with --sheet.")
+    return best[0]
+
+
+def open_tables(
+    path: str | os.PathLike[str],
+    knows: Callable[[str], bool],
+    *,
+    name: str | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
+) -> list[Table]:
+    """A file's tables: one, or one for each sheet. `knows` says whether a text is a column's usual name."""
+    file = Path(path).expanduser()
+    name = name or file.name
+    stem = Path(file.name.removesuffix(".gz")).stem
+    try:
+        source, start = _unpacked(file, name)
+
+        def content() -> bytes:
+            return source if isinstance(source, bytes) else source.read_bytes()
+
+        if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+            from pricevane.tables.workbooks import open_sheets
+
+            return open_sheets(content(), name, stem, sheet, knows)
+        if start.startswith(b"PAR1"):
+            return [open_frame(_load(lambda: pl.read_parquet(source, glob=False), name, "Parquet"), name, stem, 1)]
+        if encoding is not None:
+            source = decode(content(), name, encoding).encode()
+            start = source[:64]
+        if re.match(rb'(\xef\xbb\xbf)?\s*(\[\s*[{\]]|\{\s*")', start):
+            return [open_frame(_load(lambda: _json(content(), name), name, "JSON"), name, stem, 1)]
+        return [open_delimited(source, name, stem, knows)]
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror or error}. Check the name.") from error
+
+
+def _unpacked(file: Path, name: str) -> tuple[Path | bytes, bytes]:
+    """The file, or its content where it cannot be read in place, and its first bytes."""
+    if file.stat().st_size > MAX_FILE_BYTES:
+        raise InputError(f"{name} is larger than {MAX_FILE_BYTES / 1e9:g} GB. Split it into smaller files.")
+    with file.open("rb") as stream:
+        start = stream.read(64)
+        if file.is_file() and not start.startswith(b"\x1f\x8b"):
+            return file, start
+        content = start + stream.read(MAX_GZIP_BYTES)  # a pipe can be read only once
+    if start.startswith(b"\x1f\x8b"):
+        try:
+            with gzip.open(BytesIO(content)) as packed:
+                content = packed.read(MAX_GZIP_BYTES + 1)
+        except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+            raise InputError(f"{name} is cut short or damaged. Download it again.") from error
+    if len(content) > MAX_GZIP_BYTES:
+        raise InputError(f"{name} unpacks to more than {MAX_GZIP_BYTES / 1e9:g} GB. Unpack it into a file first.")
+    return content, content[:64]
+
+
+def _json(content: bytes, name: str) -> pl.DataFrame:
+    """A list of records, an object that wraps one, or one record a line."""
+    text = decode(content, name, None).strip()
+    by_line = re.match(r"\{.*\}[ \t\r]*\n\s*\{", text)
+    frame = (pl.read_ndjson if by_line else pl.read_json)(BytesIO(text.encode()), infer_schema_length=None)
+    if frame.height == 1:
+        lists = [each[0] for each in frame if isinstance(each.dtype, pl.List) and each.dtype.inner == pl.Struct]
+        if lists:
+            return pl.Series(max(lists, key=lambda records: len(records) * len(records.struct.fields))).struct.unnest()
+    return frame
+
+
+def _load(read: Callable[[], pl.DataFrame], name: str, kind: str) -> pl.DataFrame:
+    try:
+        return read()
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+        raise InputError(f"{name} is not a whole {kind} table: it is cut short or damaged. Save it again.") from error

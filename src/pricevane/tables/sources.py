@@ -1,0 +1,66 @@
+"""From what the user typed to a list of files."""
+
+import glob
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from pricevane.errors import InputError
+
+SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".parquet", ".json", ".jsonl", ".ndjson")
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file, the shortest name that tells it from the others, and whether the user named it or it was found."""
+
+    path: Path
+    name: str
+    named: bool
+
+
+def list_files(given: Iterable[str | os.PathLike[str]]) -> list[Source]:
+    """Each file once, in the order given. Folders are searched to any depth, and in the order of their names."""
+    found: dict[Path, tuple[Path, bool]] = {}
+    for each in given:
+        try:
+            paths, named = _expand(os.fspath(each))
+        except OSError as error:
+            raise InputError(f"{each} cannot be read: {error.strerror}.") from error
+        for path in paths:
+            if named or path.resolve() not in found:
+                found[path.resolve()] = (path, named)
+    if not found:
+        raise InputError("No file was given. Name a file, a folder or a pattern such as *.csv.")
+    unique = len({path.name for path, _ in found.values()}) == len(found)
+    return [Source(path, path.name if unique else str(path), named) for path, named in found.values()]
+
+
+def _expand(text: str) -> tuple[list[Path], bool]:
+    if "://" in text:
+        raise InputError(f"{text} is an address. Download the file, and give its path.")
+    path = Path(text).expanduser()
+    if text and path.is_dir():
+        if files := _tables_in(path):
+            return files, False
+        raise InputError(f"{text} has no table in it. Tables are files that end in {', '.join(SUFFIXES)}.")
+    if text and path.exists():
+        return [path], True
+    # Path.glob takes no absolute pattern.
+    matches = sorted(map(Path, glob.glob(str(path), recursive=True))) if text else []  # noqa: PTH207
+    files = [file for each in matches for file in (_tables_in(each) if each.is_dir() else filter(_is_table, [each]))]
+    if not files:
+        problem = "matches no table" if glob.has_magic(text) else "does not exist"
+        raise InputError(f'"{text}" {problem}. Check the name and the folder.')
+    return files, False
+
+
+def _tables_in(folder: Path) -> list[Path]:
+    inside = (each for each in folder.rglob("*") if each.is_file() and _is_table(each))
+    return sorted(each for each in inside if not any(part.startswith(".") for part in each.relative_to(folder).parts))
+
+
+def _is_table(path: Path) -> bool:
+    # Excel keeps a lock file named ~$... beside an open workbook.
+    return path.name.lower().removesuffix(".gz").endswith(SUFFIXES) and not path.name.startswith("~$")
