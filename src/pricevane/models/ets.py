@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from pricevane.models.base import Prediction
-from pricevane.models.smoothing import ALPHA, BETA, GAMMA, LOSS, MUL, PHI, VARIANCE, Fits, Form, Singles, smooth
+from pricevane.models.smoothing import LOSS, MUL, VARIANCE, Fits, Form, Singles, smooth, variance_growth
 from pricevane.models.spread import borrow, offsets_for
 from pricevane.parallel.mapping import chunks, parallel_map
 from pricevane.prices.panel import Floats, Integers, Panel
@@ -77,7 +77,8 @@ class Ets:
         # Values are relative to the last price, so near it an additive error is a log error too.
         variance = mean((fits.figures[:, :, VARIANCE] * count / (count - parameters + 1))[:, :, None])[:, 0]
         steps = panel.steps(horizon)
-        growth = np.take_along_axis(mean(_growth(fits, panel.frequency.season, int(steps.max()))), steps - 1, axis=1)
+        growth = mean(variance_growth(fits, panel.frequency.season, int(steps.max())))
+        growth = np.take_along_axis(growth, steps - 1, axis=1)
         median = panel.last[:, None] * np.exp(centre.astype(np.float64))
         return median, variance, growth, mean((logs - centre[:, None]) ** 2)
 
@@ -93,12 +94,3 @@ def _weights(fits: Fits, values: Floats, parameters: Integers, in_logs: np.ndarr
     aicc = np.where(usable, aicc, np.inf)
     weights = np.exp((aicc.min(axis=1, keepdims=True) - aicc) / (2 * TEMPERATURE))
     return np.asarray(weights / weights.sum(axis=1, keepdims=True), dtype=np.float32)
-
-
-def _growth(fits: Fits, period: int, steps: int) -> Floats:
-    """The error variance after 1 to `steps` steps over that after one: the formula for the additive forms."""
-    alpha, beta, gamma, phi = (fits.figures[:, :, [which]] for which in (ALPHA, BETA, GAMMA, PHI))
-    lags = np.arange(1, steps)
-    damping = np.cumsum(np.cumprod(np.repeat(phi, steps - 1, axis=2), axis=2), axis=2)
-    carried = (alpha + beta * damping + gamma * (lags % period == 0)) ** 2
-    return np.cumsum(np.concatenate([np.ones_like(alpha), carried], axis=2), axis=2)

@@ -12,9 +12,11 @@ from numpy import float32
 from numpy.typing import NDArray
 
 from pricevane.parallel.kernels import kernel
-from pricevane.prices.panel import Floats, Integers
+from pricevane.prices.panel import Floats, Integers, carry_forward
 
 Singles = NDArray[np.float32]
+# A constant is passed as np.int64, or numba would compile its callee once more for that value.
+Whole = int | np.int64
 
 NONE, ADD, MUL = 0, 1, 2
 LANES = 32
@@ -54,20 +56,60 @@ class Fits:
     choices: Singles  # series, form, DIMENSIONS: pass these back to forecast without a new search
     figures: Singles  # series, form, ALPHA to BIAS
     paths: Singles  # series, form, step
+    fitted: Singles  # series, form, each of the last columns that were asked for: its one-step forecast
 
 
-def smooth(values: Floats, forms: tuple[Form, ...], period: int, horizon: int, choices: Singles | None = None) -> Fits:
-    """Fit and forecast. Rows of `values` should be scaled to about 1; NaN is a gap. NaN `choices` are searched."""
+def smooth(
+    values: Floats, forms: tuple[Form, ...], period: int, horizon: int, choices: Singles | None = None, past: int = 0
+) -> Fits:
+    """Fit and forecast. Rows of `values` should be scaled to about 1; NaN is a gap. NaN `choices` are searched.
+
+    The fitted values of the last `past` columns are kept.
+    """
     shape = (len(values), len(forms))
     fits = Fits(
         np.full((*shape, DIMENSIONS), np.nan, float32) if choices is None else choices.copy(),
         np.full((*shape, 7), np.inf, float32),
         np.full((*shape, horizon), np.nan, float32),
+        np.full((*shape, min(past, values.shape[1])), np.nan, float32),
     )
     codes = np.array([(form.error, form.trend, form.damped, form.season) for form in forms], dtype=np.int64)
     values = np.ascontiguousarray(values, float32)
-    _fit_all(values, codes, period, _DRAWS, fits.choices, fits.figures, fits.paths)
+    _fit_all(values, codes, period, _DRAWS, fits.choices, fits.figures, fits.paths, fits.fitted)
     return fits
+
+
+def seasonal_factors(values: Floats, period: int, horizon: int) -> Floats:
+    """The multiplicative season of each column, and of `horizon` more. All 1 for a row without two cycles."""
+    factors, indices = np.ones((len(values), values.shape[1] + horizon)), np.ones(period, float32)
+    for row, first in enumerate(np.isnan(values).argmin(axis=1)):
+        if _seasonal_indices(np.ascontiguousarray(values[row, first:], float32), MUL, indices):
+            factors[row] = indices[(np.arange(factors.shape[1]) - first) % period]
+    return factors
+
+
+def variance_growth(fits: Fits, period: int, steps: int) -> Floats:
+    """The error variance after 1 to `steps` steps over that after one: the formula for the additive forms."""
+    alpha, beta, gamma, phi = (fits.figures[:, :, [which]] for which in (ALPHA, BETA, GAMMA, PHI))
+    lags = np.arange(1, steps)
+    damping = np.cumsum(np.cumprod(np.repeat(phi, steps - 1, axis=2), axis=2), axis=2)
+    carried = (alpha + beta * damping + gamma * (lags % period == 0)) ** 2
+    return np.cumsum(np.concatenate([np.ones_like(alpha), carried], axis=2), axis=2)
+
+
+@np.errstate(all="ignore")
+def error_ratio(prices: Floats, fitted: Floats, parameters: int | Integers) -> Floats:
+    """The squared one-step log error of `fitted`, which covers the last columns, over that of the last price.
+
+    Gaps and inflation distort both alike, so this times the series' own variance is the model's.
+    """
+    recent = prices[:, -fitted.shape[1] :]
+    own = np.log(recent / fitted)[:, 1:] ** 2
+    plain = np.log(recent[:, 1:] / carry_forward(recent)[:, :-1]) ** 2
+    both, count = np.isfinite(own + plain), (~np.isnan(prices)).sum(axis=1)
+    own, plain = own.sum(axis=1, where=both), plain.sum(axis=1, where=both)
+    # The correction is for errors that the parameters were fitted to.
+    return np.where(plain > 1e-10, own / plain * count / np.maximum(count - parameters, 1), 1.0)
 
 
 def _draws() -> Singles:
@@ -136,7 +178,7 @@ def recurse(
 
 
 @kernel
-def _seasonal_indices(values: Singles, season: int, indices: Singles) -> bool:
+def _seasonal_indices(values: Singles, season: Whole, indices: Singles) -> bool:
     """Classical decomposition about a centred moving average. False with fewer than two cycles of prices."""
     period, half = len(indices), len(indices) // 2
     totals, counts = np.zeros(len(values) + 1), np.zeros(len(values) + 1)
@@ -166,7 +208,7 @@ def _seasonal_indices(values: Singles, season: int, indices: Singles) -> bool:
 
 
 @kernel
-def _line(values: Singles, trend: int, season: int, indices: Singles, points: int) -> tuple[float, float]:
+def _line(values: Singles, trend: int, season: int, indices: Singles, points: Whole) -> tuple[float, float]:
     """The mean of the first `points` prices, their season taken out, and their slope (in logs for a MUL trend)."""
     count = times = total = squares = products = 0.0
     for time in range(len(values)):
@@ -192,7 +234,14 @@ def _coefficients(choice: Singles, trend: int, damped: int, season: int, work: S
 
 @kernel
 def _fit_all(
-    panel: Singles, forms: Integers, period: int, draws: Singles, choices: Singles, figures: Singles, paths: Singles
+    panel: Singles,
+    forms: Integers,
+    period: int,
+    draws: Singles,
+    choices: Singles,
+    figures: Singles,
+    paths: Singles,
+    pasts: Singles,
 ) -> None:
     work, cycles = np.zeros(_WORKSPACE, float32), np.zeros((period, LANES), float32)
     candidates, all_indices = np.zeros((LANES, DIMENSIONS), float32), np.zeros((3, period), float32)
@@ -258,3 +307,5 @@ def _fit_all(
             figure[BIAS] = bias / count
             for step in range(horizon):
                 paths[series, form, step] = fitted[len(values) + step]
+            for back in range(1, min(pasts.shape[2], len(values)) + 1):
+                pasts[series, form, -back] = fitted[len(values) - back]
