@@ -74,7 +74,9 @@ class Experiment:
             starts.append(self.random.integers(self.first[each] + 1, self.last[each]))
             factors[starts[-1] : self.last[each] + 1] = 2
         kept = ~self.clean(factors)["altered"]
-        self.count("lasting doubling: unaltered", kept.filter((factors == 2) & (self.untouched["splice"].to_numpy() == 1)))
+        self.count(
+            "lasting doubling: unaltered", kept.filter((factors == 2) & (self.untouched["splice"].to_numpy() == 1))
+        )
 
     def last_jumps(self) -> None:
         at = self.last[self.some_series(SHORTEST)]

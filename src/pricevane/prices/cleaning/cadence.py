@@ -66,7 +66,8 @@ def is_live(cadence: Cadence, last_day: Integers, as_of: Integers, max_age: int 
 
 def _recent_days(history: History, series: Integers, count: int) -> Integers:
     """Each series' last days. A short series repeats its first."""
-    return history.day[np.maximum(history.last[series, None] + np.arange(-count, 1), history.first[series, None])]
+    places = np.maximum(history.last[series, None] + np.arange(-count, 1), history.first[series, None])
+    return np.asarray(history.day[places])
 
 
 def _steps(history: History, series: Integers, frequency: Frequency, count: int) -> Floats:

@@ -2,7 +2,17 @@
 
 import numpy as np
 
-from pricevane.prices.cleaning.history import History, Integers, Mask, group_median, quantile, run_starts, spans, times
+from pricevane.prices.cleaning.history import (
+    Floats,
+    History,
+    Integers,
+    Mask,
+    group_median,
+    quantile,
+    run_starts,
+    spans,
+    times,
+)
 
 APART = times(3)  # prices of one day that differ so much cannot both be right
 NEIGHBOURS = np.r_[-6:0, 1:7]
@@ -24,7 +34,7 @@ def one_price_a_day(rows: History) -> tuple[History, Integers, Mask, Integers]:
     members = spans(starts[several], used[several])
     heads = used[several].cumsum() - used[several]
     price = rows.price[members]
-    lowest = np.minimum.reduceat(price, heads)
+    days.price[several] = lowest = np.minimum.reduceat(price, heads)  # for now: the rows' order must not matter
     conflict = np.zeros(len(starts), np.bool_)
     conflict[several] = np.log(np.maximum.reduceat(price, heads) / lowest) >= APART
 
@@ -40,7 +50,7 @@ def one_price_a_day(rows: History) -> tuple[History, Integers, Mask, Integers]:
     return days, used.astype(np.uint32), conflict, members[~keep]
 
 
-def _credible(days: History, conflict: Mask, price: np.ndarray, sizes: Integers) -> Mask:
+def _credible(days: History, conflict: Mask, price: Floats, sizes: Integers) -> Mask:
     """Side with the row nearest to the undisputed days around it or, without any, with the day's middle row."""
     level, group = np.log(price), np.repeat(np.arange(len(sizes)), sizes)
     around = np.log(quantile(days.around(np.where(conflict, np.nan, days.price), np.flatnonzero(conflict), NEIGHBOURS)))

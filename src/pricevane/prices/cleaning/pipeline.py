@@ -84,8 +84,8 @@ def _in_order(raw: RawPrices, countries: Integers, as_of: date | None) -> tuple[
     """The rows that count; their positions in `raw.rows`; their series' numbers; and the strays' positions."""
     series, day = raw.rows["series"].to_numpy(), raw.rows["date"].to_physical().to_numpy()
     if as_of:
-        positions = np.flatnonzero(day <= _day(as_of))
-        positions = positions[_sorting(series[positions], day[positions])]
+        early = np.flatnonzero(day <= _day(as_of))
+        positions: Integers = early[_sorting(series[early], day[early])]
     else:
         positions = _sorting(series, day)
     series, day = series[positions], day[positions]
@@ -99,22 +99,10 @@ def _in_order(raw: RawPrices, countries: Integers, as_of: date | None) -> tuple[
 
 
 def _sorting(series: Integers, day: Integers) -> Integers:
-    """The stable order by series and day."""
-    if not len(day):
-        return np.empty(0, np.intp)
-    earliest = int(day.min())
-    day_bits, row_bits = (int(day.max()) - earliest).bit_length(), len(day).bit_length()
-    if int(series.max()).bit_length() + day_bits + row_bits > 63:
-        return np.argsort(stamps(series, day), kind="stable")
-    # Sorting numbers that carry their own position is several times quicker than argsort.
-    keys = series.astype(np.int64)
-    keys <<= day_bits
-    keys += day - earliest
-    keys <<= row_bits
-    keys += np.arange(len(day), dtype=np.uint32)
-    keys.sort()
-    keys &= (1 << row_bits) - 1
-    return keys
+    """The stable order by series and day. NumPy sorts 16-bit digits by radix, in linear time."""
+    keys = (day - day.min(initial=0), series)
+    shifts = [(key, shift) for key in keys for shift in (0, 16) if not shift or key.max(initial=0) >> shift]
+    return np.lexsort([(key >> shift).astype(np.uint16) for key, shift in shifts])
 
 
 def _repair(history: History, series: pl.DataFrame, countries: Integers, flags: Flags) -> Floats:
@@ -130,10 +118,11 @@ def _repair(history: History, series: pl.DataFrame, countries: Integers, flags: 
     leaps = history.jumps(LEAP)
     if len(leaps):
         leaps = slips.repair(leaps)
-        restated, factors = splice(history, markets.currency, leaps, flags)
+        restated, factors = splice(history, markets, leaps, flags)
         splices[restated] = factors
         if len(restated):  # a slip can hide in the shadow of a redenomination
-            slips.repair(history.jumps(LEAP))
+            leaps = history.jumps(LEAP)
+            slips.repair(leaps[np.isin(history.series[leaps], history.series[restated])])
     slips.repair_newcomers()
     mark_doubtful(history, markets, flags)
     return splices

@@ -9,6 +9,7 @@ from pricevane.prices.cleaning.history import (
     Floats,
     History,
     Integers,
+    Mask,
     group_median,
     known,
     quantile,
@@ -18,13 +19,13 @@ from pricevane.prices.cleaning.history import (
     usual_move,
 )
 from pricevane.prices.cleaning.slips import IMPOSSIBLE, LEAP, LONG_GAP, WINDOW, WRONG
-from pricevane.prices.cleaning.witnesses import Witnesses
+from pricevane.prices.cleaning.witnesses import Markets
 
 TOGETHER = 3  # series that fall in one month make it an event of their currency
 LASTING = 3  # prices that a series needs after a fall that it takes alone
 
 
-def splice(history: History, currency: Witnesses, leaps: Integers, flags: Flags) -> tuple[Integers, Floats]:
+def splice(history: History, markets: Markets, leaps: Integers, flags: Flags) -> tuple[Integers, Floats]:
     """Restate `history` in place. Returns the positions that were multiplied, and by what."""
     moves = history.level[leaps] - history.level[leaps - 1]
     large = np.abs(moves) >= WRONG
@@ -32,9 +33,10 @@ def splice(history: History, currency: Witnesses, leaps: Integers, flags: Flags)
     flags[leaps[(flags[leaps] | flags[leaps - 1]) == 0]] |= BREAK
     if not (moves < 0).any():
         return leaps[:0], moves[:0]
-    undoes = np.append(False, (np.diff(history.series[leaps]) == 0) & (np.abs(moves[1:] + moves[:-1]) < LEAP))
+    cancel = (np.diff(history.series[leaps]) == 0) & (np.abs(moves[1:] + moves[:-1]) < LEAP)
+    passing = np.append(False, cancel) | np.append(cancel, False)
     at = leaps[moves < 0]
-    factors = _factors(history, currency, at, undoes[moves < 0])
+    factors = _factors(history, markets, at, passing[moves < 0])
     at, factors = at[factors > 1], factors[factors > 1]
 
     starts = history.first[history.series[at]]
@@ -46,19 +48,19 @@ def splice(history: History, currency: Witnesses, leaps: Integers, flags: Flags)
     return earlier, 1 / total
 
 
-def _factors(history: History, currency: Witnesses, at: Integers, undoes: np.ndarray) -> Floats:
-    """What the money was divided by at each fall, or 1. A fall that `undoes` a leap is a return to normal."""
+def _factors(history: History, markets: Markets, at: Integers, passing: Mask) -> Floats:
+    """What the money was divided by at each fall, or 1. A `passing` fall undoes a leap, or is undone by one."""
     before, after = history.before(at, WINDOW), history.after(at - 1, WINDOW)
     drop = before[:, 0] - after[:, 0]
     # Money is redenominated when it is losing value fast, and that goes on across the change.
     fall = drop + np.maximum(np.nan_to_num(quantile(np.hstack([-np.diff(before[:, :4]), np.diff(after[:, :3])]))), 0)
     dated = history.day[at] - history.day[at - 1] <= LONG_GAP
 
-    group = currency.group[history.series[at]]
+    group = markets.currency.group[history.series[at]]
     month = stamps(group, MONTH.periods(history.day[at]))
     size = np.where(fall >= IMPOSSIBLE, 2, 1)  # a fall of ten times is never pooled with one of a thousand
     events, event = np.unique(2 * month + size - 1, return_inverse=True)
-    others = currency.ask(at, at - 1)
+    others = markets.currency.ask(at, at - 1)
     general = (others.count > 0) & (2 * others.following > others.count)
     together = dated & (general | (np.bincount(event[dated], minlength=len(events))[event] >= TOGETHER))
     fall = np.where(together, group_median(event[dated], fall[dated], len(events))[event], fall)
@@ -66,16 +68,20 @@ def _factors(history: History, currency: Witnesses, at: Integers, undoes: np.nda
     tens = np.maximum(np.round(fall / LOG_TEN), 1)
     miss = np.abs(fall - tens * LOG_TEN)
     noise = usual_move(before, after)
-    lasting = (known(after) >= LASTING) & ~undoes
-    huge = (fall >= IMPOSSIBLE) & (together | (lasting & (known(before) > 1) & (fall > 6 * noise)))
+    end = history.last[history.series[at]]
+    peers = markets.peers.ask(end, end)
+    out_of_line = (peers.agreed > 0) & (peers.level - history.level[end] > drop / 2)
+    lasting = (known(after) >= LASTING) & ~out_of_line
+    huge = (fall >= IMPOSSIBLE) & (
+        together | (lasting & (known(before) > 1) & (fall > np.minimum(12 * noise, times(300))))
+    )
     # A harvest or the end of a siege can also divide a price by ten, but not out of calm and to a level never seen.
     unseen = after[:, 0] < quantile(history.before(at, 36), 0) - times(2)
-    tenfold = (
-        (tens == 1) & (miss < 0.25) & dated & (general | (lasting & unseen & (noise < 0.12) & (known(before) > 2)))
-    )
+    calm = lasting & (noise < 0.12) & (known(before) > 2)
+    tenfold = (tens == 1) & (miss < 0.25) & dated & unseen & (general | calm)
     # Some changes are by no round number: then the fall itself is the best measure.
     measured = dated & (miss > np.where(together, times(2), np.clip(4 * noise, times(1.6), times(3))))
-    factors = np.where(huge | tenfold, np.where(measured, np.exp(fall), 10.0**tens), 1.0)
+    factors = np.where((huge | tenfold) & ~passing, np.where(measured, np.exp(fall), 10.0**tens), 1.0)
 
     # A series that paused across its currency's event takes the event's factor, whatever it did meanwhile.
     since = stamps(group, MONTH.periods(history.day[at - 1]))

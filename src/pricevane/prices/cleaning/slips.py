@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from pricevane.prices.cleaning.factors import explain
-from pricevane.prices.cleaning.flags import OUTLIER, REPLACED, SLIP, Flags
+from pricevane.prices.cleaning.flags import OUTLIER, REPLACED, Flags
 from pricevane.prices.cleaning.history import Floats, History, Integers, Mask, known, quantile, spans, times, usual_move
 from pricevane.prices.cleaning.witnesses import Markets
 
@@ -50,11 +50,13 @@ class Slips:
     def repair(self, leaps: Integers) -> Integers:
         """Returns the leaps that are left."""
         # Inner runs go first: they have a witness on each side, and a sound last price may follow a slip.
+        series, open_cases = self.history.series, leaps
         for _ in range(PASSES):
-            self._inner(leaps)
-            before, leaps = len(leaps), self._left(leaps)
-            if len(leaps) == before:
-                break
+            if len(open_cases):
+                self._inner(open_cases)
+                left = self._left(open_cases)
+                open_cases = left[np.isin(series[left], series[np.setdiff1d(open_cases, left, assume_unique=True)])]
+        leaps = self._left(leaps)
         self._outer(leaps)
         return self._left(leaps)
 
@@ -67,7 +69,8 @@ class Slips:
         deviation = np.where(peers.agreed > 0, history.level[at] - peers.level, 0)
         far = np.abs(deviation) >= ODD
         runs = Runs(at, at, deviation, np.full(len(at), 0.15)).take(far)
-        self._settle(runs, np.abs(runs.deviation) >= WILD, np.abs(runs.deviation) >= IMPOSSIBLE)
+        size = np.abs(runs.deviation)
+        self._settle(runs, size >= WILD, size >= IMPOSSIBLE, size >= IMPOSSIBLE)
 
     def _left(self, leaps: Integers) -> Integers:
         return leaps[np.abs(self.history.level[leaps] - self.history.level[leaps - 1]) >= LEAP]
@@ -95,13 +98,13 @@ class Slips:
         alike = np.count_nonzero(
             (wide - level[:, None]) * np.sign(runs.deviation)[:, None] > -size[:, None] / 2, axis=1
         )
-        minority = np.where(
-            length > WINDOW, 2 * length < history.count[history.series[runs.first]], 2 * alike + length < known(wide)
-        )
+        minority = 2 * alike + np.minimum(length, WINDOW) < known(wide)
+        minority &= 2 * length < history.count[history.series[runs.first]]
         peers = self.markets.peers.ask(runs.first, runs.first - 1)
         off = np.where(peers.agreed > 0, (level - peers.level) / runs.deviation, np.nan)
-        shared = (peers.move / runs.deviation > 0.5) & (size < IMPOSSIBLE)
-        in_line = (off < 0.5) & (known(wide) < 2 * WINDOW) & ~(peers.move / runs.deviation > 0.5)
+        moved = peers.move / runs.deviation > 0.5
+        shared = moved & (size < IMPOSSIBLE)
+        in_line = (off < 0.5) & ~moved & ((known(wide) < 2 * WINDOW) | (length > 1))
         odd = (minority | (off > 0.7)) & ~in_line & ~shared
         self._judge(runs.take(odd), np.ones(int(odd.sum()), np.bool_), length[odd] <= WINDOW)
 
@@ -149,13 +152,16 @@ class Slips:
         """The longer the run, the more it takes to alter it."""
         size = np.abs(runs.deviation)
         wrong = proven & (size >= np.clip(NOISE_MULTIPLE * runs.noise, WRONG, times(100)))
-        self._settle(runs, wrong, short & (size >= np.where(runs.length == 1, WILD, IMPOSSIBLE)))
+        wild = short & (size >= np.where(runs.length == 1, WILD, IMPOSSIBLE))
+        # Prices do soar and stay there, but they do not sink so far, nor come back to the very level they left.
+        closed = (runs.last < self.history.last[self.history.series[runs.last]]) | (runs.deviation < 0)
+        self._settle(runs, wrong, wild | (short & (closed | (runs.length == 1))), wild)
 
-    def _settle(self, runs: Runs, wrong: Mask, wild: Mask) -> None:
-        """Divide the `wrong` runs by the factor that explains them or, if `wild`, by whatever it takes."""
+    def _settle(self, runs: Runs, wrong: Mask, brief: Mask, wild: Mask) -> None:
+        """Divide `wrong` runs by a factor that fits exactly; if `brief`, roughly; if `wild`, by whatever it takes."""
         history, length = self.history, runs.length
         factor, flag, exact = explain(runs.deviation, runs.noise, self.packs[history.series[runs.first]])
-        explained = wrong & (flag > 0) & (exact | wild | ((length == 1) & (flag == SLIP)))
+        explained = wrong & (flag > 0) & (exact | brief)
         replaced = wrong & wild & ~explained
         factor = np.where(explained, factor, np.where(replaced, np.exp(runs.deviation), 1))
         flag = np.where(explained, flag, np.where(replaced, REPLACED, OUTLIER * (length <= WINDOW)))

@@ -1,6 +1,7 @@
 """Rows whose year was mistyped, so that they lie far outside their country's other dates."""
 
 import numpy as np
+import polars as pl
 
 from pricevane.prices.calendar import MONTH
 from pricevane.prices.cleaning.history import Integers, Mask, run_starts, stamps
@@ -13,7 +14,8 @@ FEW_ROWS = 3
 def stray_rows(country: Integers, series: Integers, day: Integers, *, future: bool) -> Mask:
     """`future` is off where the caller has said up to which date the rows are real."""
     stray = np.zeros(len(day), np.bool_)
-    dates, counts = np.unique(stamps(country, day), return_counts=True)
+    tally = pl.Series("stamp", stamps(country, day)).value_counts().sort("stamp")
+    dates, counts = tally["stamp"].to_numpy(), tally["count"].to_numpy().astype(np.int64)
     owners = (dates + (1 << 31)) >> 32
     bounds = np.append(np.flatnonzero(run_starts(owners)), len(dates))
     for owner in np.unique(owners[1:][(np.diff(dates) >= SHORTEST_GAP) & (np.diff(owners) == 0)]):

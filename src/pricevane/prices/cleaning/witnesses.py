@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from pricevane.parallel.mapping import chunks
-from pricevane.prices.cleaning.history import Floats, History, Integers, known, quantile, stamps, times
+from pricevane.prices.cleaning.history import Floats, History, Integers, Mask, known, quantile, stamps, times
 
 ASKED = 32  # series, the nearest in key order and so in place; it keeps the work linear in the suspects
 SUSPECTS_AT_ONCE = 20_000
@@ -64,7 +64,7 @@ class Witnesses:
         reach = np.clip(np.abs(history.day[at] - history.day[since]) // 2, 2, 92)
         reach[at == since] = 31
         now = self._nearest(others, present, history.day[at], reach)
-        then = self._nearest(others, now >= 0, history.day[since], reach)
+        then = self._nearest(others, (now >= 0) & (at != since)[:, None], history.day[since], reach)
         levels = np.where(now >= 0, history.level[now], np.nan)
         moves = np.where((then >= 0) & (then != now), levels - history.level[then], np.nan)
         own_move = (history.level[at] - history.level[since])[:, None]
@@ -75,7 +75,7 @@ class Witnesses:
         # The mean of both middle values treats rises and falls alike.
         return np.array([known(moves), (quantile(moves) - quantile(-moves)) / 2, following, level, agreed])
 
-    def _nearest(self, series: Integers, wanted: np.ndarray, day: Integers, reach: Integers) -> Integers:
+    def _nearest(self, series: Integers, wanted: Mask, day: Integers, reach: Integers) -> Integers:
         """The position of each series' price nearest to its row's day, or -1 if none is within reach."""
         history = self.history
         found = np.full(series.shape, -1)
