@@ -99,6 +99,12 @@ def test_a_tenfold_spike_in_every_market_stays(at):
     assert not table["flag"].str.contains("doubtful").any()
 
 
+def test_a_month_entered_ten_times_too_low_in_every_market_is_repaired():
+    prices = market_prices()
+    prices[:, 20] /= 10
+    np.testing.assert_allclose(pricevane.clean(panel(prices))["price"], market_prices().ravel())
+
+
 def test_inflation_across_a_long_gap_stays():
     prices = [*walk(24), 10 * walk(24)[-1]]
     assert cleaned(series(prices, [*months(24), *months(1, "2022-06")]))["price"].to_list() == prices
@@ -112,6 +118,10 @@ def test_a_redenomination_is_spliced(markets, factor):
     table = cleaned(panel(prices))
     np.testing.assert_allclose(table["price"], market_prices(markets)[0])
     assert flags(table) == dict.fromkeys(range(30), "spliced") | {30: "break"}
+
+
+def test_a_wild_value_does_not_set_the_factor_of_a_splice():
+    assert cleaned(series([1300] * 7 + [1] + [130] * 20))["price"][0] in (130, 1300)
 
 
 def test_a_splice_is_known_only_from_its_date():

@@ -15,7 +15,7 @@ from pricevane.prices.cleaning.history import (
 )
 
 APART = times(3)  # prices of one day that differ so much cannot both be right
-NEIGHBOURS = np.r_[-6:0, 1:7]
+NEIGHBOURS = np.r_[-12:0, 1:13]
 
 
 def one_price_a_day(rows: History) -> tuple[History, Integers, Mask, Integers]:

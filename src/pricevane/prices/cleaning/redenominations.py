@@ -53,7 +53,8 @@ def _factors(history: History, markets: Markets, at: Integers, passing: Mask) ->
     before, after = history.before(at, WINDOW), history.after(at - 1, WINDOW)
     drop = before[:, 0] - after[:, 0]
     # Money is redenominated when it is losing value fast, and that goes on across the change.
-    fall = drop + np.maximum(np.nan_to_num(quantile(np.hstack([-np.diff(before[:, :4]), np.diff(after[:, :3])]))), 0)
+    trend = np.maximum(np.nan_to_num(quantile(np.hstack([-np.diff(before[:, :4]), np.diff(after[:, :3])]))), 0)
+    fall = drop + trend
     dated = history.day[at] - history.day[at - 1] <= LONG_GAP
 
     group = markets.currency.group[history.series[at]]
@@ -71,7 +72,9 @@ def _factors(history: History, markets: Markets, at: Integers, passing: Mask) ->
     end = history.last[history.series[at]]
     peers = markets.peers.ask(end, end)
     out_of_line = (peers.agreed > 0) & (peers.level - history.level[end] > drop / 2)
-    lasting = (known(after) >= LASTING) & ~out_of_line
+    # Beside an error that was left in, the size of the fall is not to be trusted.
+    steady = (np.abs(np.diff(after[:, :LASTING]) - trend[:, None]) < LEAP).all(axis=1)
+    lasting = steady & ~out_of_line
     huge = (fall >= IMPOSSIBLE) & (
         together | (lasting & (known(before) > 1) & (fall > np.minimum(12 * noise, times(300))))
     )

@@ -103,10 +103,11 @@ class Slips:
         peers = self.markets.peers.ask(runs.first, runs.first - 1)
         off = np.where(peers.agreed > 0, (level - peers.level) / runs.deviation, np.nan)
         moved = peers.move / runs.deviation > 0.5
-        shared = moved & (size < IMPOSSIBLE)
+        # A spike in every market may be a panic, but a collapse in all of them that heals at once is a clerk's work.
+        shared = moved & (size < np.where(runs.deviation > 0, IMPOSSIBLE, WILD))
         in_line = (off < 0.5) & ~moved & ((known(wide) < 2 * WINDOW) | (length > 1))
-        odd = (minority | (off > 0.7)) & ~in_line & ~shared
-        self._judge(runs.take(odd), np.ones(int(odd.sum()), np.bool_), length[odd] <= WINDOW)
+        odd = (minority | (off > 0.7)) & ~in_line & ~(shared & (size < WRONG))
+        self._judge(runs.take(odd), ~shared[odd], length[odd] <= WINDOW)
 
     def _outer(self, leaps: Integers) -> None:
         """Runs at either end of a series, which nothing follows or nothing precedes."""
