@@ -8,6 +8,7 @@ import polars as pl
 from pricevane.api.loading import load_prices, with_key
 from pricevane.api.options import PriceOptions
 from pricevane.api.outside import load_outside
+from pricevane.api.settings import Settings
 from pricevane.errors import InputError, require_between, require_choice
 from pricevane.forecasting.backtest import LONGEST_HORIZON
 from pricevane.forecasting.catalogue import find_model
@@ -23,7 +24,8 @@ def forecast(
     data: PriceData,
     horizon: int = 6,
     *,
-    model: str | Model = "auto",
+    model: str | Model | None = None,
+    settings: "PriceData | None" = None,
     covariates: "PriceData | None" = None,
     covariate_lag: int = 0,
     holidays: str | None = None,
@@ -32,17 +34,22 @@ def forecast(
 ) -> pl.DataFrame:
     """Forecast every live series `horizon` periods past the as-of date: the median, and 80% and 95% intervals.
 
+    The default `model` is auto. `settings` is `tune`'s table, as a path or a frame, and implies holt-winters.
     `table="stale"` lists the series that are too old to forecast instead.
     """
     require_between("--horizon", horizon, 1, LONGEST_HORIZON)
     require_choice("--table", table, ("forecasts", "stale"))
-    chosen = find_model(model)
+    if settings is not None and model not in (None, "holt-winters"):
+        raise InputError(f'--settings is for holt-winters, but --model is "{model}". Leave out one of the two.')
+    tuned = None if settings is None else Settings.read(settings, options.get("date_order"))
+    chosen = find_model("holt-winters" if tuned else "auto" if model is None else model)
     prices = load_prices(data, options)
     if table == "stale":
         return with_key(
             prices, prices.series.filter(~pl.col("live")).select("series", "frequency", "last_date", "as_of")
         )
     require_live(prices)
+    chosen = tuned.model(prices) if tuned else chosen
     frames, fallbacks = [], 0
     for panel in load_outside(covariates, covariate_lag, holidays).panels(prices):
         result = run_model(chosen, panel, horizon)

@@ -24,7 +24,10 @@ Holidays = Annotated[str | None, Option(metavar="COUNTRY", help="Use the moving 
 def forecast(
     prices: Prices,
     horizon: Horizon = 6,
-    model: Annotated[str, Option(metavar="NAME", help=MODELS)] = "auto",
+    model: Annotated[str | None, Option(metavar="NAME", help=f"{MODELS} Default: auto.")] = None,
+    settings: Annotated[
+        str | None, Option(metavar="FILE", help="The table that tune wrote. Implies --model holt-winters.")
+    ] = None,
     covariates: Covariates = None,
     covariate_lag: CovariateLag = 0,
     holidays: Holidays = None,
@@ -38,7 +41,7 @@ def forecast(
     """
     options |= {"covariates": covariates or None, "covariate_lag": covariate_lag, "holidays": holidays}
     deliver(
-        lambda: pricevane.forecast(prices, horizon, model=model, table=table, **options),
+        lambda: pricevane.forecast(prices, horizon, model=model, settings=settings, table=table, **options),
         out,
         _final_step if table == "forecasts" else None,
     )

@@ -1,0 +1,235 @@
+"""Score each setting on each window, and rank a series' settings."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from pricevane.forecasting.backtest import Past
+from pricevane.forecasting.running import run_model
+from pricevane.forecasting.tuning.grid import Grid
+from pricevane.forecasting.tuning.windows import Source, Split, Window
+from pricevane.models.base import BOUNDS, Prediction
+from pricevane.models.baselines import Naive
+from pricevane.models.holt_winters import HoltWinters, Setting, fit_settings
+from pricevane.parallel.mapping import chunks, parallel_map
+from pricevane.prices.calendar import FREQUENCIES
+from pricevane.prices.panel import Floats, Mask, Panel, carry_forward
+from pricevane.prices.schema import PriceTable
+
+CELLS_PER_PART = 40_000
+# Scores this close differ by the recursion's rounding, and the simpler setting wins.
+TIE = 1e-5
+SETTING = {"trend": pl.String, "damped": pl.Boolean, "seasonal": pl.String, "period": pl.Int32}
+SETTING |= {"boxcox": pl.Boolean, "remove_bias": pl.Boolean}
+FORECASTS = {"series": pl.UInt32, "origin": pl.Date, "date": pl.Date, "step": pl.Int32, "actual": pl.Float64}
+FORECASTS |= {"forecast": pl.Float64, "model": pl.String, "last_price": pl.Float64}
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One window's results. The rows are the distinct models, and then the last price."""
+
+    window: Window
+    scores: Floats  # by metric; NaN where the model failed
+    failed: Mask
+    actual: Floats | None  # these two are kept for validation alone
+    forecasts: Floats | None
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """`settings` has a row for each series and setting; `untuned` one for each series without, and its `reason`."""
+
+    settings: pl.DataFrame
+    forecasts: pl.DataFrame
+    untuned: pl.DataFrame
+
+
+@dataclass(frozen=True)
+class Search:
+    """`metrics` are expressions as in POINT_METRICS, by name. The first one chooses, and lower is better."""
+
+    grid: Grid
+    split: Split
+    metrics: Mapping[str, pl.Expr]
+
+    def run(self, pasts: Sequence[Past], now: PriceTable) -> Tuning:
+        reasons = dict.fromkeys(now.series["series"].to_list(), "it has no real price")
+        sources = list(_sources(pasts, now))
+        settings = {source.frequency.name: self.grid.settings(source.frequency.name) for source in sources}
+        jobs = []
+        for source in sources:
+            windows: list[Window] = []
+            for series, periods, prices in source.real_prices():
+                found = self.split.windows(series, periods, prices, source.frequency)
+                reasons[series] = found if isinstance(found, str) else "every setting failed in every window"
+                windows += [] if isinstance(found, str) else found
+            jobs += [(source, part, _models(settings[source.frequency.name])) for part in _parts(windows)]
+        parts = parallel_map(lambda job: self._try(*job), jobs, "Tuning")
+        attempts: dict[int, list[Attempt]] = {}
+        for attempt in (attempt for part in parts for attempt in part):
+            attempts.setdefault(attempt.window.series, []).append(attempt)
+
+        tables, forecasts = [self._blank()], [pl.DataFrame(schema=FORECASTS)]
+        described = {name: _described(each) for name, each in settings.items()}
+        for series, name in now.series.select("series", "frequency").iter_rows():
+            own = sorted(attempts.get(series, []), key=lambda attempt: attempt.window.origin)
+            if own and own[-1].window.validates and any(not attempt.failed[:-1].all() for attempt in own[:-1]):
+                table, best = self._rank(own, described[name])
+                tables.append(table)
+                forecasts.append(_validation(own[-1], best, name))
+                del reasons[series]
+        untuned = pl.DataFrame(list(reasons.items()), {"series": pl.UInt32, "reason": pl.String}, orient="row")
+        return Tuning(pl.concat(tables, how="diagonal_relaxed"), pl.concat(forecasts), untuned)
+
+    def _try(self, source: Source, windows: list[Window], models: list[Setting]) -> list[Attempt]:
+        stacked, outcomes, found = source.stack(windows)
+        attempts = []
+        for rows in chunks(len(stacked), max(CELLS_PER_PART // stacked.width, 1)):
+            panel, actual = stacked.take(rows), outcomes[rows]
+            forecasts = _forecasts(panel, models, actual.shape[1])
+            scores = self._score(panel, actual, forecasts)
+            for row, window in enumerate(windows[at] for at in found[rows]):
+                kept = (actual[row], forecasts[row].copy()) if window.validates else (None, None)
+                attempts.append(Attempt(window, scores[row], np.isnan(forecasts[row]).any(axis=1), *kept))
+        return attempts
+
+    def _score(self, panel: Panel, actual: Floats, forecasts: Floats) -> Floats:
+        """Window by model by metric, over the real prices alone."""
+        window, model, step = np.nonzero(~np.isnan(actual)[:, None] & ~np.isnan(forecasts))
+        changes = np.nansum(np.abs(np.diff(carry_forward(panel.prices), axis=1)), axis=1)
+        rows = {
+            "cell": window * forecasts.shape[1] + model,
+            "actual": actual[window, step],
+            "forecast": forecasts[window, model, step],
+            "last_price": panel.last[window],
+            "usual_change": (changes / np.maximum(panel.count - 1, 1))[window],
+        }
+        scored = pl.DataFrame(rows).set_sorted("cell").group_by("cell").agg(**self.metrics)
+        scores = np.full((forecasts.shape[0] * forecasts.shape[1], len(self.metrics)), np.nan)
+        scores[scored["cell"].to_numpy()] = scored.drop("cell").to_numpy()
+        return scores.reshape(*forecasts.shape[:2], -1)
+
+    @np.errstate(all="ignore")  # a model that failed every window has no mean
+    def _rank(self, attempts: list[Attempt], described: pl.DataFrame) -> tuple[pl.DataFrame, int]:
+        """One series' rows of the settings table, and its best model."""
+        *tests, validation = attempts
+        scores, failed = np.array([each.scores for each in tests]), np.array([each.failed for each in tests])
+        scored = ~np.isnan(scores)
+        test = np.nansum(scores, axis=0) / scored.sum(axis=0)
+        naive = np.nansum(scores[:, -1:] * scored, axis=0) / scored.sum(axis=0)
+        charged = charge_failures(scores[:, :, 0], failed)
+        ranks = _ranks(charged[:-1], np.asarray(~failed[:, :-1].all(axis=0)))
+        by_model: dict[str, Any] = {}
+        for at, name in enumerate(self.metrics):
+            by_model |= {f"test_{name}": test[:, at], f"validation_{name}": validation.scores[:, at]}
+            by_model[f"naive_test_{name}"] = naive[:, at]
+            by_model[f"naive_validation_{name}"] = np.full(len(test), validation.scores[-1, at])
+        by_model |= {"charged_score": charged, "rank": np.append(ranks, np.nan), "failed_windows": failed.sum(axis=0)}
+        by_model["reason"] = pl.Series(np.where(validation.failed, "failed in validation", "")).replace("", None)
+        by_model["reason"][np.flatnonzero(failed.all(axis=0))] = "failed in every window"
+        table = pl.DataFrame(by_model, nan_to_null=True).select(pl.all().gather(described["model"]))
+        window = validation.window
+        rows = described.drop("model").hstack(table)
+        rows = rows.with_columns(
+            pl.col("rank", "failed_windows").cast(pl.Int32),
+            series=pl.lit(window.series, pl.UInt32),
+            windows=pl.lit(len(tests), pl.Int32),
+            reason=pl.when(pl.col("failed_windows").is_null()).then(pl.lit("no trend to damp")).otherwise("reason"),
+        )
+        return rows, int(np.nanargmin(ranks))
+
+    def _blank(self) -> pl.DataFrame:
+        """The settings table's columns, in their order."""
+        kinds = ("test", "validation", "naive_test", "naive_validation")
+        scores = {f"{kind}_{name}": pl.Float64 for name in self.metrics for kind in kinds}
+        counts = {"windows": pl.Int32, "failed_windows": pl.Int32, "charged_score": pl.Float64, "rank": pl.Int32}
+        return pl.DataFrame(schema={"series": pl.UInt32, **SETTING, **scores, **counts, "reason": pl.String})
+
+
+def charge_failures(scores: Floats, failed: Mask) -> Floats:
+    """Each model's mean score over all windows (the rows), a failed window counting as the worst that any scored.
+
+    So failing a window never gains a model anything on a rival.
+    """
+    charged = np.where(failed, np.fmax.reduce(scores, axis=1, keepdims=True), scores)
+    return np.asarray(np.nansum(charged, axis=0) / (~np.isnan(charged)).sum(axis=0))
+
+
+def _ranks(charged: Floats, usable: Mask) -> Floats:
+    """From 1 for the best; NaN for a model that cannot be used."""
+    scores = np.where(usable, np.nan_to_num(charged), np.inf)
+    scores[scores <= scores.min() + TIE * abs(scores.min())] = scores.min()
+    return np.where(usable, scores.argsort(kind="stable").argsort() + 1.0, np.nan)
+
+
+def _sources(pasts: Sequence[Past], now: PriceTable) -> Iterator[Source]:
+    for past in pasts:
+        series = now.series.filter(pl.col("series").is_in(past.raw.rows["series"].unique().implode()))
+        for (name,), members in series.group_by("frequency", maintain_order=True):
+            prices = now.prices.filter(pl.col("series").is_in(members["series"].implode()))
+            yield Source(replace(past, cleaning={**past.cleaning, "frequency": name}), FREQUENCIES[name], prices)
+
+
+def _parts(windows: list[Window]) -> Iterator[list[Window]]:
+    """Windows of one length. Those of one origin stay together, so that it is cleaned once."""
+    for length in sorted({len(window.actual) for window in windows}):
+        alike = sorted((each for each in windows if len(each.actual) == length), key=lambda each: each.origin)
+        part: list[Window] = []
+        cells = 0
+        for window in alike:
+            if cells >= CELLS_PER_PART / 2 and window.origin != part[-1].origin:
+                yield part
+                part, cells = [], 0
+            part.append(window)
+            cells += window.origin - window.first + 1
+        yield part
+
+
+def _models(settings: list[Setting]) -> list[Setting]:
+    return list(dict.fromkeys(setting.plain for setting in settings if setting.possible))
+
+
+def _described(settings: list[Setting]) -> pl.DataFrame:
+    """Each setting's columns, and the number of its model: null if it is impossible."""
+    numbers = {model: number for number, model in enumerate(_models(settings))}
+    rows = [{**asdict(setting), "model": numbers.get(setting.plain)} for setting in settings]
+    return pl.DataFrame(rows, {**SETTING, "model": pl.UInt32})
+
+
+@dataclass(frozen=True)
+class _Made:
+    """A forecast that is already made, for `run_model` to judge as it would in `forecast`."""
+
+    median: Floats
+
+    def forecast(self, panel: Panel, horizon: int) -> Prediction:
+        return Prediction(self.median, np.zeros((*self.median.shape, len(BOUNDS))))
+
+
+def _forecasts(panel: Panel, models: list[Setting], horizon: int) -> Floats:
+    """Window by model by step, NaN where a model failed. The last model is the last price."""
+    medians = {fitted.setting: fitted.median for fitted in fit_settings(panel, models, horizon)}
+    judged = (run_model(_Made(medians[model]), panel, horizon) for model in models)
+    kept = [np.where(each.fell_back[:, None], np.nan, each.median) for each in judged]
+    return np.stack([*kept, Naive().forecast(panel, horizon).median], axis=1)
+
+
+def _validation(attempt: Attempt, best: int, frequency: str) -> pl.DataFrame:
+    assert attempt.forecasts is not None
+    calendar, window = FREQUENCIES[frequency], attempt.window
+    steps = np.arange(1, len(window.actual) + 1)
+    columns = {
+        "series": window.series,
+        "origin": calendar.last_day(window.origin),
+        "date": calendar.dates(window.origin + steps),
+        "step": steps,
+        "actual": attempt.actual,
+        "forecast": attempt.forecasts[-1 if attempt.failed[best] else best],
+        "model": Naive.name if attempt.failed[best] else HoltWinters.name,
+        "last_price": attempt.forecasts[-1],
+    }
+    return pl.DataFrame(columns, FORECASTS, nan_to_null=True)
