@@ -1,0 +1,1 @@
+"""Signals from news: sentiment by basket, and the inflation it predicts."""

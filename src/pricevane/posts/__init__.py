@@ -1,0 +1,1 @@
+"""Signals from posts: price quotations, and the nowcast made from them."""

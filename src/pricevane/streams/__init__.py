@@ -1,0 +1,1 @@
+"""Signals from message counts: their forecast, and bursts."""

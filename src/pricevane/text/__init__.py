@@ -1,0 +1,1 @@
+"""Posts and articles as one table, and the language packs that read them."""
