@@ -191,6 +191,18 @@ LAYOUTS = {
         """,
         ["bean|2024-01-01|9", "maize|2024-01-01|4"],
     ),
+    "a title over the middle of the table": (
+        ",,Weekly survey\nDate,Rice,Tea\n2024-01-01,1,2\n",
+        ["Rice|2024-01-01|1", "Tea|2024-01-01|2"],
+    ),
+    "a spoilt first row is no part of the header": (
+        "date,market,price\nsoon,Gao,abc\n2024-01-01,Gao,5\n",
+        ["Gao|2024-01-01|5"],
+    ),
+    "monthly means across": (
+        "Item,Average of Mar-24,Average of Apr-24,MoM\nYam,1068.7,1130.3,5.7\n",
+        ["Yam|2024-03-01|1068.7", "Yam|2024-04-01|1130.3"],
+    ),
     "a saved pandas index": (
         """
         ,date,price
@@ -200,7 +212,7 @@ LAYOUTS = {
         ["2024-01-01|4", "2024-01-02|5"],
     ),
     "records wrapped in an object": (
-        '{"total": 1, "records": [{"market": "Pune", "arrival_date": "25/04/2025", "modal_price": "900", "min_price": 1}]}',
+        '{"total": 1, "records": [{"market": "Pune", "arrival_date": "25/04/2025", "modal_price": "900", "min":NaN}]}',
         ["Pune|2025-04-25|900"],
     ),
     "one record a line": (

@@ -44,7 +44,7 @@ def parse_dates(
         chosen = _choose_order(meanings, order, lambda text: locate(other.filter(bare == text)[0]))
         parsed = {text: each.get("any") or each.get(chosen) for text, each in meanings.items()}
         days = days.scatter(days.is_null().arg_true(), pl.Series([parsed[text] for text in bare], dtype=pl.Date))
-    return texts.replace_strict(distinct, _in_range(days), default=None, return_dtype=pl.Date).cast(pl.Date)
+    return _in_range(days).gather(texts.cast(pl.Enum(distinct)).to_physical()).rename(values.name)
 
 
 def parse_times(

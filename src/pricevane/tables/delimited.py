@@ -16,7 +16,7 @@ from pricevane.tables.table import FAULT, FAULTS, SAMPLE_ROWS, Table
 
 _SEPARATORS = "\t;|,"
 _HEAD_BYTES, _TAIL_BYTES = 1 << 20, 1 << 16
-_BATCH_CELLS = 3_000_000
+_BATCH_CELLS = 1_500_000
 _SPARE = 2  # cells read past the header's width, to notice rows that have spilled over
 
 
@@ -37,7 +37,7 @@ def open_delimited(source: Path | bytes, name: str, stem: str, knows: Callable[[
     """Open UTF-8 text. Only its two ends are read here."""
     head, tail, complete = _ends(source)
     text = decode(head, name, None)
-    if "\0" in text:
+    if text.count("\0") > len(text) / 20:
         raise InputError(
             f"{name} is not a text table, a workbook or a Parquet file. If it is Unicode text, add --encoding utf-16."
         )
@@ -54,13 +54,15 @@ def open_delimited(source: Path | bytes, name: str, stem: str, knows: Callable[[
     cut = _is_cut(tail, separator, width, body)
 
     def marked(batches: Iterator[pl.DataFrame], columns: list[str]) -> Iterator[pl.DataFrame]:
-        spare = (pl.col(each).str.strip_chars() != "" for each in list(schema)[width:])
-        fault = pl.when(pl.any_horizontal(spare)).then(pl.lit(FAULTS.categories[0], FAULTS))
+        spare = list(schema)[width:]
+        spilled = pl.any_horizontal(pl.col(spare).str.strip_chars() != "")
+        fault = pl.when(spilled).then(pl.lit(FAULTS.categories[0], FAULTS))
         last = None
         for batch in batches:
             if last is not None:
                 yield last
-            last = batch.select(*columns, fault.alias(FAULT))
+            sound = all(batch[each].null_count() == batch.height for each in spare)
+            last = batch.select(*columns, (pl.lit(None, FAULTS) if sound else fault).alias(FAULT))
         if last is not None:
             if cut:
                 final = pl.int_range(pl.len()) == pl.len() - 1
@@ -94,7 +96,7 @@ def open_delimited(source: Path | bytes, name: str, stem: str, knows: Callable[[
         return marked((_frame(batch, schema) for batch in batches), columns)
 
     # polars takes neither a space before a quote, a quote within a cell, nor old Macs' line ends.
-    loose = re.search(rf'\r[^\r\n]|[^"\r\n{separator}]"[^"\r\n{separator}]', text)
+    loose = re.search(rf'\r[^\r\n]|[^"\r\n{separator}]"[^"\r\n{separator}]', text[:100_000])
     readers = [leniently] if loose else [quickly, leniently]
     return Table(name, stem, header, sample, start + 1, readers, separator=separator)
 

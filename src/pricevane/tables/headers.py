@@ -104,13 +104,15 @@ def _is_tags(row: list[str]) -> bool:
 def _is_group_row(row: list[str], typed: dict[int, str]) -> bool:
     """Whether a row above the header names groups of number columns, where a title would start at the left."""
     filled = [column for column, cell in enumerate(row) if cell.strip()]
-    over_numbers = [column for column in filled if typed.get(column) == "number"]
-    return bool(over_numbers) and (filled[0] > 0 or len(over_numbers) > 1)
+    numbers = sorted(column for column, kind in typed.items() if kind == "number")
+    return len(set(filled) & set(numbers)) > 1 or (len(numbers) > 1 and filled == numbers[:1] and filled != [0])
 
 
 def _is_lower_level(kinds: dict[int, str], typed: dict[int, str]) -> bool:
     """Whether a row under the header goes on with it, with units or names over most number columns."""
     numbers = [column for column, kind in typed.items() if kind == "number"]
     if any(kinds.get(column) == kind for column, kind in typed.items()):
+        return False
+    if len(numbers) == 1 and set(kinds) != set(numbers):  # more likely a row of data with two slips
         return False
     return 2 * sum(column in kinds for column in numbers) >= len(numbers) > 0

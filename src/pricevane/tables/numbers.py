@@ -121,7 +121,9 @@ def _choose_mark(
             return best
     if given or not doubtful.height:
         return given or "."
-    return _weigh(doubtful, either.height - doubtful.height - (either["digits"] == "0").sum(), separator, whole, locate)
+    return _weigh(
+        doubtful, either.height - doubtful.height - int((either["digits"] == "0").sum()), separator, whole, locate
+    )
 
 
 def _weigh(

@@ -91,7 +91,8 @@ def _unpacked(file: Path, name: str) -> tuple[Path | bytes, bytes]:
 
 def _json(content: bytes, name: str) -> pl.DataFrame:
     """A list of records, an object that wraps one, or one record a line."""
-    text = decode(content, name, None).strip()
+    text = decode(content, name, None).strip().replace("\r", "\n")
+    text = re.sub(r'(?<!\\)":\s*(?:NaN|-?Infinity)(?=\s*[,}])', '":null', text)  # as Python writes them
     by_line = re.match(r"\{.*\}[ \t\r]*\n\s*\{", text)
     frame = (pl.read_ndjson if by_line else pl.read_json)(BytesIO(text.encode()), infer_schema_length=None)
     if frame.height == 1:

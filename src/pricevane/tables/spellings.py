@@ -4,7 +4,7 @@ import re
 import tomllib
 from collections.abc import Callable
 from datetime import date, timedelta
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 
 from pricevane.tables.text import fold
@@ -38,6 +38,7 @@ def month_number(text: str) -> int | None:
     return _vocabulary()[0].get(fold(text).strip(" ."))
 
 
+@lru_cache(maxsize=4096)
 def is_date(text: str) -> bool:
     """Whether the text is a date that could not as well be an ordinary number."""
     return not re.fullmatch(r"\s*-?\d*[.,]?\d*\s*", text) and bool(readings(text))
@@ -45,7 +46,7 @@ def is_date(text: str) -> bool:
 
 def readings(text: str) -> dict[str, date]:
     """The date under each order that gives one. A spelling that leaves no doubt has the one key "any"."""
-    if len(text) > 60:
+    if len(text) > 60 or not re.search(r"\d", text):
         return {}
     text = fold(_CLOCK.sub(" ", text)).strip()
     if re.fullmatch(r"\d{5}(\.\d+)?|\d+(\.0)?", text):

@@ -12,7 +12,7 @@ MISSING = frozenset(
     | {"nd", "n/d", "n.d.", "s/d", "nan", "nat", "null", "none", "nil", "missing", "<na>", "#n/a", "\\n"}
 )
 _ACCENTS = "[\u0300-\u036f]"  # only these marks: in other scripts, a mark is a vowel
-_INVISIBLE = "[\ufeff\u200b\u200e\u200f\u00ad]"
+_INVISIBLE = "[\x00\ufeff\u200b\u200e\u200f\u00ad]"
 
 
 def fold(text: str) -> str:
@@ -37,8 +37,9 @@ def tidy(text: pl.Expr) -> pl.Expr:
 
 
 def folded(text: pl.Expr) -> pl.Expr:
-    """Equal for spellings that differ only in case, spaces or accents."""
-    plain = text.str.normalize("NFKD").str.to_lowercase()
+    """Equal for spellings that differ only in case, spaces, accents, typography or a final full stop."""
+    plain = text.str.normalize("NFKD").str.to_lowercase().str.replace_all("[\u2018\u2019]", "'")
+    plain = plain.str.replace_all("[\u2010-\u2014]", "-").str.replace(r"(\w)\.$", "${1}")
     # A space between digits means something: "2 50 g" is not "250 g".
     return plain.str.replace_all(r"(\d)\s+(\d)", "${1}\x01${2}").str.replace_all(rf"\s|{_ACCENTS}", "")
 

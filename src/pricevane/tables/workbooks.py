@@ -1,5 +1,6 @@
 """Excel and OpenDocument workbooks."""
 
+import logging
 import re
 import zipfile
 import zlib
@@ -18,6 +19,7 @@ from pricevane.tables.text import fold, listed, quoted
 
 MAX_UNPACKED_BYTES = 1_000_000_000
 MAX_CELLS = 50_000_000
+logging.getLogger("fastexcel.types.dtype").setLevel(logging.ERROR)  # it warns of every empty column
 
 
 def open_sheets(content: bytes, name: str, stem: str, sheet: str | None, knows: Callable[[str], bool]) -> list[Table]:

@@ -71,12 +71,13 @@ def _reduce(
             raise InputError(f"{layout.table.name} has more than {MAX_CELLS:,} prices. Split it into smaller files.")
         hashes = batch.select(names).hash_rows() if names else pl.zeros(batch.height, pl.UInt64, eager=True)
         firsts = hashes.arg_unique()
-        firsts = firsts.filter(~hashes.gather(firsts).is_in(seen.implode()))
-        seen.append(hashes.gather(firsts))
+        if len(seen) < 4 * batch.height:  # past that, looking up costs more than it saves
+            firsts = firsts.filter(~hashes.gather(firsts).is_in(seen.implode()))
+            seen.append(hashes.gather(firsts))
         batch = batch.with_columns(label=hashes)
         distinct.append(batch.select("label", *names)[firsts])
         rows.append(batch.select("label", ROW, FAULT, *others))
-    return pl.concat(distinct, rechunk=True), pl.concat(rows)
+    return pl.concat(distinct).filter(pl.col("label").is_first_distinct()).rechunk(), pl.concat(rows)
 
 
 def _filled_down(layout: Layout, rows: pl.DataFrame) -> pl.DataFrame:

@@ -10,7 +10,7 @@ _LONGEST = 3
 
 @cache
 def _entries(section: str) -> dict[tuple[str, ...], str]:
-    found = {}
+    found: dict[tuple[str, ...], str] = {}
     for kind, names in data_file("kinds")[section].items():
         for name in names.split(","):
             *first, last = name.split()

@@ -260,7 +260,5 @@ def _is_written_once(table: Table, index: int) -> bool:
         return False
     used = table.sample.select(pl.sum_horizontal(pl.all().is_not_null()) > 1).to_series()
     written = table.sample.to_series(index).filter(used).is_not_null()
-    followed = (written & ~written.shift(-1, fill_value=False)).sum()
-    return bool(
-        len(written) > 3 and written[0] and followed >= 0.7 * written.sum() and written.sum() <= 0.6 * len(written)
-    )
+    count, followed = int(written.sum()), int((written & ~written.shift(-1, fill_value=False)).sum())
+    return bool(len(written) > 3 and written[0] and followed >= 0.7 * count and count <= 0.6 * len(written))

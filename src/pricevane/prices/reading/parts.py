@@ -101,7 +101,7 @@ def _check_losses(layout: Layout, kept: int, rejects: pl.DataFrame) -> None:
         cell = f" {quoted(date if reason.endswith('date') else price)}" if reason.startswith("unreadable") else ""
         in_parts = reason == "unreadable date" and "date" not in layout.dates  # yearly means among the months
         if reason in fixes and count > kept and not (kept and in_parts):
-            raise InputError(f"{name}, row {row}: {reason}{cell}, as in {count:,} rows. {fixes[reason]}")
+            raise InputError(f"{name}, row {row}: {reason}{cell} ({count:,} in all). {fixes[reason]}")
         summary.append(
             f"{count:,} {reason}" + (f" (first in row {row}{cell and ':'}{cell})" if reason in fixes else "")
         )

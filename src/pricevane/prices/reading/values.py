@@ -47,6 +47,7 @@ def dated_columns(table: Table, numbers: list[int]) -> list[ValueColumn]:
         for piece in filter(None, pieces):
             heading = describe(piece) if not is_date(piece) else None
             text = heading.name if heading else piece
+            text = re.sub(r"(?i)^(average|mean|moyenne|promedio)\s+(of |de )?", "", text)
             if year := re.fullmatch(_YEAR, text):
                 periods["year"] = year[1]
             elif is_date(text) or re.fullmatch(r"(19|20)\d\d(0[1-9]|1[0-2])([0-3]\d)?", text):
@@ -77,8 +78,8 @@ def price_columns(
     parts = {index: [describe(piece) for piece in each] for index, each in pieces.items()}
     headings = {index: describe(" ".join(filter(None, each))) for index, each in pieces.items()}
     if given is not None:
-        named = not headings[given].bare and "commodity" not in labels and names_commodity(headings[given].name)
-        return [ValueColumn(given, headings[given].labels | ({"commodity": headings[given].name} if named else {}))]
+        is_item = not headings[given].bare and "commodity" not in labels and names_commodity(headings[given].name)
+        return [ValueColumn(given, headings[given].labels | ({"commodity": headings[given].name} if is_item else {}))]
     matches = {index: synonyms().match(header.names[index], header.tags[index]) or ("", 0) for index in free}
     by_name = [index for index in numbers if matches[index][0] == "price" and len(header.levels) == 1]
     plain = [
@@ -126,7 +127,7 @@ def _best_per_type(table: Table, plain: list[int], headings: Mapping[int, Headin
     def rank(index: int) -> tuple[bool, bool, int, bool, int]:
         heading = headings[index]
         place = -1 if heading.statistic is None else central.get(heading.statistic, len(central))
-        dollars = heading.currency in ("USD", "$", "US$")
+        dollars = heading.currency in ("USD", "$", "US$", "dollar")
         return place == len(central), dollars, place, not heading.says_price, bool(heading.labels)
 
     types: dict[str | None, list[int]] = {}
@@ -162,9 +163,12 @@ def _melted(
     # A row of units may have an odd one, such as (2010=100).
     measures = [sum(part.bare for part in level) for level in zip(*parts.values(), strict=True)]
     levels = [names for names, bare in zip(levels, measures, strict=True) if 2 * bare <= len(names) and any(names)]
+    # One name over all the columns is a title, unless it says what they price.
+    levels = [each for each in levels if each is levels[-1] or len(set(each)) > 1 or names_commodity(each[0])]
     open_ = [role for role in ("market", "commodity", "variety", "region", "grade") if role not in labels]
     title = own_name(table)
-    for names in sorted(reversed(levels), key=lambda names: not _are_commodities(names)):
+    levels.reverse()  # where nothing else decides, the lowest row holds the markets
+    for names in sorted(levels, key=lambda names: not _are_commodities(names)):
         if across:
             role, across = across, None
         elif "commodity" in open_ and (_are_commodities(names) or "market" not in open_):
