@@ -13,11 +13,12 @@ from pricevane.forecasting.backtest import Past
 from pricevane.forecasting.catalogue import find_model
 from pricevane.markets.outlook import Outlook
 from pricevane.markets.record import phase_history
-from pricevane.markets.watch import watch_list
+from pricevane.markets.watch import market_list, watch_list
 from pricevane.models.base import Model
 from pricevane.prices.calendar import MONTH
 from pricevane.prices.cleaning import clean_prices
 from pricevane.prices.reading import PriceData, read_prices
+from pricevane.prices.schema import PriceTable, RawPrices
 
 LONGEST_HORIZON = 36
 HISTORY_COLUMNS = ("series", "date", "price", "expected", "alps", "phase", "ifpa", "provisional_phase", "abnormal")
@@ -38,18 +39,13 @@ def alerts(
 ) -> pl.DataFrame:
     """Each live series' alert phase now (step 0) and for `horizon` months, judged on monthly means.
 
-    `cpi` deflates prices for IFPA. `table="watch"` ranks the series by risk, and `table="history"` gives the phases of
-    the last `months` months as they were known in each.
+    `cpi` deflates prices for IFPA. `table="watch"` ranks the series by risk, `table="markets"` sums that up for each
+    market's food, and `table="history"` gives the phases of the last `months` months as known in each.
     """
     require_between("--horizon", horizon, 0, LONGEST_HORIZON)
     require_between("--months", months, 1, 1200)
-    require_choice("--table", table, ("alerts", "watch", "history"))
-    raw, cleaning = read_raw(data, options)
-    cleaning["frequency"] = "month"
-    outside = load_outside(covariates, covariate_lag, holidays)
-    outlook = Outlook(find_model(model), horizon, outside, None if cpi is None else load_cpi(cpi, cleaning))
-    prices = clean_and_tell(raw, cleaning)
-    require_live(prices)
+    require_choice("--table", table, ("alerts", "watch", "markets", "history"))
+    raw, cleaning, prices, outlook = prepare(data, horizon, model, cpi, covariates, covariate_lag, holidays, options)
     if table == "history":
         frames = []
         for past in Past.of_each_country(raw, cleaning, prices):
@@ -60,7 +56,30 @@ def alerts(
             raise InputError(f"No series has a price in the last {months} months. Give a larger --months.")
         return with_key(raw.series, rows.select(HISTORY_COLUMNS).sort("series", "date"))
     rows = outlook.table(prices)
-    return with_key(prices, watch_list(rows, prices.series) if table == "watch" else rows)
+    if table == "alerts":
+        return with_key(prices, rows)
+    watch = watch_list(rows, prices.series)
+    return with_key(prices, watch) if table == "watch" else market_list(watch, prices.series).drop("place", "worst")
+
+
+def prepare(
+    data: PriceData,
+    horizon: int,
+    model: str | Model,
+    cpi: "PriceData | None",
+    covariates: "PriceData | None",
+    covariate_lag: int,
+    holidays: str | None,
+    options: PriceOptions,
+) -> tuple[RawPrices, Cleaning, PriceTable, Outlook]:
+    """Read and clean to monthly means, and set up the outlook that will judge them."""
+    raw, cleaning = read_raw(data, options)
+    cleaning["frequency"] = "month"
+    outside = load_outside(covariates, covariate_lag, holidays)
+    outlook = Outlook(find_model(model), horizon, outside, None if cpi is None else load_cpi(cpi, cleaning))
+    prices = clean_and_tell(raw, cleaning)
+    require_live(prices)
+    return raw, cleaning, prices, outlook
 
 
 def load_cpi(cpi: PriceData, cleaning: Cleaning) -> pl.DataFrame:

@@ -1,0 +1,105 @@
+"""The demo's prices: an invented country, with the troubles and the flaws that real files have."""
+
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from pricevane.prices.panel import Floats
+
+COUNTRY = "Velmora (simulated)"
+CURRENCY = "VLM"
+SEED = 2014
+MONTHS = np.arange("2018-07", "2026-07", dtype="datetime64[M]")
+YEARLY_INFLATION = 0.03
+
+
+class Goods(NamedTuple):
+    name: str
+    category: str
+    unit: str
+    price: float
+    season: float  # the lean season's height, in log price
+    noise: float
+    exposure: float  # the share of the drought that reaches this price
+
+
+GOODS = (
+    Goods("Maize (white)", "cereals and tubers", "KG", 120, 0.14, 0.035, 1.0),
+    Goods("Sorghum", "cereals and tubers", "KG", 105, 0.12, 0.035, 0.8),
+    Goods("Rice (imported)", "cereals and tubers", "KG", 310, 0.02, 0.02, 0.1),
+    Goods("Cassava flour", "cereals and tubers", "KG", 90, 0.06, 0.03, 0.4),
+    Goods("Beans", "pulses and nuts", "KG", 260, 0.09, 0.03, 0.6),
+    Goods("Oil (vegetable)", "oil and fats", "L", 640, 0.0, 0.015, 0.0),
+    Goods("Tomatoes", "vegetables and fruits", "KG", 180, 0.22, 0.07, 0.2),
+    Goods("Charcoal", "non-food", "KG", 70, 0.04, 0.03, 0.0),
+    Goods("Fuel (diesel)", "non-food", "L", 420, 0.0, 0.012, 0.0),
+)
+REGIONS = {
+    "Northern Plains": ("Karuvel", "Dossimo", "Tembrak", "Ilvane Camp"),
+    "Eastern Hills": ("Marenzo", "Oskabi", "Pellura"),
+    "Lakeside": ("Sunavi", "Brelago", "Wendiko"),
+    "Coast": ("Port Azelle", "Quorima", "Halvessa", "Nyrobel"),
+}
+# How many months ago the drought reached a region, and how far it has lifted log prices since.
+DROUGHT = {"Northern Plains": (6, 0.3), "Eastern Hills": (3, 0.09)}
+# The months that a market reported, where that is not all of them: two opened late, and one fell silent.
+REPORTED = {"Ilvane Camp": slice(-20, None), "Nyrobel": slice(-6, None), "Wendiko": slice(None, -14)}
+MISSED_SHARE = 0.04
+# Market, commodity, month from the end, and the factor by which the price was mistyped.
+ENTRY_ERRORS = (
+    ("Karuvel", "Maize (white)", -17, 10),
+    ("Sunavi", "Beans", -9, 0.1),
+    ("Port Azelle", "Rice (imported)", -30, 100),
+    ("Quorima", "Tomatoes", -1, 4),
+    ("Oskabi", "Sorghum", -12, 0),
+)
+
+
+def simulate_prices() -> pl.DataFrame:
+    """Monthly retail prices in WFP's layout, the same at every call."""
+    random = np.random.RandomState(SEED)  # unlike a Generator's, its stream is frozen across NumPy's versions
+    ago = np.arange(len(MONTHS))[::-1]
+    lean_season = np.cos(2 * np.pi * (MONTHS.astype(int) % 12 - 8) / 12)
+    labels, paths = [], []
+    for goods in GOODS:
+        national = goods.season * lean_season - YEARLY_INFLATION * ago / 12 + _wander(random, goods.noise / 5)
+        for region, markets in REGIONS.items():
+            onset, height = DROUGHT.get(region, (1, 0.0))
+            regional = goods.exposure * height * np.maximum(1 - ago / onset, 0) + _wander(random, goods.noise / 3)
+            for market in markets:
+                local = random.normal(0, 0.06) + _wander(random, goods.noise)
+                true = goods.price * np.exp(national + regional + local)
+                labels.append((region, market, goods.category, goods.name, goods.unit))
+                paths.append(_as_recorded(random, true, market, goods.name))
+    series = pl.DataFrame(labels, ["admin1", "market", "category", "commodity", "unit"], orient="row")
+    dates = pl.DataFrame({"date": MONTHS.astype("datetime64[D]") + np.timedelta64(14, "D")})
+    return (
+        series.join(dates, how="cross", maintain_order="left_right")
+        .select(
+            "date",
+            pl.lit(COUNTRY).alias("country"),
+            *series.columns,
+            pricetype=pl.lit("Retail"),
+            currency=pl.lit(CURRENCY),
+            price=pl.Series(np.concatenate(paths)).round(1),
+        )
+        .drop_nans("price")
+        .sort("date", maintain_order=True)
+    )
+
+
+def _wander(random: np.random.RandomState, step: float) -> Floats:
+    """Noise that fades over some months."""
+    return np.convolve(random.normal(0, step, len(MONTHS)), 0.75 ** np.arange(24))[: len(MONTHS)]
+
+
+def _as_recorded(random: np.random.RandomState, true: Floats, market: str, commodity: str) -> Floats:
+    recorded = np.full(len(MONTHS), np.nan)
+    reported = REPORTED.get(market, slice(None))
+    recorded[reported] = true[reported]
+    recorded[random.random_sample(len(MONTHS)) < MISSED_SHARE] = np.nan
+    for where, what, month, factor in ENTRY_ERRORS:
+        if (where, what) == (market, commodity):
+            recorded[month] = true[month] * factor
+    return recorded

@@ -1,0 +1,60 @@
+import json
+import re
+from datetime import date
+from html import unescape
+
+import numpy as np
+import polars as pl
+import pytest
+
+import pricevane
+from pricevane.bulletin import drawing
+
+
+@pytest.fixture(scope="package", autouse=True)
+def private_cache(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("cache")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(drawing, "user_cache_path", lambda *_, **__: folder)
+        yield
+
+
+class Page:
+    """A written report: its words as a reader sees them without scripts, and its data by series."""
+
+    def __init__(self, path):
+        self.path, self.html = path, path.read_text(encoding="utf-8")
+        self.markup = re.sub(r"<(script|style)\b.*?</\1>", "", self.html, flags=re.S)
+        self.text = " ".join(unescape(re.sub(r"</?(bdi|a)\b[^>]*>|(<[^>]+>)", _space, self.markup)).split())
+        columns = json.loads(re.search(r'id="page-data">(.*?)</script>', self.html, re.S)[1])["columns"]
+        for name, column in columns.items():
+            if isinstance(column, dict):
+                columns[name] = [column["labels"][code] for code in column["code"]]
+        self.series = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+def _space(tag):
+    return " " if tag[2] else ""
+
+
+@pytest.fixture
+def page_of(tmp_path):
+    def write(data, **options):
+        return Page(pricevane.report(data, tmp_path / "report.html", **{"model": "naive", **options}))
+
+    return write
+
+
+@pytest.fixture(scope="package")
+def monthly():
+    """Simulated prices near 100 that end in June 2026, or `ago` months before; `last` scales the final ones."""
+
+    def series(market, commodity="Maize", months=60, ago=0, last=(), **labels):
+        dates = pl.date_range(date(1990, 1, 15), date(2026, 6, 15), "1mo", eager=True)
+        prices = 100 + 3 * np.sin(1.7 * np.arange(months))
+        prices[months - len(last) :] *= last
+        frame = pl.DataFrame({"date": dates.head(len(dates) - ago).tail(months), "price": prices.round(2)})
+        labels = {"market": market, "commodity": commodity, **labels}
+        return frame.with_columns(pl.lit(text).alias(name) for name, text in labels.items())
+
+    return series

@@ -1,0 +1,181 @@
+import re
+from datetime import date
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import pytest
+from typer.testing import CliRunner
+
+import pricevane
+from pricevane.api import report
+from pricevane.bulletin import payload
+from pricevane.cli import app
+from pricevane.models.baselines import Naive
+
+SHARED = Path(__file__).parents[3] / "shared/data/prices/wfp-2026"
+JUNE_2026 = 56 * 12 + 5
+RISE = (1.2, 1.4, 1.6)
+
+
+@pytest.fixture(scope="module")
+def country(monthly):
+    return pl.concat(
+        [
+            monthly("Calm"),
+            monthly("Calm", "Firewood", last=(1.5, 2, 2.5)),
+            monthly("Dear", last=RISE),
+            monthly("Dear", "Beans"),
+            monthly("New", months=5),
+            monthly("Silent", ago=12),
+        ]
+    )
+
+
+def test_coverage_comes_first_and_a_partial_sample_says_so(page_of, country):
+    text = page_of(country).text
+    sentence = "As of 15 June 2026. A partial sample: 3 of 4 markets in the data have a price for that month."
+    assert text.index(sentence) < text.index("at a glance")
+    assert "5 live series in 3 markets" in text
+    assert "1 stale series is too old" in text
+    assert "national" not in text.lower()
+    assert "Simulated data" not in text
+
+
+def test_food_leads_and_the_figures_are_those_of_alerts(page_of, country):
+    page, watch = page_of(country), pricevane.alerts(country, model="naive", table="watch")
+    assert [each["group"] for each in page.series] == ["food"] * 4 + ["non-food", "stale"]
+    assert (page.series[0]["name"], page.series[0]["phase"]) == ("Dear", "crisis")
+    for shown, row in zip(page.series[:-1], watch.to_dicts(), strict=True):
+        assert (shown["name"], shown["goods"], shown["phase"]) == (row["market"], row["commodity"], row["phase"])
+        for name, scale in {"price": 1, "alps": 1, "risk": 100, "p_alert": 100, "p_crisis": 100}.items():
+            assert shown[name] == (None if row[name] is None else pytest.approx(row[name] * scale, abs=scale / 100))
+
+
+def test_the_chart_holds_the_forecast_and_boundaries_of_alerts(page_of, country):
+    steps = [step.split(",") for step in page_of(country, horizon=3).series[0]["steps"].split(";")]
+    rows = pricevane.alerts(country, 3, model="naive").filter(market="Dear", commodity="Maize")
+    for at, name in enumerate(payload.STEP_COLUMNS[:9]):
+        assert [float(step[at]) for step in steps[1:]] == pytest.approx(rows[name][1:].to_list(), rel=1e-3)
+
+
+def test_markets_are_ranked_and_counted_by_their_food(page_of, country):
+    markets = pricevane.alerts(country, model="naive", table="markets")
+    counts = markets.select("market", "foods", "at_risk", "in_alert", "without_alps").rows()
+    assert counts == [("Dear", 2, 1, 1, 0), ("Calm", 1, 0, 0, 0), ("New", 1, 0, 0, 1)]
+    table = page_of(country).text.partition("Most worrying food")[2].partition("Watch list")[0]
+    assert re.search(r" 1 Dear Maize \d+% above usual in June 2026 \S+% 1 of 2 1 of 2 ", table)
+    assert "Calm" not in table
+
+
+def test_history_keeps_its_gaps_and_marks_repairs_and_doubts(page_of, monthly):
+    slipped = monthly("Slip", last=(10, 1, 1, 1, 1)).filter(pl.col("date") != date(2026, 4, 15))
+    zero = monthly("Zero", last=(0, 1))
+    page = page_of(pl.concat([slipped, zero, monthly("Doubt", last=(4,)), monthly("Calm")]))
+    slip, doubt = (next(each for each in page.series if each["name"] == name) for name in ("Slip", "Doubt"))
+    prices = slip["prices"].split(",")
+    assert (slip["start"], len(prices), prices[-3]) == (JUNE_2026 - 59, 60, "")
+    month, mark, raw = slip["marks"].split(",")
+    assert (int(month), mark, float(raw)) == (JUNE_2026 - 4, "repaired", slipped["price"].max())
+    assert float(prices[-5]) == pytest.approx(float(raw) / 10)
+    assert doubt["doubtful"]
+    assert doubt["marks"].startswith(f"{JUNE_2026},doubtful")
+    for sentence in ("1 row dropped: zero price", "1 monthly price repaired", "1 live series ends on a doubtful"):
+        assert sentence in page.text
+
+
+def test_too_little_history_is_never_an_all_clear(page_of, monthly):
+    page = page_of(pl.concat([monthly("A", months=4), monthly("B", months=1)]))
+    assert {each["phase"] for each in page.series} == {"unknown"}
+    assert page.text.count("Not known") == 3
+    assert "cannot say which markets are at risk" in page.text
+
+
+def test_each_country_has_its_own_date(page_of, monthly):
+    text = page_of(pl.concat([monthly("A", country="North"), monthly("B", ago=14, country="South")])).text
+    assert "North 15 June 2026 1 of 1" in text
+    assert "South 15 April 2025 1 of 1" in text
+
+
+def test_a_lone_daily_series_is_shown_as_monthly_means(page_of):
+    days = pl.date_range(date(2026, 4, 1), date(2026, 6, 9), eager=True)
+    page = page_of(pl.DataFrame({"date": days, "price": 100.0 + days.dt.day() / 10}))
+    assert [each["prices"] for each in page.series] == ["101.55,101.6,100.5"]
+    assert "The as-of month is not over" in page.text
+
+
+def test_nothing_after_the_as_of_date_reaches_the_figures(page_of, country):
+    known = page_of(country.filter(pl.col("date") <= date(2026, 3, 15)), as_of="2026-03-31")
+    page = page_of(country, as_of="2026-03-31")
+    assert page.series == known.series
+    assert "15 rows dropped: after the as-of date" in page.text
+
+
+def test_the_same_prices_give_the_same_bytes(page_of, country):
+    assert page_of(country).html == page_of(country.sample(fraction=1, shuffle=True, seed=1)).html
+
+
+def test_the_markup_points_nowhere_outside(page_of, country):
+    page = page_of(country)
+    assert {link[0] for link in re.findall(r'(?:href|src)="(?!data:,")([^"]+)', page.markup)} == {"#"}
+    assert "default-src 'none'" in page.markup
+
+
+def test_the_model_runs_once(page_of, country):
+    class Counting(Naive):
+        calls = 0
+
+        def forecast(self, panel, horizon):
+            Counting.calls += 1
+            return super().forecast(panel, horizon)
+
+    page_of(country, model=Counting())
+    assert Counting.calls == 1
+
+
+def test_a_crowded_page_drops_the_oldest_months_from_its_charts_only(page_of, country, monkeypatch):
+    whole = page_of(country).series[0]
+    monkeypatch.setattr(payload, "MOST_NUMBERS", 0)
+    cut = page_of(country).series[0]
+    assert cut["prices"].split(",") == whole["prices"].split(",")[-24:]
+    assert (cut["shortened"], whole["shortened"], cut["start"]) == (1, 0, JUNE_2026 - 23)
+    assert cut["steps"] == whole["steps"]
+
+
+def test_refusals_leave_the_destination_as_it_was(tmp_path, country, monkeypatch):
+    prices, page = tmp_path / "prices.csv", tmp_path / "old.html"
+    country.write_csv(prices)
+    page.write_text("last month")
+    monkeypatch.setattr(report, "MOST_SERIES", 5)
+    for out, options, message in [
+        (prices, {}, "must end in .html"),
+        (tmp_path / "absent/report.html", {}, "does not exist"),
+        (page, {"horizon": 0}, "--horizon is 0"),
+        (page, {}, "has 6 series"),
+    ]:
+        with pytest.raises(pricevane.InputError, match=message):
+            pricevane.report(prices, out, model="naive", **options)
+    assert (page.read_text(), prices.read_text()) == ("last month", country.write_csv())
+
+
+def test_the_command_writes_what_the_function_does(tmp_path, page_of, country):
+    prices, out = tmp_path / "prices.csv", tmp_path / "command.html"
+    country.write_csv(prices)
+    arguments = ["report", str(prices), "--out", str(out), "--model", "naive", "--horizon", "2"]
+    assert str(out) in CliRunner().invoke(app, arguments, catch_exceptions=False).output
+    assert out.read_bytes() == page_of(prices, horizon=2).path.read_bytes()
+
+
+@pytest.mark.skipif(not SHARED.exists(), reason="WFP's files are not beside the checkout")
+def test_wfp_files(page_of):
+    assert "A partial sample: 3 of 226 markets" in page_of(SHARED / "wfp_food_prices_kenya.csv").text
+    assert page_of(SHARED / "wfp_food_prices_uga.csv").path.stat().st_size < 3_000_000
+
+
+def test_ten_thousand_series_stay_under_15_megabytes(tmp_path):
+    months = pl.date_range(date(2018, 7, 1), date(2026, 6, 1), "1mo", eager=True).to_frame("date")
+    number = pl.int_range(10_000, eager=True)
+    series = pl.DataFrame({"market": "Market " + (number // 10).cast(str), "variety": (number % 10).cast(str)})
+    rows = series.join(months, how="cross")
+    rows = rows.with_columns(price=np.random.default_rng(0).normal(1234, 40, rows.height))
+    assert pricevane.report(rows, tmp_path / "large.html", model="naive").stat().st_size < 15_000_000
