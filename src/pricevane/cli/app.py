@@ -19,6 +19,8 @@ app = typer.Typer(
 )
 
 Prices = Annotated[list[str], Argument(metavar="PRICES...", help="Price files, folders or patterns.")]
+Posts = Annotated[list[str], Argument(metavar="POSTS...", help="Files, folders or patterns with times and texts.")]
+Packs = Annotated[list[str] | None, Option(metavar="FILE", help="A language pack of your own to add. Repeatable.")]
 Out = Annotated[
     str | None,
     Option(metavar="FILE", help="Write a .csv, .parquet, .json or .xlsx file; - is CSV on standard output."),
@@ -51,15 +53,41 @@ def _price_options(
     """Only the signature is used: `price_command` appends it to a command's own."""
 
 
+def _text_options(
+    *,
+    timezone: Annotated[
+        str, Option(metavar="ZONE", help="Your time zone, such as Asia/Jakarta. It decides where a day ends.")
+    ] = "UTC",
+    column: Annotated[
+        list[str] | None,
+        Option(metavar="ROLE=HEADER", help="Name the id, time, text, title, author or followers column. Repeatable."),
+    ] = None,
+    date_order: Annotated[
+        str | None, Option(metavar="ORDER", help="dmy, mdy or ymd, if the dates leave doubt.")
+    ] = None,
+    sheet: Annotated[str | None, Option(metavar="NAME", help="The workbook sheet to read.")] = None,
+    encoding: Annotated[str | None, Option(metavar="NAME", help="The text encoding, if not UTF-8.")] = None,
+) -> None:
+    """Only the signature is used: `text_command` appends it to a command's own."""
+
+
 def price_command(command: Callable[..., None]) -> Callable[..., None]:
     """Register a command that takes the price options, which it receives as `**options`."""
+    return _with_options(command, _price_options)
 
+
+def text_command(command: Callable[..., None]) -> Callable[..., None]:
+    """Register a command that takes the options of posts and articles, which it receives as `**options`."""
+    return _with_options(command, _text_options)
+
+
+def _with_options(command: Callable[..., None], shared: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def run(*, column: list[str] | None, **options: Any) -> None:
         command(column=pairs("--column", column), **options)
 
     own = [each for each in inspect.signature(command).parameters.values() if each.kind != each.VAR_KEYWORD]
-    parameters = [*own, *inspect.signature(_price_options).parameters.values()]
+    parameters = [*own, *inspect.signature(shared).parameters.values()]
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {each.name: each.annotation for each in parameters}
     return app.command()(run)

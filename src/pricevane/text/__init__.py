@@ -1,1 +1,1 @@
-"""Posts and articles as one table, and the language packs that read them."""
+"""Posts and articles as one table (`reading.read_texts`), and the language packs (`languages`)."""

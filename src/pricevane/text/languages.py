@@ -1,0 +1,106 @@
+"""Language packs: the words of each language, as data files that a user can add to."""
+
+import os
+import tomllib
+from collections.abc import Iterable
+from functools import cache, lru_cache
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from pricevane.errors import InputError
+from pricevane.tables.text import words
+
+Pack = dict[str, Any]
+PackFiles = str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | None
+
+
+def load_packs(pack: PackFiles = None) -> dict[str, Pack]:
+    """Each language's tables, from all its files and then the user's own. The result is shared: do not change it.
+
+    A user's file names its language with `language = "id"`. Its lists are added to the pack's, and its values win.
+    """
+    return packs_from(pack_sources(pack))
+
+
+def pack_sources(pack: PackFiles) -> tuple[tuple[str, str], ...]:
+    """The name and text of each of the user's files: a key for caches, which another machine can also use."""
+    sources = []
+    for path in [pack] if isinstance(pack, str | os.PathLike) else pack or []:
+        try:
+            sources.append((Path(path).name, Path(path).expanduser().read_text("utf-8-sig")))
+        except OSError as error:
+            raise InputError(f"{path} cannot be read: {error.strerror}. Check the name given to --pack.") from error
+        except UnicodeError as error:
+            raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+    return tuple(sources)
+
+
+@lru_cache(maxsize=8)
+def packs_from(sources: tuple[tuple[str, str], ...]) -> dict[str, Pack]:
+    packs = dict(_built_in())
+    for name, text in sources:
+        try:
+            own = tomllib.loads(text)
+        except tomllib.TOMLDecodeError as error:
+            raise InputError(f"{name} is not valid TOML: {error}.") from error
+        code = own.pop("language", None)
+        if not isinstance(code, str):
+            raise InputError(f'{name} does not name its language. Start it with a line such as: language = "id"')
+        packs[code] = _merged(packs.get(code, {}), own, name)
+    return packs
+
+
+@cache
+def _built_in() -> dict[str, Pack]:
+    packs: dict[str, Pack] = {}
+    for folder in sorted(files(__package__).joinpath("packs").iterdir(), key=lambda each: each.name):
+        for file in sorted(folder.iterdir(), key=lambda each: each.name) if folder.is_dir() else []:
+            if file.name.endswith(".toml"):
+                packs[folder.name] = _merged(
+                    packs.get(folder.name, {}), tomllib.loads(file.read_text("utf-8")), file.name
+                )
+    return packs
+
+
+def _merged(base: Pack, extra: Pack, name: str, above: str = "") -> Pack:
+    merged = dict(base)
+    for key, value in extra.items():
+        old = base.get(key)
+        if isinstance(old, dict) and isinstance(value, dict):
+            merged[key] = _merged(old, value, name, f"{above}{key}.")
+        elif isinstance(old, list) and isinstance(value, list):
+            merged[key] = old + value
+        elif isinstance(old, dict | list):
+            shape = "a table" if isinstance(old, dict) else 'a list, such as ["one", "two"]'
+            raise InputError(f"{name}: {above}{key} is {value!r}. Write it as {shape}.")
+        else:
+            merged[key] = value
+    return merged
+
+
+def match_commodity(label: str, pack: PackFiles = None) -> str | None:
+    """The commodity that a price file's label or a user's word means, as `quotes` names it."""
+    return match_variety(label, pack)[0]
+
+
+def match_variety(label: str, pack: PackFiles = None) -> tuple[str | None, str | None]:
+    """A label's commodity and variety. The name with most words wins, in any order, as in "Oil (palm)"."""
+    own = words(label)
+    found = [(name, meaning) for name, meaning in _names(pack_sources(pack)) if set(name) <= set(own)]
+    if not found:
+        return None, None
+    return min(found, key=lambda each: (-len(each[0]), min(map(own.index, each[0]))))[1]
+
+
+@lru_cache(maxsize=8)
+def _names(sources: tuple[tuple[str, str], ...]) -> list[tuple[tuple[str, ...], tuple[str | None, str | None]]]:
+    names: dict[tuple[str, ...], tuple[str | None, str | None]] = {}
+    for each in packs_from(sources).values():
+        names |= {words(name): (None, None) for name in each.get("words", {}).get("other_goods", [])}
+    for each in packs_from(sources).values():
+        for commodity, spellings in each.get("commodities", {}).items():
+            names |= {words(name): (commodity, None) for name in [commodity, *spellings]}
+        for commodity, varieties in each.get("varieties", {}).items():
+            names |= {words(name): (commodity, variety) for variety in varieties for name in varieties[variety]}
+    return [(name, meaning) for name, meaning in names.items() if name]

@@ -1,0 +1,172 @@
+"""Posts and articles, from any table or export, as batches of one table."""
+
+import logging
+import os
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import islice
+from typing import Any
+
+import polars as pl
+
+from pricevane.errors import InputError
+from pricevane.parallel.mapping import PROGRESS_SECONDS, parallel_map, worker_count
+from pricevane.tables.frames import is_frame
+from pricevane.tables.headers import NoTableError
+from pricevane.tables.sources import list_files
+from pricevane.tables.text import quoted
+from pricevane.text.reading.records import open_json
+from pricevane.text.reading.roles import ROLES, Opened, Part, Wanted
+from pricevane.text.reading.tabular import open_table
+from pricevane.text.reading.values import check_timezone, local_times, plain_text, whole_numbers
+
+log = logging.getLogger(__name__)
+TextData = Any  # a path, folder, pattern or frame (polars or pandas), or a list of them
+SCHEMA = pl.Schema(
+    {
+        "id": pl.String(),
+        "time": pl.Datetime("us"),
+        "text": pl.String(),
+        "title": pl.String(),
+        "author": pl.String(),
+        "followers": pl.Int64(),
+    }
+)
+_PARTS_PER_WORKER = 3
+
+
+@dataclass
+class _Losses:
+    """The records that were skipped for one reason: how many, and the first few."""
+
+    count: int = 0
+    rows: list[int] = field(default_factory=list)
+    example: object = None
+
+    def add(self, rows: Sequence[int], offset: int) -> None:
+        self.count += len(rows)
+        self.rows += [row + offset for row in rows[: 5 - len(self.rows)]]
+
+    def where(self, unit: str) -> str:
+        return f"{unit} {', '.join(map(str, self.rows))}{', ...' if self.count > len(self.rows) else ''}"
+
+
+def read_texts(
+    data: TextData,
+    *,
+    timezone: str = "UTC",
+    need_text: bool = True,
+    need_time: bool = True,
+    containing: str | None = None,
+    column: Mapping[str, str] | None = None,
+    date_order: str | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
+) -> Iterator[pl.DataFrame]:
+    """Batches with the columns of SCHEMA, in input order. A column that the file lacks is null.
+
+    `time` is on the clock of `timezone`. `id` is the file's own, else the record's number from 0 across all the files.
+    A title is enough for `need_text`. Broken records, and with `need_time` those without a time, are counted and skipped.
+    `containing` is a regular expression: only records whose text or title matches it are given.
+    """
+    check_timezone(timezone)
+    before, reported = 0, time.monotonic()
+    for opened in _open_all(data, Wanted(need_text, need_time, column or {}), sheet, encoding):
+        finish = partial(_finish, name=opened.name, timezone=timezone, order=date_order, need_time=need_time)
+        broken, timeless, seen, usable = _Losses(), _Losses(), 0, 0
+        parts = iter(opened.parts)
+        while wave := list(islice(parts, _PARTS_PER_WORKER * worker_count())):
+            for part, lost, kept in parallel_map(partial(finish, containing=containing), wave, "Reading"):
+                broken.add(part.broken, opened.first + seen)
+                timeless.add(lost["row"].to_list(), opened.first + seen)
+                timeless.example = timeless.example or lost["time"].drop_nulls().first()
+                if part.rows.height:
+                    yield _numbered(part.rows, before + seen)
+                seen, usable = seen + part.size, usable + kept
+            if time.monotonic() - reported > PROGRESS_SECONDS:
+                log.info("%s: %s records read.", opened.name, f"{seen:,}")
+                reported = time.monotonic()
+        _report(opened, broken, timeless, seen, usable)
+        before += seen
+
+
+def _open_all(data: TextData, wanted: Wanted, sheet: str | None, encoding: str | None) -> Iterator[Opened]:
+    given = list(data) if isinstance(data, list | tuple) else [data]
+    for each in given:
+        if not is_frame(each) and not isinstance(each, str | os.PathLike):
+            raise InputError(f"The texts are of type {type(each).__name__}. Give a path, a frame or a list of them.")
+    for frame in filter(is_frame, given):
+        yield open_table(frame, wanted, sheet, encoding)
+    paths = [each for each in given if not is_frame(each)]
+    sources = list_files(paths) if paths or not given else []
+    skipped = 0
+    for source in sources:
+        try:
+            yield open_json(source.path, source.name, wanted, encoding) or open_table(
+                source.path, wanted, sheet, encoding
+            )
+        except NoTableError as error:
+            skipped += 1
+            if source.named or skipped == len(sources):
+                raise
+            log.warning("Skipped: %s", error)
+
+
+def _finish(
+    load: Callable[[], Part], *, name: str, timezone: str, order: str | None, need_time: bool, containing: str | None
+) -> tuple[Part, pl.DataFrame, int]:
+    """The part in its final form, its rows without a time, and how many rows were usable before any search."""
+    part = load()
+    absent = {role: pl.lit(None, pl.String) for role in ROLES if role not in part.rows.columns}
+    rows = part.rows.with_columns(**absent)
+    times = local_times(rows["time"], timezone, name, order)
+    lost = rows.select("row", "time").clear()
+    if need_time and times.has_nulls():
+        filled = pl.any_horizontal(pl.col("time", "text", "title").cast(pl.String).str.strip_chars() != "")
+        lost = rows.filter(times.is_null(), filled).select("row", "time")
+        rows, times = rows.filter(times.is_not_null()), times.drop_nulls()
+    rows, usable = rows.with_columns(time=times), rows.height
+    if containing is not None:
+        rows = rows.filter(mentioning(rows, containing))
+    rows = rows.with_columns(
+        pl.col("id", "author").str.strip_chars().replace("", None),
+        text=plain_text(rows["text"]),
+        title=plain_text(rows["title"]),
+        followers=whole_numbers(rows["followers"]),
+    )
+    return Part(rows, part.size, part.broken), lost, usable
+
+
+def mentioning(texts: pl.DataFrame, pattern: str) -> pl.Series:
+    """Whether each row's text or title matches a regular expression."""
+    found = texts["text"].str.contains(pattern)
+    if texts["title"].null_count() < texts.height:
+        found |= texts["title"].str.contains(pattern)
+    return found.fill_null(False)
+
+
+def _numbered(rows: pl.DataFrame, offset: int) -> pl.DataFrame:
+    if rows["id"].has_nulls():
+        rows = rows.with_columns(pl.col("id").fill_null((pl.col("row").cast(pl.Int64) + offset).cast(pl.String)))
+    return rows.select(SCHEMA.names())
+
+
+def _report(opened: Opened, broken: _Losses, timeless: _Losses, seen: int, usable: int) -> None:
+    name, unit = opened.name, opened.unit
+    example = quoted(timeless.example or "")
+    if not usable and timeless.count:
+        raise InputError(
+            f"{name}, {unit} {timeless.rows[0]}: {example} is not a time, and no other {unit} has one. "
+            "Write times as in 2024-03-31 14:05, or name the column with --column time=HEADER."
+        )
+    if not seen or broken.count == seen:
+        raise InputError(f"{name} has no {unit} that can be read. Check the file, and --encoding if it is not UTF-8.")
+    if broken.count:
+        log.warning("%s: skipped %d broken %s(s): %s.", name, broken.count, unit, broken.where(unit))
+    if timeless.count:
+        where = timeless.where(unit)
+        log.warning(
+            "%s: skipped %d %s(s) without a readable time, as %s: %s.", name, timeless.count, unit, example, where
+        )

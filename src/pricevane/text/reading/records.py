@@ -1,0 +1,219 @@
+"""JSON files of any size, in parts that polars parses. A broken line costs only itself."""
+
+import gzip
+import json
+import re
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
+from io import TextIOWrapper
+from itertools import chain, islice
+from pathlib import Path
+from typing import IO, Any, cast
+
+import polars as pl
+
+from pricevane.errors import InputError
+from pricevane.tables.headers import NoTableError
+from pricevane.tables.table import Header, Table
+from pricevane.text.reading.documents import ARRAY, MAX_RECORD_LETTERS, Record, read_document, unwrap
+from pricevane.text.reading.roles import RARE_PATHS, ROLES, SYNONYMS, Opened, Part, Wanted, by_role, find_roles
+
+PART_BYTES = 8 << 20
+_PART_RECORDS, _SAMPLE_RECORDS, _HEAD_BYTES = 10_000, 300, 1 << 20
+_BOM = b"\xef\xbb\xbf"
+# A flat object that polars is sure to parse: no NaN, no huge number and no half of a surrogate pair.
+_ESCAPE = r'\\["\\/bfnrt]|\\u(?i-u:[0-9a-cef][0-9a-f]{3}|d[0-7][0-9a-f]{2}|d[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2})'
+_STRING = rf'"(?:[^"\\\x00-\x1f]|{_ESCAPE})*"'
+_PAIR = rf" *{_STRING} *: *(?:{_STRING}|-?(?:0|[1-9][0-9]{{0,18}})(?:\.[0-9]+)?|null|true|false) *"
+_FLAT = rf"^\{{{_PAIR}(?:,{_PAIR})*\}}$"
+_Path = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class _Layout:
+    """The paths that matter, by position, and the positions of each role."""
+
+    paths: dict[int, _Path]
+    roles: dict[str, list[int]]
+
+    def parse(self, lines: bytes) -> pl.DataFrame:
+        records = pl.read_ndjson(lines, schema=_schema(list(self.paths.values())))
+        columns = []
+        for index, (top, *inner) in self.paths.items():
+            column = records[top]
+            for key in inner:
+                column = column.struct.field(key)
+            columns.append(column.alias(str(index)))
+        return pl.DataFrame(columns)
+
+    def pick(self, records: list[Record]) -> pl.DataFrame:
+        columns = {str(index): [_at(record, path) for record in records] for index, path in self.paths.items()}
+        return pl.DataFrame(columns, schema=dict.fromkeys(columns, pl.String))
+
+    def part(self, cells: pl.DataFrame, size: int, broken: list[int]) -> Part:
+        rows = by_role(cells, self.roles)
+        if ("commit", "record", "text") in self.paths.values():  # Jetstream also sends likes, follows and deletions
+            rows = rows.filter(pl.col("text").is_not_null()) if "text" in rows.columns else rows.clear()
+        return Part(rows, size, broken)
+
+
+def open_json(path: Path, name: str, wanted: Wanted, encoding: str | None) -> Opened | None:
+    """The file's posts, or None if it is not JSON."""
+    if not path.is_file():  # a pipe can be read only once
+        return None
+    with _open(path, name) as stream:
+        head = stream.read(_HEAD_BYTES)
+    try:
+        text = head.decode(encoding or "utf-8", "replace").removeprefix("\ufeff")
+    except LookupError:
+        return None  # the table reader explains it
+    lines = [line for line in re.split(r"[\r\n]+", text, maxsplit=_SAMPLE_RECORDS)[:_SAMPLE_RECORDS] if line.strip()]
+    parsed = [] if ARRAY.match(text) else [_loads(line) for line in lines]
+    sample = [each for each in parsed if each is not None]
+    starts = sum(line.lstrip().startswith("{") for line in lines)
+    if sample and 2 * starts >= len(lines) and not re.match(r"\s*\{\s*[\r\n]|.*\[\s*[\r\n]", text):
+        posts = unwrap(sample)
+        if posts == sample:
+            layout = _layout(posts, name, wanted)
+            return Opened(name, (partial(_load_lines, each, layout) for each in _blocks(path, name, encoding)), "line")
+        values = (
+            _loads(line) for block in _blocks(path, name, encoding) for line in block.splitlines() if line.strip()
+        )
+        return _from_records(
+            (post for each in values for post in ([None] if each is None else unwrap(each))), name, wanted
+        )
+    if ARRAY.match(text) or re.match(r'\s*\{\s*"', text):
+        return _from_records(_document(path, name, encoding), name, wanted)
+    return None
+
+
+@contextmanager
+def _open(path: Path, name: str) -> Iterator[IO[bytes]]:
+    try:
+        with path.open("rb") as file:
+            yield cast(IO[bytes], gzip.GzipFile(fileobj=file)) if file.peek(2)[:2] == b"\x1f\x8b" else file
+    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+        raise InputError(f"{name} is cut short or damaged. Download it again.") from error
+    except UnicodeError as error:
+        raise InputError(f"{name} is not in the expected encoding. Save it as UTF-8, or give --encoding.") from error
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror or error}. Check the name.") from error
+
+
+def _document(path: Path, name: str, encoding: str | None) -> Iterator[Record | None]:
+    with _open(path, name) as stream, TextIOWrapper(stream, encoding or "utf-8-sig") as text:
+        yield from read_document(text, name)
+
+
+def _blocks(path: Path, name: str, encoding: str | None) -> Iterator[bytes]:
+    """Whole lines of UTF-8, some megabytes at a time."""
+    with _open(path, name) as binary:
+        stream: IO[Any] = TextIOWrapper(binary, encoding) if encoding else binary
+        while block := stream.read(PART_BYTES):
+            rest = stream.readline(MAX_RECORD_LETTERS)
+            if len(rest) == MAX_RECORD_LETTERS:
+                raise InputError(f"{name} has a line of over 256 MB. Save it with one post on each line.")
+            block += rest
+            yield (block.encode() if encoding else block).removeprefix(_BOM)
+
+
+def _loads(line: str | bytes) -> Record | None:
+    try:
+        value = json.loads(line, strict=False)
+    except (ValueError, RecursionError):
+        return None
+    return value if isinstance(value, dict) else None
+
+
+def _layout(sample: list[Record], name: str, wanted: Wanted) -> _Layout:
+    seen = dict.fromkeys(path for record in sample for path in _paths(record))
+    rare = [path for mark, each in RARE_PATHS.items() if tuple(mark.split(".")) in seen for path in each]
+    seen |= dict.fromkeys(tuple(each.split(".")) for each in rare)
+    parents = {path[:length] for path in seen for length in range(1, len(path))}
+    paths = [path for path in seen if path not in parents]
+    if not paths:
+        raise NoTableError(f"{name} has no posts: it is empty or cut short.")
+    table = Table(name, "", Header.plain([".".join(path) for path in paths]), pl.DataFrame(), 1, [])
+    roles = find_roles(table, wanted)
+    for role in ROLES:  # an optional key may first appear far down the file
+        if role not in roles and (role,) not in {*paths, *parents}:
+            roles[role] = [len(paths)]
+            paths.append((role,))
+    return _Layout({index: paths[index] for each in roles.values() for index in each}, roles)
+
+
+def _paths(record: Record, above: _Path = ()) -> Iterator[_Path]:
+    for key, value in record.items():
+        if isinstance(value, dict):
+            yield from _paths(value, (*above, key)) if len(above) < 4 else ()
+        elif not isinstance(value, list) or (not above and (SYNONYMS.match(key) or [""])[0] == "text"):
+            yield (*above, key)
+
+
+def _schema(paths: list[_Path]) -> dict[str, Any]:
+    below = {top: [path[1:] for path in paths if path[0] == top and path[1:]] for top, *_ in paths}
+    return {top: pl.Struct(_schema(inner)) if inner else pl.String for top, inner in below.items()}
+
+
+def _at(value: Any, path: _Path) -> str | None:
+    for key in path:
+        value = value.get(key) if isinstance(value, dict) else None
+    if value is None or value != value:
+        return None
+    return str(value).encode(errors="replace").decode()  # a cut emoji leaves half of a surrogate pair
+
+
+def _from_records(records: Iterator[Record | None], name: str, wanted: Wanted) -> Opened:
+    first = list(islice(records, _PART_RECORDS))
+    layout = _layout([each for each in first[:_SAMPLE_RECORDS] if each], name, wanted)
+    batches: Iterable[list[Record | None]] = chain([first], iter(lambda: list(islice(records, _PART_RECORDS)), []))
+    parts: Iterator[Callable[[], Part]] = (partial(_load_records, batch, layout) for batch in batches)
+    return Opened(name, parts, "record")
+
+
+def _load_records(records: list[Record | None], layout: _Layout) -> Part:
+    cells, broken = _pick(dict(enumerate(records)), layout)
+    return layout.part(cells, len(records), broken)
+
+
+def _pick(records: dict[int, Record | None], layout: _Layout) -> tuple[pl.DataFrame, list[int]]:
+    sound = {row: record for row, record in records.items() if record is not None}
+    cells = layout.pick(list(sound.values())).with_columns(row=pl.Series(list(sound), dtype=pl.UInt32))
+    return cells, [row for row in records if row not in sound]
+
+
+def _load_lines(block: bytes, layout: _Layout) -> Part:
+    """Lines that look whole go to polars; it gives up on a whole block for one bad line, so the rest go one by one."""
+    try:
+        lines = pl.read_lines(block).to_series()
+    except pl.exceptions.ComputeError:  # not UTF-8
+        return _load_records([_loads(line) for line in block.splitlines() if line.strip()], layout)
+    whole = lines.str.ends_with("}") & lines.str.starts_with("{")
+    if all_whole := whole.all():
+        with suppress(pl.exceptions.ComputeError, pl.exceptions.ShapeError):
+            return layout.part(layout.parse(block).with_row_index("row"), len(lines), [])
+    elif lines.str.contains("\r", literal=True).any():
+        lines = lines.str.split("\r").explode()
+    lines = lines.str.strip_chars(" \t\ufeff")
+    lines = lines.filter(lines != "")
+    whole = lines.str.ends_with("}") & lines.str.starts_with("{")
+    cells = None if all_whole else _parse_some(lines, whole, layout)
+    if cells is None:
+        whole = lines.str.contains(_FLAT)
+        cells = _parse_some(lines, whole, layout)
+    odd = (~whole).arg_true() if cells is not None else pl.int_range(len(lines), eager=True)
+    rest, broken = _pick({row: _loads(line) for row, line in zip(odd, lines.gather(odd), strict=True)}, layout)
+    if cells is None or rest.height:
+        cells = rest if cells is None else pl.concat([cells, rest]).sort("row")
+    return layout.part(cells, len(lines), broken)
+
+
+def _parse_some(lines: pl.Series, chosen: pl.Series, layout: _Layout) -> pl.DataFrame | None:
+    with suppress(pl.exceptions.ComputeError, pl.exceptions.ShapeError):
+        if chosen.any():
+            joined = lines.filter(chosen).str.join("\n").cast(pl.Binary).item()
+            return layout.parse(joined).with_columns(row=chosen.arg_true())
+    return None
