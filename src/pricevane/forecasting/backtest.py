@@ -17,7 +17,8 @@ from pricevane.models.base import Model, fit
 from pricevane.parallel.mapping import chunks, parallel_map
 from pricevane.prices.calendar import FREQUENCIES, Frequency
 from pricevane.prices.cleaning import clean_prices
-from pricevane.prices.panel import Panel, carry_forward
+from pricevane.prices.cleaning.flags import REPLACED, has_flag
+from pricevane.prices.panel import Floats, Panel
 from pricevane.prices.schema import PriceTable, RawPrices
 
 Issue = Callable[[Model, Panel, PriceTable], pl.DataFrame]
@@ -87,17 +88,28 @@ class Past:
         return [frequency.last_day(period) for period in schedule.periods(frequency, int(first), int(end))]
 
     def with_outcomes(self, forecasts: pl.DataFrame, frequency: str) -> pl.DataFrame:
-        """The forecasts whose period has a price, with that `actual` price in the currency units of their origin."""
+        """The forecasts whose period has a real price, with that `actual` price in the currency units of their origin."""
         prices = clean_prices(self.raw, **{**self.cleaning, "frequency": frequency}).prices
-        units = prices.select("series", "splice", last_date="date")
-        return (
-            forecasts.join(
-                prices.select("series", "date", actual="price"), on=["series", "date"], maintain_order="left"
+        outcomes = prices.filter(~has_flag(REPLACED)).select("series", "date", actual="price")
+        scored = forecasts.join(outcomes, on=["series", "date"], maintain_order="left")
+        units = np.ones(scored.height)
+        for (series,), spliced in prices.filter((pl.col("splice") != 1).any().over("series")).group_by("series"):
+            rows = (scored["series"] == series).to_numpy()
+            then = scored.filter(rows)
+            restated = spliced["price"].gather(
+                spliced["date"].search_sorted(then["last_date"]).clip(0, len(spliced) - 1)
             )
-            .join(units, on=["series", "last_date"], how="left", maintain_order="left")
-            .with_columns(pl.col("actual") / pl.col("splice").fill_null(1))
-            .drop("splice")
-        )
+            units[rows] = origin_units(spliced["splice"].to_numpy(), (restated / then["last_price"]).to_numpy())
+        return scored.with_columns(pl.col("actual") / units)
+
+
+def origin_units(splices: Floats, restated: Floats) -> Floats:
+    """Of a series' splice factors, the nearest to each factor by which an origin's last price has since been restated.
+
+    The splice on that date will not do: at the origin, a fresh redenomination may still have passed for a slip.
+    """
+    factors = np.unique(splices)
+    return np.asarray(factors[np.abs(np.log(factors / restated[:, None])).argmin(axis=1)])
 
 
 @dataclass(frozen=True)
@@ -144,7 +156,6 @@ class Trial:
 
     def _forecast(self, model: Model, panel: Panel, _: PriceTable) -> pl.DataFrame:
         horizon = self.schedule.horizon
-        changes = np.nansum(np.abs(np.diff(carry_forward(panel.prices), axis=1)), axis=1)
         return (
             run_model(model, panel, horizon)
             .frame(panel)
@@ -152,6 +163,6 @@ class Trial:
                 ran="model",
                 frequency=pl.lit(panel.frequency.name),
                 last_date=panel.frequency.dates(np.repeat(panel.end - panel.age, horizon)),
-                usual_change=np.repeat(changes / np.maximum(panel.count - 1, 1), horizon),  # scales MASE
+                usual_change=np.repeat(panel.mean_change(), horizon),
             )
         )

@@ -80,6 +80,11 @@ class Panel:
         """The period of each column, and of `horizon` more."""
         return np.arange(self.end - self.width + 1, self.end + horizon + 1)
 
+    def mean_change(self) -> Floats:
+        """The mean absolute change from one price to the next, which scales MASE."""
+        changes = np.nansum(np.abs(np.diff(carry_forward(self.prices), axis=1)), axis=1)
+        return np.asarray(changes / np.maximum(self.count - 1, 1))
+
     def without_last_price(self) -> Floats:
         prices = self.prices.copy()
         prices[np.arange(len(self)), self.width - 1 - self.age] = np.nan
@@ -100,18 +105,6 @@ class Panel:
             retired=self.retired.recent(periods) if self.retired else None,
         )
         return cut.take(self.age < periods)
-
-    def until(self, period: int) -> "Panel":
-        """The panel as it stood at the end of an earlier period. A row with no price by then is left out."""
-        width = max(self.width - (self.end - period), 0)
-        cut = replace(
-            self,
-            prices=self.prices[:, :width],
-            end=period,
-            covariates={name: values[:width] for name, values in self.covariates.items()},
-            retired=self.retired.until(period) if self.retired else None,
-        )
-        return cut.take(self.observed[:, :width].any(axis=1))
 
     def with_retired(self) -> "Panel":
         """The live rows, followed by the retired ones."""

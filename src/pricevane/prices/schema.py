@@ -33,8 +33,9 @@ class PriceTable:
     """Clean prices as they could be known on one date.
 
     series: RawPrices' columns and numbers, for the series that have a price by then, with `frequency`, `as_of`
-        (the same within a country), `last_date` (the first day of the last period with a price), `live`, and
-        `doubtful` (the last price needs verifying).
+        (the same within a country), `last_date` (the first day of the last period with a price), `live`,
+        `doubtful` (the last price needs verifying), `last_seen` (that price's own date), `cadence` (the inferred
+        frequency, even where another is forced), `interval` (the usual days between prices) and `duplicates`.
     prices: one row per series and period, in that order. `series`, `date` (the period's first day), `price`,
         `raw_price`, `flag` (null if there is nothing to say), `rows` (how many input rows it stands for) and
         `splice` (the factor that took it across later redenominations, else 1).

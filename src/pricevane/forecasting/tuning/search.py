@@ -16,7 +16,7 @@ from pricevane.models.baselines import Naive
 from pricevane.models.holt_winters import HoltWinters, Setting, fit_settings
 from pricevane.parallel.mapping import chunks, parallel_map
 from pricevane.prices.calendar import FREQUENCIES
-from pricevane.prices.panel import Floats, Mask, Panel, carry_forward
+from pricevane.prices.panel import Floats, Mask, Panel
 from pricevane.prices.schema import PriceTable
 
 CELLS_PER_PART = 40_000
@@ -100,13 +100,12 @@ class Search:
     def _score(self, panel: Panel, actual: Floats, forecasts: Floats) -> Floats:
         """Window by model by metric, over the real prices alone."""
         window, model, step = np.nonzero(~np.isnan(actual)[:, None] & ~np.isnan(forecasts))
-        changes = np.nansum(np.abs(np.diff(carry_forward(panel.prices), axis=1)), axis=1)
         rows = {
             "cell": window * forecasts.shape[1] + model,
             "actual": actual[window, step],
             "forecast": forecasts[window, model, step],
             "last_price": panel.last[window],
-            "usual_change": (changes / np.maximum(panel.count - 1, 1))[window],
+            "usual_change": panel.mean_change()[window],
         }
         scored = pl.DataFrame(rows).set_sorted("cell").group_by("cell").agg(**self.metrics)
         scores = np.full((forecasts.shape[0] * forecasts.shape[1], len(self.metrics)), np.nan)

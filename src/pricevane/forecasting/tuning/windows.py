@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from pricevane.errors import InputError, require_between
-from pricevane.forecasting.backtest import LONGEST_HORIZON, Past, Schedule
+from pricevane.forecasting.backtest import LONGEST_HORIZON, Past, Schedule, origin_units
 from pricevane.prices.calendar import Frequency
 from pricevane.prices.cleaning.flags import REPLACED, has_flag
 from pricevane.prices.panel import GROUPS, Floats, Integers, Panel
@@ -136,7 +136,8 @@ class Source:
                 if kept.any():
                     prices[row, periods[kept] - origin - 1] = known[own][kept]
                     same_day = max(int(np.searchsorted(now_days[now], days[own][-1], side="right")) - 1, 0)
-                    actual[row] = window.actual / _units(splices[now], now_prices[now][same_day] / known[own][-1])
+                    restated = now_prices[now][[same_day]] / known[own][-1]
+                    actual[row] = window.actual / origin_units(splices[now], restated)
         found = np.flatnonzero(~np.isnan(prices).all(axis=1))
         groups: dict[str, Any] = dict.fromkeys(GROUPS, found)
         return Panel(prices[found], self.frequency, windows[-1].origin, **groups), actual[found], found
@@ -144,14 +145,6 @@ class Source:
 
 def _columns(prices: pl.DataFrame) -> tuple[Integers, np.ndarray, Floats]:
     return prices["series"].to_numpy(), prices["date"].to_numpy(), prices["price"].to_numpy()
-
-
-def _units(splices: Floats, restated: float) -> float:
-    """Of a series' splice factors, the one nearest to how the origin's last price has since been `restated`.
-
-    Outcomes are scored in the units of the origin, where a fresh redenomination may still have passed for a slip.
-    """
-    return float(splices[np.abs(np.log(splices / restated)).argmin()])
 
 
 def _rows_of(numbers: Integers, series: int) -> slice:

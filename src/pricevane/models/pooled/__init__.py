@@ -1,0 +1,65 @@
+"""Models that learn from the whole panel how prices move: with their season, their commodity and each other."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from pricevane.models.base import Model, Prediction
+from pricevane.models.baselines import Naive
+from pricevane.models.pooled.blend import Blend
+from pricevane.models.pooled.calibration import calibrate
+from pricevane.models.pooled.cases import past_cases
+from pricevane.models.pooled.features import Market
+from pricevane.models.pooled.learners import linear, network, trees
+from pricevane.models.pooled.training import FEWEST_CASES, Training, train
+from pricevane.parallel.native import one_thread_each
+from pricevane.prices.panel import Floats, Panel
+
+LEARNERS = {"linear": linear, "trees": trees, "network": network}
+
+
+@dataclass(frozen=True)
+class Mix:
+    """The weight of each learner and model; the models; and the mix's error over that of the learners alone."""
+
+    weights: Mapping[str, float]
+    models: Mapping[str, Model]
+    shrink: float = 1.0
+
+
+class Pooled:
+    """Boosted trees and a ridge regression. Declines a panel with next to no past."""
+
+    name = "pooled"
+    # Over 1 in all, since an average of regularised learners understates a move.
+    shares: ClassVar[Mapping[str, float]] = {"linear": 0.45, "trees": 0.65}
+
+    def forecast(self, panel: Panel, horizon: int) -> Prediction:
+        return self.fit(panel, horizon, reused=False).forecast(panel, horizon)
+
+    @one_thread_each()
+    def fit(self, panel: Panel, horizon: int, reused: bool = True) -> Model:
+        everyone = panel.with_retired()
+        cases = past_cases(everyone, horizon, int(np.quantile(panel.age, 0.9)))
+        if len(cases) < FEWEST_CASES:
+            return Naive()
+        training = train(Market(everyone), cases, {name: LEARNERS[name] for name in self.shares})
+        held_out = np.sum([share * training.held_out[name] for name, share in self.shares.items()], axis=0)
+        mix = self.mix(panel, horizon, training, held_out, reused)
+        calibration = calibrate(training, held_out, mix.shrink)
+        origins = len(cases) / horizon
+        return Blend(
+            self.name, mix.weights, training.predictors, calibration, origins, tuple(panel.covariates), mix.models
+        )
+
+    def mix(self, panel: Panel, horizon: int, training: Training, held_out: Floats, reused: bool) -> Mix:
+        return Mix(self.shares, {})
+
+
+class Mlp(Pooled):
+    """A multilayer perceptron on the same features."""
+
+    name = "mlp"
+    shares: ClassVar[Mapping[str, float]] = {"network": 1.0}
