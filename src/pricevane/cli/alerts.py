@@ -24,7 +24,7 @@ def alerts(
     covariate_lag: CovariateLag = 0,
     holidays: Holidays = None,
     table: Annotated[
-        str | None, Option(metavar="NAME", help="alerts (the default with --out), watch or history.")
+        str | None, Option(metavar="NAME", help="alerts (the default with --out), watch, markets or history.")
     ] = None,
     out: Out = None,
     **options: Any,
@@ -35,7 +35,7 @@ def alerts(
     """
     options |= {"model": model, "cpi": cpi, "months": months, "table": table or ("alerts" if out else "watch")}
     options |= {"covariates": covariates or None, "covariate_lag": covariate_lag, "holidays": holidays}
-    deliver(lambda: pricevane.alerts(prices, horizon, **options), out, _at_a_glance)
+    deliver(lambda: pricevane.alerts(prices, horizon, **options), out, None if table == "markets" else _at_a_glance)
 
 
 def _at_a_glance(table: "pl.DataFrame") -> "pl.DataFrame":

@@ -66,7 +66,7 @@ def _likeliest(members: Floats, actual: Floats, emphasis: Floats, expected: Floa
     """
     from scipy.optimize import minimize
 
-    def cost(weights: Floats) -> tuple[float, Floats]:
+    def cost(weights: Floats) -> tuple[Floats, Floats]:
         misses = weights @ members - actual
         sizes = np.hypot(misses, 0.01)  # smooth at 0
         error, away = sizes @ emphasis, weights - expected

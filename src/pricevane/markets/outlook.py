@@ -98,7 +98,7 @@ class Outlook:
                 "history": np.repeat(panel.count, steps),
                 "doubtful": np.repeat(doubtful, steps),
                 "model": pl.Series(
-                    np.where(times > 0, forecast.names[:, None], None).ravel().tolist(), dtype=pl.String
+                    [name if step else None for name in forecast.names for step in range(steps)], dtype=pl.String
                 ),
                 "note": pl.Series([None, *NOTES.values()]).gather(np.select(reasons, range(1, len(NOTES) + 1)).ravel()),
             }

@@ -26,7 +26,7 @@ def provisional_alps(panel: Panel, times: Integers, path: Floats) -> Floats:
     usual_gap = np.nanmean(gaps, axis=1, keepdims=True)
     # The index is smoother than any one market, so add how far the commodity's markets stray from it.
     strays = np.bincount(products, np.nansum((gaps - usual_gap) ** 2, axis=1))
-    strays /= np.maximum(np.bincount(products, everyone.count - 1), 1)
+    strays = strays / np.maximum(np.bincount(products, everyone.count - 1), 1)
     borrowed = np.exp(index[products[live]] + usual_gap[live])
     borrowed[~np.isnan(carry_forward(panel.prices))] = np.nan
     earlier = np.where(np.isnan(borrowed), panel.without_last_price(), borrowed)

@@ -110,7 +110,9 @@ class Panel:
         """The live rows, followed by the retired ones."""
         if not self.retired:
             return self
-        both = {name: np.concatenate([getattr(self, name), getattr(self.retired, name)]) for name in GROUPS}
+        both: dict[str, Any] = {
+            name: np.concatenate([getattr(self, name), getattr(self.retired, name)]) for name in GROUPS
+        }
         return replace(self, prices=np.concatenate([self.prices, self.retired.prices]), retired=None, **both)
 
 

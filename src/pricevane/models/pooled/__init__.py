@@ -7,7 +7,6 @@ from typing import ClassVar
 import numpy as np
 
 from pricevane.models.base import Model, Prediction
-from pricevane.models.baselines import Naive
 from pricevane.models.pooled.blend import Blend
 from pricevane.models.pooled.calibration import calibrate
 from pricevane.models.pooled.cases import past_cases
@@ -29,6 +28,14 @@ class Mix:
     shrink: float = 1.0
 
 
+@dataclass(frozen=True)
+class _Untrained:
+    name: str
+
+    def forecast(self, panel: Panel, horizon: int) -> Prediction:
+        return Prediction(np.full((len(panel), horizon), np.nan))
+
+
 class Pooled:
     """Boosted trees and a ridge regression. Declines a panel with next to no past."""
 
@@ -44,7 +51,7 @@ class Pooled:
         everyone = panel.with_retired()
         cases = past_cases(everyone, horizon, int(np.quantile(panel.age, 0.9)))
         if len(cases) < FEWEST_CASES:
-            return Naive()
+            return _Untrained(self.name)
         training = train(Market(everyone), cases, {name: LEARNERS[name] for name in self.shares})
         held_out = np.sum([share * training.held_out[name] for name, share in self.shares.items()], axis=0)
         mix = self.mix(panel, horizon, training, held_out, reused)

@@ -45,6 +45,11 @@ def lagged(values: Floats, periods: int) -> Floats:
     return np.pad(values, ((0, 0), (periods, 0)), constant_values=np.nan)[:, : values.shape[1]]
 
 
+def _matrix(columns: list[Floats]) -> Floats:
+    """What is unknown counts as no change."""
+    return np.nan_to_num(np.array(columns, np.float32).T, posinf=0, neginf=0)
+
+
 def _movement(logs: Floats, periods: int) -> Floats:
     return np.minimum(np.abs(logs - lagged(carry_forward(logs), periods)), 1)
 
@@ -90,8 +95,7 @@ class Market:
     def describe(self, cases: Cases) -> Features:
         view = _View(self, cases)
         signals = [values / view.volatility for _, values in view.signals()]
-        stacked = (np.array(each, np.float32).T for each in (signals, [values for _, values in view.context()]))
-        return Features(*(np.nan_to_num(each, posinf=0, neginf=0) for each in stacked), view.scale)
+        return Features(_matrix(signals), _matrix([values for _, values in view.context()]), view.scale)
 
     def outcomes(self, cases: Cases) -> Floats:
         """The log change from each past case's last price to its outcome."""

@@ -29,7 +29,7 @@ class Training:
     actual: Floats
     years_ago: Floats
     weights: Floats
-    held_out: dict[str, Floats]
+    held_out: Mapping[str, Floats]
     predictors: dict[str, Predictor]
 
 
