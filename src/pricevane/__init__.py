@@ -20,9 +20,14 @@ _HOMES = {
     "clean": "api.clean",
     "demo": "api.demo",
     "forecast": "api.forecast",
+    "inflation": "api.inflation",
+    "news": "api.news",
+    "nowcast": "api.nowcast",
     "quality": "api.quality",
     "report": "api.report",
+    "train_news": "api.news",
     "tune": "api.tune",
+    "volume": "api.volume",
 }
 __all__ = ["InputError", *_HOMES]
 

@@ -1,0 +1,110 @@
+"""The default model: running regressions on the candidates, blended by their recent errors."""
+
+import numpy as np
+from scipy.optimize import nnls
+
+from pricevane.parallel.kernels import kernel
+from pricevane.streams.candidates import Candidates
+from pricevane.streams.intervals import dispersions
+from pricevane.streams.stream import Floats, Stream, earlier, smooth
+
+SWEEPS = 6
+ERROR_MEMORIES = (10, 100)  # half-lives in windows
+PAST_ORIGINS, FEWEST_ORIGINS = 5000, 8
+
+
+def next_window(stream: Stream, found: Candidates) -> Floats:
+    """The expected count of each window, and of the first one ahead, at their usual length."""
+    counts, counted = _targets(stream)
+    size = np.maximum(found.recent, found.surges[1]) + 1
+    free = [*found.levels, *found.surges, *found.lags, *found.others]
+    every = np.column_stack([*free, *found.shifts])
+    place = np.arange(every.shape[1])
+    start, lowest = (place < len(found.levels)) / len(found.levels), -1.0 * (place >= len(free))
+    plain = np.column_stack([*found.lags[:4], found.surges[0], found.usual])
+    last, long = np.array([0.5, 0.5, 0, 0, 0, 0]), max(2000.0, 14.0 * stream.day)
+    # For quiet times, for ordinary times, for the last few hours, and for the largest bursts of the whole past.
+    experts = np.column_stack(
+        [
+            _regress(every, counts, counted / size**2, start, lowest, 100.0, long),
+            _regress(every, counts, counted / size, start, lowest, 20.0, long),
+            _regress(every, counts, counted / size, start, lowest, 10.0, 100.0),
+            _regress(plain, counts, counted, last, np.full(len(last), -1.0), 10.0, 1e6),
+        ]
+    )
+    errors = (experts - counts[:, None]) ** 2 * (counted / size)[:, None]
+    blends = []
+    for memory in ERROR_MEMORIES:
+        losses = earlier(smooth(errors, memory)) + 1e-9
+        weights = (losses.min(axis=1, keepdims=True) / losses) ** np.sqrt(memory)
+        blends.append((weights * experts).sum(axis=1) / weights.sum(axis=1))
+    return np.asarray(np.mean(blends, axis=0))
+
+
+def later_windows(stream: Stream, found: Candidates, expected: Floats) -> tuple[Floats, Floats]:
+    """The expected counts from two windows ahead to the horizon, and their dispersions.
+
+    Each step has its own mix of the present, recent and usual level: the one that did best at past origins.
+    """
+    rows, horizon = len(stream), len(found.cycle) - len(stream)
+    counts, counted = _targets(stream)
+    levels = np.column_stack([expected, found.recent, found.usual]) / found.cycle[: rows + 1, None]
+    leads = np.unique(np.geomspace(1, horizon - 1, 16).round().astype(int))
+    mixes, spreads = [], []
+    for lead in leads:
+        targets = np.flatnonzero(counted[lead + 1 :])[-PAST_ORIGINS:] + lead + 1
+        inputs = levels[targets - lead] * found.cycle[targets, None]
+        mix = np.full(3, 1 / 3)
+        if len(targets) >= FEWEST_ORIGINS:
+            # Weighted as counts vary, and with one more row for each input that pulls it towards a third.
+            scale = 1 / np.sqrt(inputs.mean(axis=1) + 1)
+            pull = np.sqrt(np.mean((counts[targets] * scale) ** 2)) + 1e-6
+            left = np.vstack([inputs * scale[:, None], pull * np.eye(3)])
+            mix = nnls(left, np.concatenate([counts[targets] * scale, pull * mix]))[0]
+        mixes.append(mix @ levels[-1])
+        spreads.append(dispersions(counts[targets], inputs @ mix, PAST_ORIGINS)[-1])
+    wanted = np.arange(1, horizon)
+    return np.interp(wanted, leads, mixes) * found.cycle[rows + 1 :], np.interp(wanted, leads, spreads)
+
+
+def _targets(stream: Stream) -> tuple[Floats, Floats]:
+    """The counts, and 1 for those that can be learnt from. Both have a row for the first window ahead."""
+    counted = np.append(stream.whole & (stream.watched == 1).all(axis=1), False).astype(np.float64)
+    counted[0] = 0
+    return np.append(stream.counts, 0), counted
+
+
+@kernel
+def _regress(
+    inputs: Floats, counts: Floats, weights: Floats, start: Floats, lowest: Floats, pull: float, half_life: float
+) -> Floats:
+    """Forecast each row, then learn from it: fading least squares with lower bounds, by coordinate descent.
+
+    The coefficients are pulled towards `start` with `pull` times the mean squared error.
+    """
+    rows, width = inputs.shape
+    gram, moments, slopes = np.zeros((width, width)), np.zeros(width), start.copy()
+    forecasts = np.zeros(rows)
+    fade, squares, seen = 0.5 ** (1 / half_life), 0.0, 0.0
+    for row in range(rows):
+        forecast = 0.0
+        for i in range(width):
+            forecast += slopes[i] * inputs[row, i]
+        forecasts[row] = max(forecast, 0.0)
+        if weights[row] == 0:
+            continue
+        squares = fade * squares + weights[row] * (counts[row] - forecasts[row]) ** 2
+        seen = fade * seen + 1
+        ridge = pull * squares / seen + 1e-9
+        for i in range(width):
+            weighted = weights[row] * inputs[row, i]
+            moments[i] = fade * moments[i] + weighted * counts[row] + 1e-30
+            for j in range(width):
+                gram[i, j] = fade * gram[i, j] + weighted * inputs[row, j] + 1e-30
+        for _ in range(SWEEPS):
+            for i in range(width):
+                gradient = moments[i] + ridge * (start[i] - slopes[i])
+                for j in range(width):
+                    gradient -= gram[i, j] * slopes[j]
+                slopes[i] = max(lowest[i], slopes[i] + gradient / (gram[i, i] + ridge))
+    return forecasts
