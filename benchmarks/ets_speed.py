@@ -41,7 +41,8 @@ pricevane.forecast(panel(10), 18, model="ets")
 frame = panel(int(sys.argv[1]))
 started = time.perf_counter()
 pricevane.forecast(frame, 18, model="ets")
-print(f"{time.perf_counter() - started:.2f} s, peak {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20:.2f} GiB")
+peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+print(f"{time.perf_counter() - started:.2f} s, peak {peak:.2f} GiB")
 """
 
 

@@ -31,7 +31,7 @@ class Schedule:
     """Where the origins lie, in periods.
 
     The last origin is `horizon` before the end, and the others lie `step` apart before it. With `start`, they run
-    forward from there instead. `window` limits the history that a model sees, and it is trained at every `refit`th origin.
+    forward from there instead. A model sees the last `window` periods, and is trained at every `refit`th origin.
     """
 
     horizon: int
@@ -88,7 +88,7 @@ class Past:
         return [frequency.last_day(period) for period in schedule.periods(frequency, int(first), int(end))]
 
     def with_outcomes(self, forecasts: pl.DataFrame, frequency: str) -> pl.DataFrame:
-        """The forecasts whose period has a real price, with that `actual` price in the currency units of their origin."""
+        """The forecasts whose period has a real price, with that `actual` price in their origin's currency units."""
         prices = clean_prices(self.raw, **{**self.cleaning, "frequency": frequency}).prices
         outcomes = prices.filter(~has_flag(REPLACED)).select("series", "date", actual="price")
         scored = forecasts.join(outcomes, on=["series", "date"], maintain_order="left")

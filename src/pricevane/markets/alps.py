@@ -24,17 +24,17 @@ class Alps:
 
 
 @np.errstate(all="ignore")
-def judge(earlier: Floats, times: Integers, path: Floats, unexplained: Floats | float = 0.0) -> Alps:
+def judge(earlier: Floats, times: Integers, path: Floats) -> Alps:
     """ALPS of each price on `path`, refitted on `earlier` and the path up to it.
 
-    `times` are the path's months from the as-of month. `unexplained` is added to the residual sum of squares.
+    `times` are the path's months from the as-of month.
     """
     scale = path[:, :1]
     trend = SeasonalTrend.of(earlier / scale)
     steps = []
     for time, price in zip(times.T, (path / scale).T, strict=True):
         fitted, leverage, squares = trend.predict(time)
-        squares = squares + unexplained / scale[:, 0] ** 2 + _ROUNDING**2 * trend.size
+        squares = squares + _ROUNDING**2 * trend.size
         # Refitting on one more price leaves it this residual, and adds miss * residual to the sum of squares.
         miss = price - fitted
         residual = miss / (1 + leverage)

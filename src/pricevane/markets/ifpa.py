@@ -1,4 +1,4 @@
-"""FAO's Indicator of Food Price Anomalies (IFPA): quarterly and annual growth against the same month of earlier years."""
+"""FAO's Indicator of Food Price Anomalies (IFPA): growth against that of the same month in earlier years."""
 
 import numpy as np
 
@@ -36,7 +36,7 @@ def ifpa(prices: Floats, columns: Integers) -> Floats:
 
 
 def deflator(months: Integers, levels: Floats, wanted: Integers) -> Floats:
-    """A price index in the `wanted` months. Past its end it grows as in its last year; before its start it is unknown."""
+    """A price index in the `wanted` months. Past its end it grows as in its last year."""
     if not len(months):
         return np.full(len(wanted), np.nan)
     logs = np.log(levels)

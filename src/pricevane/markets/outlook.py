@@ -35,7 +35,7 @@ class Outlook:
     cpi: pl.DataFrame | None = None
 
     def table(self, prices: PriceTable) -> pl.DataFrame:
-        """For prices cleaned at monthly frequency. Step 0 is each series' last price; the others follow the as-of month."""
+        """For monthly prices. Step 0 is each series' last price; the others follow the as-of month."""
         frames = [self.rows(panel, prices.series) for panel in self.outside.panels(prices, WHOLE_HISTORY)]
         return pl.concat(frames).sort("series", "step") if frames else pl.DataFrame()
 

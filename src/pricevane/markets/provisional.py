@@ -8,6 +8,7 @@ from pricevane.prices.panel import Floats, Integers, Panel, carry_forward
 
 FEWEST_OWN_PRICES = 3
 LONGEST_GAP_MONTHS = 12
+JOIN_DECAY = 0.85
 
 
 @np.errstate(all="ignore")
@@ -22,17 +23,13 @@ def provisional_alps(panel: Panel, times: Integers, path: Floats) -> Floats:
     logs = np.log(everyone.prices)
     index = chain_index(logs, products, LONGEST_GAP_MONTHS)
     index[np.isnan(group_mean(logs, products))] = np.nan
-    gaps = logs - index[products]
-    usual_gap = np.nanmean(gaps, axis=1, keepdims=True)
-    # The index is smoother than any one market, so add how far the commodity's markets stray from it.
-    strays = np.bincount(products, np.nansum((gaps - usual_gap) ** 2, axis=1))
-    strays = strays / np.maximum(np.bincount(products, everyone.count - 1), 1)
-    borrowed = np.exp(index[products[live]] + usual_gap[live])
-    borrowed[~np.isnan(carry_forward(panel.prices))] = np.nan
-    earlier = np.where(np.isnan(borrowed), panel.without_last_price(), borrowed)
-    unexplained = strays[products[live]] * np.nansum(borrowed**2, axis=1)
+    index = index[products[live]]
+    # The borrowed months must join on to the series' first prices, so those count most.
+    weights = panel.observed * JOIN_DECAY ** panel.observed.cumsum(axis=1)
+    gap = np.nansum((logs[live] - index) * weights, axis=1, keepdims=True) / weights.sum(axis=1, keepdims=True)
+    earlier = np.where(np.isnan(carry_forward(panel.prices)), np.exp(index + gap), panel.without_last_price())
     usable = (panel.count >= FEWEST_OWN_PRICES) & ((~np.isnan(earlier)).sum(axis=1) + 1 >= FEWEST_PRICES)
-    return np.where(usable[:, None], judge(earlier, times, path, unexplained).value, np.nan)
+    return np.where(usable[:, None], judge(earlier, times, path).value, np.nan)
 
 
 @np.errstate(all="ignore")

@@ -38,7 +38,7 @@ def warning_cases(pasts: Sequence[Past], trial: Trial) -> pl.DataFrame:
     cases = [frame for past in pasts if (frame := _country_cases(past, trial)).height]
     if not cases:
         raise InputError(
-            f"There is no warning to score: no series had {FEWEST_PRICES} monthly prices at an origin and a price after it."
+            f"Nothing to score: no series had {FEWEST_PRICES} monthly prices at an origin and a price after it."
         )
     return pl.concat(cases).sort("series", "model", "origin", "step")
 

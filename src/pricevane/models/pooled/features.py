@@ -1,4 +1,4 @@
-"""What is known about a case at its origin. Every array here depends, at each column, on that column and earlier ones."""
+"""What is known about a case at its origin. Each column of an array here depends on no later column."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -129,7 +129,7 @@ class _View:
 
     @cached_property
     def volatilities(self) -> tuple[Floats, Floats, Floats, Floats]:
-        """Of the series lately and for longer, of its commodity, and of the panel. Each stands in for the one before."""
+        """Of the series lately and for longer; of its commodity, which stands in for those; and of the panel."""
         overall = np.nan_to_num(self.market.volatility[0, self.times], nan=0.05)
         product = self.shared(self.market.product_volatility, self.market.product)
         product = np.where(np.isnan(product), overall, product)
