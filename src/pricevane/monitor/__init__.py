@@ -1,0 +1,1 @@
+"""A standing monitor: project file, store, sources and notifications."""
