@@ -1,0 +1,85 @@
+"""One run's changes, in words."""
+
+import unicodedata
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import polars as pl
+
+from pricevane.markets.alps import PHASES
+from pricevane.monitor.notifications.changes import Row, State, find_changes
+from pricevane.monitor.notifications.settings import NotificationSettings
+
+LONGEST_LABEL = 60
+
+
+@dataclass(frozen=True)
+class Digest:
+    """Plain text. Store both parts to deliver it later."""
+
+    title: str
+    body: str
+
+    def __str__(self) -> str:
+        return f"{self.title}\n\n{self.body}"
+
+
+def compose(
+    state: State | None, watch: pl.DataFrame, silent: pl.DataFrame, settings: NotificationSettings
+) -> tuple[Digest | None, State]:
+    """The digest, if anything has changed since `state` (None at first), and the new JSON-able state. Pure.
+
+    `watch` is `alerts(..., table="watch")`. `silent` has `country region district market` for the markets with no
+    live series; the rows of every stale series will do. Save the new state even when there is no digest.
+    """
+    changes, state = find_changes(state or {}, watch, silent, settings)
+    worse = sorted(changes.worse, key=lambda row: -PHASES.index(row["now"]))
+    sections: list[tuple[str, str, list[Row], Callable[[Row], str]]] = [
+        ("Phase worse", "worse", worse, _phase_line),
+        ("Newly at risk of an abnormally high price", "newly at risk", changes.at_risk, _risk_line),
+        ("Markets gone silent", "gone silent", changes.silent, _silent_line),
+        ("Phase better", "better", changes.better, _phase_line),
+        ("No longer at risk", "no longer at risk", changes.out_of_risk, _risk_line),
+    ]
+    counts, paragraphs = [], []
+    for heading, word, rows, line in sections:
+        if rows:
+            counts.append(f"{len(rows):,} {word}")
+            lines = [f"• {line(row)}" for row in rows[: settings.max_lines]]
+            if left := len(rows) - len(lines):
+                lines.append(f"• and {left:,} more")
+            paragraphs.append("\n".join([f"{heading}:", *lines]))
+    return (Digest(f"Food prices: {', '.join(counts)}", "\n\n".join(paragraphs)) if counts else None), state
+
+
+def _phase_line(row: Row) -> str:
+    per = "/".join(_labels(row, "currency", "unit"))
+    price = f"{row['price']:,.0f}" if row["price"] >= 1000 else f"{row['price']:.4g}"
+    line = f"{_series(row)}: {row['was']} to {row['now']}, at {f'{price} {per}'.strip()} in {str(row['date'])[:7]}"
+    return line + (" (a doubtful price: verify it)" if row.get("doubtful") else "")
+
+
+def _risk_line(row: Row) -> str:
+    return f"{_series(row)}: risk {row['risk']:.0%}"
+
+
+def _silent_line(row: Row) -> str:
+    return f"{_place(row) or 'Unnamed market'}: no price since {row['date'][:7]}"
+
+
+def _series(row: Row) -> str:
+    goods = ", ".join(_labels(row, "commodity", "variety", "grade", "price_type", "unit")) or "Price"
+    return " in ".join(filter(None, [goods, _place(row)]))
+
+
+def _place(row: Row) -> str:
+    return ", ".join(_labels(row, "market", "district", "region", "country"))
+
+
+def _labels(row: Row, *columns: str) -> list[str]:
+    return list(dict.fromkeys(label for name in columns if (label := _one_line(row.get(name) or ""))))
+
+
+def _one_line(label: str) -> str:
+    label = " ".join("".join(" " if unicodedata.category(each) == "Cc" else each for each in label).split())
+    return label if len(label) <= LONGEST_LABEL else f"{label[: LONGEST_LABEL - 1]}…"

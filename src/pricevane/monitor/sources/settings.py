@@ -1,0 +1,170 @@
+"""What a project's settings may say of each kind of source."""
+
+import re
+from datetime import date
+from typing import Annotated, Literal, Self
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, model_validator
+
+from pricevane.monitor.sources.environment import Variable
+
+Holds = Literal["prices", "posts", "articles", "cpi", "covariates"]
+Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+
+
+def _address(*schemes: str) -> AfterValidator:
+    def check(text: str) -> str:
+        try:
+            parts = urlsplit(text)
+            sound = parts.scheme in schemes and bool(parts.hostname) and parts.port != 0
+        except ValueError:  # its own message would quote the address
+            sound = False
+        if not sound:
+            raise ValueError(f"give a whole address, starting with {schemes[0]}://")
+        if parts.username or parts.password:
+            raise ValueError("a password belongs in an environment variable: name one with url_env or token_env")
+        return text
+
+    return AfterValidator(check)
+
+
+def _shaped(pattern: str, fix: str) -> AfterValidator:
+    def check(text: str) -> str:
+        if not re.fullmatch(pattern, text):
+            raise ValueError(fix)
+        return text
+
+    return AfterValidator(check)
+
+
+Address = Annotated[Words, _address("https", "http")]
+Days = Annotated[int, Field(ge=1, le=90)]
+
+
+class BaseSource(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
+
+    name: Words
+
+
+class FilesSource(BaseSource):
+    """Files, folders and patterns. `complete`: each file is its publisher's whole history, and not an addition."""
+
+    kind: Literal["files"] = "files"
+    holds: Holds = "prices"
+    paths: Annotated[list[Words], Field(min_length=1)]
+    complete: bool = True
+
+
+class RemoteSource(BaseSource):
+    """The limits of one fetch. `timeout` is the longest silence, and `max_wait` the longest pause, in seconds."""
+
+    timeout: Annotated[float, Field(gt=0, le=3600)] = 60
+    retries: Annotated[int, Field(ge=0, le=10)] = 3
+    max_wait: Annotated[float, Field(ge=0, le=3600)] = 120
+    max_minutes: Annotated[float, Field(gt=0, le=1440)] = 30
+    max_megabytes: Annotated[float, Field(gt=0, le=100_000)] = 1000
+
+
+class AddressedSource(RemoteSource):
+    """One address: `url`, or `url_env` where the address is itself a secret. `token_env` holds a bearer token."""
+
+    url: Address | None = None
+    url_env: Variable | None = None
+    token_env: Variable | None = None
+
+    @model_validator(mode="after")
+    def _has_one_address(self) -> Self:
+        if (self.url is None) == (self.url_env is None):
+            raise ValueError("give either url or url_env")
+        return self
+
+
+class UrlSource(AddressedSource):
+    kind: Literal["url"] = "url"
+    holds: Holds = "prices"
+    complete: bool = True
+
+
+class FeedSource(AddressedSource):
+    """RSS or Atom."""
+
+    kind: Literal["feed"] = "feed"
+    holds: Literal["articles", "posts"] = "articles"
+
+
+class HdxSource(RemoteSource):
+    """WFP's food prices for one country."""
+
+    kind: Literal["hdx"] = "hdx"
+    holds: Literal["prices"] = "prices"
+    country: Words
+    base_url: Address = "https://data.humdata.org"
+
+
+class FewsNetSource(RemoteSource):
+    kind: Literal["fewsnet"] = "fewsnet"
+    holds: Literal["prices"] = "prices"
+    country: Annotated[Words, _shaped("[A-Za-z]{2}", "give the country's two-letter ISO code, such as ET")]
+    since: date | None = None
+    token_env: Variable | None = None
+    base_url: Address = "https://fdw.fews.net"
+
+
+class FredSource(RemoteSource):
+    kind: Literal["fred"] = "fred"
+    holds: Literal["cpi", "covariates", "prices"] = "covariates"
+    series: Annotated[Words, _shaped(r"\w+", "give the id of one FRED series, such as CPIAUCNS")]
+    since: date | None = None
+    base_url: Address = "https://fred.stlouisfed.org"
+
+
+class GdeltSource(RemoteSource):
+    """`days` is how far back the first run looks, and `pause` the seconds between calls."""
+
+    kind: Literal["gdelt"] = "gdelt"
+    holds: Literal["articles"] = "articles"
+    query: Words
+    days: Days = 7
+    pause: Annotated[float, Field(ge=0, le=600)] = 6
+    base_url: Address = "https://api.gdeltproject.org"
+
+
+class MastodonSource(RemoteSource):
+    """`days` is how far back the first run looks."""
+
+    kind: Literal["mastodon"] = "mastodon"
+    holds: Literal["posts"] = "posts"
+    base_url: Address
+    tags: Annotated[
+        list[Annotated[Words, _shaped(r"#?[^\s#/?.,]+", "give each tag as one word, such as foodprices")]],
+        Field(min_length=1),
+    ]
+    days: Days = 7
+    token_env: Variable | None = None
+
+
+class BlueskySource(RemoteSource):
+    """Posts with any of `words`. `hours` is how far back the first run looks."""
+
+    kind: Literal["bluesky"] = "bluesky"
+    holds: Literal["posts"] = "posts"
+    words: Annotated[list[Words], Field(min_length=1)]
+    languages: list[Words] = []
+    hours: Annotated[float, Field(gt=0, le=24)] = 1
+    base_url: Annotated[Words, _address("wss", "ws")] = "wss://jetstream1.us-east.bsky.network"
+
+
+Source = Annotated[
+    FilesSource
+    | UrlSource
+    | HdxSource
+    | FewsNetSource
+    | FredSource
+    | FeedSource
+    | GdeltSource
+    | MastodonSource
+    | BlueskySource,
+    Field(discriminator="kind"),
+]
