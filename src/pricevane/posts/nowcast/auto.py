@@ -1,0 +1,104 @@
+"""The default model: the official prices' own forecast, moved by a robust filter as far as that has paid before."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+import polars as pl
+
+from pricevane.posts.nowcast.belief import Belief
+from pricevane.posts.nowcast.history import Expectation, expect
+from pricevane.posts.nowcast.learning import learn
+from pricevane.posts.nowcast.reliability import Reliability
+from pricevane.posts.nowcast.stream import Stream, Track
+from pricevane.posts.nowcast.votes import count_votes
+from pricevane.prices.panel import Floats
+
+LONGEST_GAP = 35  # days between two official prices, for the days between them to count as checked
+GRACE = 4  # days by which an official price may be late, as over a long weekend
+TRUST_PULL = 10.0
+UNCHECKED_BIAS = 0.02  # in log price: what the votes can all be off by, with no official price to show it
+
+
+@dataclass(frozen=True)
+class Filtered:
+    level: Floats
+    spread: Floats
+    reliability: Reliability
+
+
+def auto(stream: Stream) -> Track:
+    expected, overdue = expect(stream), overdue_share(stream)
+    filtered = run_filter(stream, expected, overdue)
+    shift = filtered.level - expected.level
+    trust = _trust(stream, expected, shift)
+    # What was learned at the usual delay says less and less as the official price ages.
+    trust += (1 - trust) * overdue
+    columns = {"without_text": np.exp(expected.level)}
+    spread = np.hypot(filtered.spread, UNCHECKED_BIAS * overdue)
+    return Track(np.exp(expected.level + trust * shift), spread, columns=columns)
+
+
+def kinds(stream: Stream) -> pl.DataFrame:
+    """What the filter has learned of each kind of quotation by the last day."""
+    return run_filter(stream, expect(stream), overdue_share(stream)).reliability.table()
+
+
+def overdue_share(stream: Stream) -> Floats:
+    """0 while the newest official price is no older than is usual, and towards 1 as it ages beyond that."""
+    official, latest = stream.official, stream.latest
+    earlier = np.maximum(latest - 10, 0)
+    interval = (official.day[latest] - official.day[earlier]) / np.maximum(latest - earlier, 1)
+    usual = (official.known - official.day)[latest] + np.minimum(interval, LONGEST_GAP) + GRACE
+    return np.asarray(np.maximum(1 - (usual / (stream.days - official.day[latest])) ** 2, 0))
+
+
+def run_filter(stream: Stream, expected: Expectation, overdue: Floats) -> Filtered:
+    """Each new official price restarts the filter from its day, and the evidence of the days since is replayed."""
+    official, votes, first = stream.official, count_votes(stream), int(stream.days[0])
+    reliability = Reliability(votes, float(np.log(stream.start_price)))
+    level, spread = np.empty((2, len(stream.days)))
+    evidence: dict[int, tuple[Floats, Floats]] = {}
+    for today, latest in enumerate(stream.latest):
+        if today and latest == stream.latest[today - 1]:
+            replayed, drift = range(today, today + 1), expected.level[today] - expected.level[today - 1]
+        else:
+            if today:
+                _check(stream, reliability, slice(stream.latest[today - 1], latest + 1))
+            belief = Belief(official.level[latest])
+            replayed = range(official.day[latest] - first + 1, today + 1)
+            drift = (expected.level[today] - official.level[latest]) / len(replayed)
+            evidence = {day: each for day, each in evidence.items() if day in replayed}
+        rows = votes.of(today)
+        for day in replayed:
+            belief.advance(drift, expected.volatility[today])
+            if day == today and rows.stop > rows.start:
+                evidence[day] = belief.levels, reliability.evidence(rows, belief.levels)
+            if day in evidence:
+                belief.weigh(*evidence[day])
+        level[today], spread[today] = belief.summary()
+        belief.recentre(level[today])
+        # With no official price to check the votes soon, the filter's own has to serve.
+        if rows.stop > rows.start and (overdue[today] > 0 or latest == 0):
+            reliability.learn(rows, level[today], spread[today] ** 2)
+    return Filtered(level, spread, reliability)
+
+
+def _check(stream: Stream, reliability: Reliability, arrived: slice) -> None:
+    """Learn from the days that new official prices cover. `arrived` begins with the last one known before."""
+    days, levels = stream.official.day[arrived] - stream.days[0], stream.official.level[arrived]
+    for before, after in pairwise(days):
+        for day in range(max(before + 1 if after - before <= LONGEST_GAP else after, 0), after + 1):
+            rows = reliability.votes.of(day)
+            if rows.stop > rows.start:
+                reliability.learn(rows, float(np.interp(day, days, levels)))
+
+
+def _trust(stream: Stream, expected: Expectation, shift: Floats) -> Floats:
+    """The share of the filter's shift that official prices have borne out so far."""
+    official = stream.official
+    lessons = official.take((official.day >= stream.days[0]) & (official.day <= stream.days[-1]))
+    rows = lessons.day - stream.days[0]
+    known = np.maximum(lessons.known, lessons.day + 1)
+    fits = learn(shift[rows, None], lessons.level - expected.level[rows], known, stream.days, np.ones(1), TRUST_PULL)
+    return np.asarray(np.clip(fits[:, 0], 0, 1))
