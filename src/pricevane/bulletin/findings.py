@@ -1,11 +1,12 @@
 """What a bulletin is made from."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import polars as pl
 
-from pricevane.markets.outlook import Outlook
+from pricevane.markets.outlook import Outlook, as_forecasts
 from pricevane.markets.watch import IS_FOOD, SIGNALS, watch_list
 from pricevane.prices.schema import PriceTable, RawPrices
 
@@ -19,10 +20,16 @@ class Findings:
     raw: RawPrices
     prices: PriceTable
     outlook: Outlook
+    notices: Sequence[str] = ()
 
     @cached_property
     def alerts(self) -> pl.DataFrame:
         return self.outlook.table(self.prices)
+
+    @cached_property
+    def forecasts(self) -> pl.DataFrame:
+        details = self.prices.series.select("series", "frequency", "doubtful")
+        return as_forecasts(self.alerts).join(details, on="series", maintain_order="left")
 
     @cached_property
     def watch(self) -> pl.DataFrame:

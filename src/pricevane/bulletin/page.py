@@ -36,6 +36,7 @@ def render_page(findings: Findings) -> str:
             simulated=COUNTRY in countries,
             as_of=max(each["as_of"] for each in coverage),
             horizon=findings.outlook.horizon,
+            notices=findings.notices,
             coverage=coverage,
             tallies=summary.tallies(findings),
             markets=markets.head(MOST_MARKETS).to_dicts(),

@@ -121,6 +121,14 @@ class Outlook:
         return np.where(panel.age[:, None] <= ifpa.OLDEST_PRICE, values, np.nan)
 
 
+def as_forecasts(alerts: pl.DataFrame) -> pl.DataFrame:
+    """The forecasts that the alerts table holds, in the forecast table's columns."""
+    bounds = ("lower_80", "upper_80", "lower_95", "upper_95")
+    last = {f"last_{name}": pl.first(name).over("series") for name in ("price", "date")}
+    rows = alerts.select("series", "date", "step", pl.col("price").alias("forecast"), *bounds, "model", **last)
+    return rows.filter(pl.col("step") > 0)
+
+
 def _was_in_crisis(panel: Panel) -> Mask:
     """Whether the price before the last was already in crisis, so that the last does not raise one alone."""
     before = replace(panel, prices=panel.without_last_price())
