@@ -24,6 +24,7 @@ _HOMES = {
     "news": "api.news",
     "nowcast": "api.nowcast",
     "quality": "api.quality",
+    "quotes": "api.quotes",
     "report": "api.report",
     "train_news": "api.news",
     "tune": "api.tune",

@@ -5,15 +5,40 @@ repaired: a wild price is only held back until the next one agrees with it.
 """
 
 import logging
+import re
 
 import numpy as np
 import polars as pl
 
+from pricevane.errors import InputError
 from pricevane.posts.nowcast.stream import Official
 from pricevane.prices.cleaning.slips import ODD
 from pricevane.prices.panel import Floats, Mask
+from pricevane.prices.schema import RawPrices
+from pricevane.tables.text import listed, words
 
 log = logging.getLogger(__name__)
+
+
+def labelled_rows(raw: RawPrices, market: str | None, end: int | None) -> pl.DataFrame:
+    """The rows of one market, or of all, up to the day `end`. `label` joins the commodity and the variety."""
+    if raw.rows.is_empty():
+        raise InputError("--prices has no row with a usable date and price. pricevane clean says why.")
+    series = raw.series.with_columns(label=pl.concat_str("commodity", "variety", separator=" ", ignore_nulls=True))
+    if market is not None:
+        known = series["market"].drop_nulls().unique().sort().to_list()
+        series = series.filter(pl.col("market").is_in([name for name in known if words(name) == words(market)]))
+        if series.is_empty():
+            raise InputError(f'--market is "{market}", but the price file has {listed(known, 30) or "no markets"}.')
+    labels = series.select("series", "label", "country", "unit", "price_type", "currency", "base_amount")
+    rows = raw.rows.select("series", "date", "price").join(labels, on="series")
+    return rows if end is None else rows.filter(pl.col("date").cast(pl.Int64) <= end)
+
+
+def first_currency(rows: pl.DataFrame) -> str | None:
+    """The code of the earliest prices' currency, if they share one. It settles what "Sh" means in a post."""
+    codes = rows.filter(pl.col("date") == pl.min("date"))["currency"].unique().to_list()
+    return codes[0] if len(codes) == 1 and re.fullmatch("[A-Z]{3}", codes[0] or "") else None
 
 
 def official_prices(rows: pl.DataFrame, lag: int) -> Official:

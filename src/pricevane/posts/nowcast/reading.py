@@ -16,7 +16,7 @@ from pricevane.tables.table import FAULT, ROW, Table
 from pricevane.tables.text import as_text, quoted
 from pricevane.text.reading.values import local_times, whole_numbers
 
-LABELS = ("author", "commodity", "variety", "unit", "currency", "kind", "place", "text_hash", "status")
+LABELS = ("author", "commodity", "variety", "unit", "currency", "kind", "place", "text_hash", "status", "id")
 COLUMNS = ("time", "price", "followers", *LABELS)
 _NAMES = Synonyms({name: [name] for name in (*COLUMNS, "text")} | {"time": ["time", "date"]})
 log = logging.getLogger(__name__)
