@@ -1,0 +1,200 @@
+"""Consumer price indices as their publishers export them: MoSPI's table, FRED's series, or a date and an index."""
+
+import calendar
+import difflib
+import logging
+import tomllib
+from dataclasses import dataclass
+from importlib.resources import files
+from typing import Any
+
+import polars as pl
+
+from pricevane.articles.inflation.windows import HEADLINE
+from pricevane.errors import InputError, require_choice
+from pricevane.tables.columns import Synonyms
+from pricevane.tables.dates import parse_dates
+from pricevane.tables.frames import is_frame
+from pricevane.tables.numbers import parse_numbers
+from pricevane.tables.reading import read_table
+from pricevane.tables.sources import list_files
+from pricevane.tables.table import FAULT, ROW, Table
+from pricevane.tables.text import MISSING, as_text, listed, quoted, words
+
+CpiData = Any  # a path, folder, pattern or frame, or a list of them
+SECTORS = {"both": ("rural urban", "combined", "both"), "rural": ("rural",), "urban": ("urban",)}
+_NAMES = tomllib.loads(files(__package__).joinpath("cpi.toml").read_text("utf-8"))
+_BASKETS, _COLUMNS = Synonyms(_NAMES["baskets"]), Synonyms(_NAMES["baskets"] | _NAMES["roles"])
+_LARGEST_STEP = 1.5  # from one month to the next; rates of change exceed it often, and an index hardly ever
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class _Series:
+    """One column of one file. `rank` is its name's place among its basket's; `values` are `month` and `value`."""
+
+    basket: str
+    rank: int
+    label: str
+    values: pl.DataFrame
+
+
+def read_cpi(data: CpiData, *, sector: str = "both", **options: Any) -> pl.DataFrame:
+    """`month`, `basket` and `index`. The options are `date_order`, `decimal`, `sheet` and `encoding`.
+
+    A column's name gives its basket. A file's only index is the headline unless its name says otherwise.
+    """
+    require_choice("--sector", sector, SECTORS)
+    chosen: dict[str, _Series] = {}
+    for series in sorted(_read_all(data, sector, options), key=lambda each: each.rank):
+        rival = chosen.setdefault(series.basket, series)
+        if rival is not series and rival.rank == series.rank:
+            raise InputError(f"{rival.label} and {series.label} are both the {series.basket} index. Give one of them.")
+        if rival is not series:
+            log.warning("%s is left out: the %s index is %s.", series.label, series.basket, rival.label)
+    for series in chosen.values():
+        values = series.values["value"]
+        leaps = (values.log().diff().abs().exp() > _LARGEST_STEP).fill_null(False)
+        if (wrong := values <= 0).any() or leaps.sum() > len(values) / 4:
+            month, value = series.values.filter(wrong if wrong.any() else leaps).row(0)
+            raise InputError(
+                f"{series.label} is {value:g} in {month:%Y-%m}. Give the index itself, which is above 0 and moves "
+                "slowly, not its rate of change. Leave a missing month empty."
+            )
+    frames = [each.values.select("month", basket=pl.lit(name), index="value") for name, each in chosen.items()]
+    return pl.concat(frames).sort("basket", "month")
+
+
+def read_headline(data: CpiData, *, sector: str = "both", **options: Any) -> pl.DataFrame:
+    """The headline index, or the only one given, as `date` (the month's first day) and `price`."""
+    cpi = read_cpi(data, sector=sector, **options)
+    return cpi.filter(basket=main_basket(cpi)).select(date="month", price="index")
+
+
+def main_basket(cpi: pl.DataFrame) -> str:
+    baskets = cpi["basket"].unique().sort().to_list()
+    if HEADLINE not in baskets and len(baskets) > 1:
+        raise InputError(f"--cpi holds {listed(baskets)} but no headline index. Add that, or give only one index.")
+    return HEADLINE if HEADLINE in baskets else str(baskets[0])
+
+
+def read_survey(data: CpiData, basket: str, **options: Any) -> pl.DataFrame:
+    """`month`, `basket` and `expected`. A column that names no basket is for `basket`."""
+    frames = [
+        each.values.select("month", basket=pl.lit(basket if each.basket == HEADLINE else each.basket), expected="value")
+        for each in _read_all(data, None, options)
+    ]
+    if (survey := pl.concat(frames)).select("month", "basket").is_duplicated().any():
+        raise InputError("--compare holds several expectations for one month and basket. Keep one.")
+    return survey
+
+
+def _read_all(data: CpiData, sector: str | None, options: dict[str, Any]) -> list[_Series]:
+    given = list(data) if isinstance(data, list | tuple) else [data]
+    paths = [each for each in given if not is_frame(each)]
+    sources = [*filter(is_frame, given), *(each.path for each in (list_files(paths) if paths or not given else []))]
+    opening = {name: options.get(name) for name in ("sheet", "encoding")}
+    return [each for source in sources for each in _read(read_table(source, _COLUMNS, **opening), sector, options)]
+
+
+def _read(table: Table, sector: str | None, options: dict[str, Any]) -> list[_Series]:
+    roles = {role: places[0] for role, places in _COLUMNS.candidates(table).items()}
+    cells = table.collect()
+    if (damaged := cells.drop_nulls(FAULT)).height:
+        raise InputError(f"{table.name}, row {damaged[ROW][0]}: {damaged[FAULT][0]}. Mend the row, or remove it.")
+    columns = _index_columns(table, roles, cells)
+    cells = _in_sector(table, cells, roles.get("sector"), sector)
+    numbers = {}
+    for place in columns:
+        written = cells[str(place)]
+        parsed = parse_numbers(
+            written, name=table.name, rows=cells[ROW], decimal=options.get("decimal"), separator=table.separator
+        )["value"]
+        odd = parsed.is_null() & ~as_text(written).str.strip_chars().str.to_lowercase().is_in(MISSING)
+        if odd.any():
+            first = odd.arg_true()[0]
+            where = f"{table.name}, row {cells[ROW][first]}"
+            log.warning("%s: %s and %d more are not numbers, so missing.", where, quoted(written[first]), odd.sum() - 1)
+        numbers[str(place)] = parsed
+    cells = cells.with_columns(**numbers).filter(pl.any_horizontal(pl.col(*numbers).is_not_null()))
+    if not cells.height:
+        raise InputError(f"{table.name} has no number under {listed([table.header.names[n] for n in columns])}.")
+    cells = cells.with_columns(month=_months(table, cells, roles, options.get("date_order")))
+    if "basket" in roles and len(columns) == 1:
+        groups = cells.group_by(str(roles["basket"]), maintain_order=True)
+        named = [(str(name), rows, columns[0]) for (name,), rows in groups if _BASKETS.knows(str(name))]
+    else:
+        named = [(table.header.names[place], cells, place) for place in columns]
+    found = [_series(table, name, rows.select(ROW, "month", value=str(place))) for name, rows, place in named]
+    if not (found := [each for each in found if each.values.height]):
+        raise InputError(f"{table.name} names no known basket. Use some of: {', '.join(_NAMES['baskets'])}.")
+    return found
+
+
+def _index_columns(table: Table, roles: dict[str, int], cells: pl.DataFrame) -> list[int]:
+    if named := [roles[basket] for basket in _NAMES["baskets"] if basket in roles]:
+        return named
+    if "value" in roles:
+        return [roles["value"]]
+    rest = [n for n in range(len(table.header.names)) if n not in roles.values() and cells[str(n)].count()]
+    rest = [n for n in rest if table.header.names[n]] or rest  # an unnamed column is a frame's row number
+    if len(rest) != 1:
+        raise InputError(
+            f"{table.name}: which of {listed(table.header.names)} hold the values? Keep a date and one more column, "
+            f"or name the columns from: {', '.join(_NAMES['baskets'])}."
+        )
+    return rest
+
+
+def _in_sector(table: Table, cells: pl.DataFrame, place: int | None, sector: str | None) -> pl.DataFrame:
+    if place is None or sector is None:
+        if sector not in (None, "both"):
+            raise InputError(f"--sector is {sector}, but {table.name} has no sector column. Leave the option out.")
+        return cells
+    written = as_text(cells[str(place)])
+    names = written.drop_nulls().unique().sort().to_list()
+    wanted = [name for name in names if " ".join(words(name)) in SECTORS[sector]]
+    if not wanted:
+        raise InputError(f"{table.name} has the sectors {listed(names)}, but not {sector}. Choose with --sector.")
+    return cells.filter(written.is_in(wanted))
+
+
+def _months(table: Table, cells: pl.DataFrame, roles: dict[str, int], order: str | None) -> pl.Series:
+    if "year" in roles and "month" in roles and "date" not in roles:
+        month = as_text(cells[str(roles["month"])]).str.strip_chars()
+        month = month.replace(_mended(table.name, month.drop_nulls().unique().sort().to_list()))
+        written = as_text(cells[str(roles["year"])]).str.strip_chars() + "-" + month
+    elif (place := roles.get("date", roles.get("month"))) is not None:
+        written = cells[str(place)]
+    else:
+        raise InputError(f'{table.name} has no "date" column, nor "year" and "month", in {listed(table.header.names)}.')
+    days = parse_dates(written, name=table.name, rows=cells[ROW], order=order)
+    if days.has_nulls():
+        first = days.is_null().arg_true()[0]
+        where = f"{table.name}, row {cells[ROW][first]}"
+        raise InputError(f"{where}: {quoted(written[first] or '')} is not a month. Write it as in 2024-03.")
+    return days.dt.month_start()
+
+
+def _mended(name: str, months: list[str]) -> dict[str, str]:
+    """MoSPI's own file spells one month "Marcrh"."""
+    unknown = parse_dates(pl.Series([f"2000-{each}" for each in months], dtype=pl.String)).is_null()
+    mended = {}
+    for month in (each for each, odd in zip(months, unknown, strict=True) if odd):
+        if len(near := difflib.get_close_matches(month.title(), calendar.month_name[1:], cutoff=0.85)) == 1:
+            log.warning("%s: the month %s is read as %s.", name, quoted(month), near[0])
+            mended[month] = near[0]
+    return mended
+
+
+def _series(table: Table, name: str, rows: pl.DataFrame) -> _Series:
+    label = f"{quoted(name)} in {table.name}"
+    rows = rows.filter(pl.col("value").is_finite()).unique(["month", "value"], keep="first", maintain_order=True)
+    if (clash := rows.filter(pl.col("month").is_duplicated()).sort("month", ROW)).height:
+        (row, month, one), (other_row, _, other) = clash.head(2).rows()
+        raise InputError(
+            f"{label} has two values for {month:%Y-%m}: {one:g} in row {row} and {other:g} in row {other_row}. "
+            "Give one value a month."
+        )
+    basket, rank = _BASKETS.match(name) or _BASKETS.match(table.stem) or (HEADLINE, 1000)
+    return _Series(basket, rank, label, rows.select("month", "value").sort("month"))

@@ -1,0 +1,191 @@
+"""pricevane.news and pricevane.train_news"""
+
+import logging
+import math
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import date
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, TypedDict, Unpack
+
+import polars as pl
+
+from pricevane.api.loading import as_date
+from pricevane.api.texts import TextOptions
+from pricevane.articles.classifier import Classifier, Features, cross_validate
+from pricevane.articles.labels import read_labels
+from pricevane.articles.lexicon import Lexicon
+from pricevane.articles.reader import DAMPING, Reader, Reading
+from pricevane.articles.scoring import Scores, Training
+from pricevane.errors import InputError, require_choice
+from pricevane.parallel.mapping import parallel_map
+from pricevane.tables.columns import Synonyms
+from pricevane.tables.numbers import parse_numbers
+from pricevane.tables.reading import read_table
+from pricevane.tables.text import quoted
+from pricevane.tables.writing import atomic_path, check_path
+from pricevane.text.languages import PackFiles, pack_sources, packs_from
+from pricevane.text.reading import TextData, read_texts
+
+TABLES = ("articles", "sentences", "baskets", "idf")
+PART_BYTES = 1_000_000  # of text, so that a worker's arrays stay small
+log = logging.getLogger(__name__)
+
+
+class ScoreOptions(TypedDict, total=False):
+    """How articles are scored."""
+
+    pack: PackFiles
+    classifier: str | os.PathLike[str] | None
+    damping: float
+    idf: Any
+    idf_start: date | str | None
+    idf_end: date | str | None
+
+
+class NewsOptions(TextOptions, ScoreOptions, total=False):
+    """Everything that a function of articles takes."""
+
+
+def news(
+    data: TextData, *, explain: bool = False, table: str | None = None, **options: Unpack[NewsOptions]
+) -> pl.DataFrame:
+    """Each article's baskets, the direction of the prices it speaks of, and its inflation sentiment in (0, 1).
+
+    `explain`, or `table="sentences"`, gives each sentence's part in the score instead. `table="baskets"` gives a
+    sentiment for each basket of each article, copies left out, and `table="idf"` the weight of each direction word.
+    """
+    table = table or ("sentences" if explain else "articles")
+    require_choice("--table", table, ("sentences",) if explain else TABLES)
+    scores = score_articles(data, options, need_time=False, sentences="all" if table == "sentences" else "none")
+    if table == "sentences":
+        return scores.sentence_table().drop("article")
+    if table == "baskets":
+        return scores.by_basket().drop("article").cast({"basket": pl.String})
+    if table == "idf":
+        used = scores.idf.filter(pl.col("word").is_in(scores.statements["word"].unique().cast(pl.Int64).implode()))
+        return used.with_columns(word=pl.Series(scores.words).gather(used["word"])).sort("idf", "word")
+    return scores.article_table()
+
+
+def train_news(
+    labels: TextData,
+    save: str | os.PathLike[str],
+    *,
+    pack: PackFiles = None,
+    column: Mapping[str, str] | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
+) -> pl.DataFrame:
+    """Learn baskets, direction or both from labelled articles, and save a JSON file for `news(classifier=...)`.
+
+    Returns each label's cross-validated F1, beside that of the word lists alone.
+    """
+    check_path(save)
+    if Path(save).suffix.lower() != ".json":
+        raise InputError(f'--save is "{save}". A classifier is saved as JSON: give a name that ends in .json.')
+    texts, truth = read_labels(labels, column or {}, sheet, encoding)
+    reader = Reader(_lexicon(pack_sources(pack)))
+    features = Features.join(parallel_map(reader.features, list(_parts(texts)), "Reading"))
+    log.info("Learning %s from %s articles.", ", ".join(truth.columns), f"{texts.height:,}")
+    scores = cross_validate(features, truth)
+    with atomic_path(save) as path:
+        path.write_text(Classifier.train(features, truth).to_json(), "utf-8")
+    return scores
+
+
+def score_articles(
+    data: TextData, options: NewsOptions, *, need_time: bool = True, sentences: str = "none", as_of: date | None = None
+) -> Scores:
+    """Stream the articles, keeping only a few numbers of each, and the text of the `sentences` asked for."""
+    given: Mapping[str, Any] = options
+    for name in given:
+        require_choice("An option's name", name, list(NewsOptions.__annotations__))
+    lexicon = _lexicon(pack_sources(given.get("pack")))
+    damping = given.get("damping", DAMPING)
+    if not isinstance(damping, int | float) or not 0 < damping <= 1:
+        raise InputError(f"--damping is {damping!r}. Give a number above 0 and at most 1, such as {DAMPING}.")
+    start, end = as_date("--idf-start", given.get("idf_start")), as_date("--idf-end", given.get("idf_end"))
+    if start and end and start > end:
+        raise InputError(f"--idf-start is {start}, after --idf-end, {end}. Swap them.")
+    training = Training(start, end, _given_idf(given.get("idf"), lexicon))
+    reader = Reader(lexicon, float(damping), _load_classifier(given.get("classifier")), sentences)
+    reading = {name: given[name] for name in TextOptions.__annotations__ if name in given}
+    readings: list[Reading] = []
+    for wave in _waves(read_texts(data, need_time=need_time, **reading), as_of):
+        readings.append(Reading.join(parallel_map(reader, wave, "Scoring")))
+    if not readings:
+        raise InputError(f"No article is dated {as_of} or earlier. Give a later --as-of." if as_of else "No articles.")
+    scores = Scores.of(Reading.join(readings), lexicon.words, training)
+    _tell(scores)
+    return scores
+
+
+@lru_cache(maxsize=4)
+def _lexicon(sources: tuple[tuple[str, str], ...]) -> Lexicon:
+    packs = packs_from(sources)
+    # Whatever `quotes` knows as a commodity is food, unless a pack's news lists say otherwise.
+    foods = [name for each in packs.values() for names in each.get("commodities", {}).values() for name in names]
+    sections = [(f'The "{code}" pack\'s [news]', each.get("news", {})) for code, each in packs.items()]
+    return Lexicon.build([("[commodities]", {"baskets": {"food": {"goods": foods}}}), *sections])
+
+
+def _parts(batch: pl.DataFrame) -> Iterator[pl.DataFrame]:
+    size = pl.sum_horizontal(pl.col("title", "text").str.len_bytes().cast(pl.Int64), 40)
+    start = 0
+    for length in batch.select((size.cum_sum() // PART_BYTES).rle().struct["len"]).to_series():
+        yield batch.slice(start, length)
+        start += length
+
+
+def _waves(batches: Iterable[pl.DataFrame], as_of: date | None, size: int = 16) -> Iterator[list[pl.DataFrame]]:
+    """Parts for the workers, a few at a time."""
+    wave: list[pl.DataFrame] = []
+    for batch in batches:
+        wave += _parts(batch.filter(pl.col("time").dt.date() <= as_of) if as_of else batch)
+        if len(wave) >= size:
+            yield wave
+            wave = []
+    if wave:
+        yield wave
+
+
+def _load_classifier(path: str | os.PathLike[str] | None) -> Classifier | None:
+    if path is None:
+        return None
+    try:
+        return Classifier.from_json(Path(path).expanduser().read_bytes(), Path(path).name)
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}. Check the name given to --classifier.") from error
+
+
+def _given_idf(source: Any, lexicon: Lexicon) -> dict[int, float]:
+    """From a mapping, or a table of `word` and `idf`."""
+    name = "--idf"
+    if source is not None and not isinstance(source, Mapping):
+        columns = Synonyms({"word": ["word"], "idf": ["idf"]})
+        table = read_table(source, columns)
+        name, found = table.name, columns.candidates(table)
+        if len(found) < 2:
+            raise InputError(f"{name} needs the columns word and idf, as `news --table idf` writes them.")
+        cells = table.collect()
+        values = parse_numbers(cells[str(found["idf"][0])], name=name, separator=table.separator)["value"]
+        source = {word: value for word, value in zip(cells[str(found["word"][0])], values, strict=True) if word}
+    numbers = {word: number for number, word in enumerate(lexicon.words)}
+    for word, value in (source or {}).items():
+        if word not in numbers:
+            raise InputError(f"{name}: {quoted(word)} is not a listed word. Spell it as `news --table idf` does.")
+        if not isinstance(value, int | float) or not math.isfinite(value) or not 0 <= value <= 100:
+            raise InputError(f"{name}: the IDF of {quoted(word)} is {value!r}. Give a number from 0 to 100.")
+    return {numbers[word]: value for word, value in (source or {}).items()}
+
+
+def _tell(scores: Scores) -> None:
+    articles = scores.articles
+    copies = (articles["original"] != articles["article"]).sum()
+    start, end = scores.idf.select("start", "end").row(0)
+    source = f"IDF is from {start:%Y-%m} to {end:%Y-%m}" if start else "no dated article sets the IDF"
+    log.info("Scored %s articles, of which %s are copies; %s.", f"{articles.height:,}", f"{copies:,}", source)
+    if 0 < (undated := articles["date"].null_count()) < articles.height:
+        log.warning("%s articles have no readable date. They are scored, with an empty date.", f"{undated:,}")

@@ -1,0 +1,212 @@
+"""From the phrases in sentences to statements: what moves, which way, and how much the sentence leans on it.
+
+Every step is an array operation over a whole batch. Phrases are compared with their neighbours by place, so a
+sentinel at each end stands for "there is none".
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pricevane.articles.lexicon import Hits, Lexicon, Role
+
+Mask = NDArray[np.bool_]
+Places = NDArray[np.intp]
+
+REACH = 12  # the most words between a move and its subject
+CLOSE = 3  # the most words between a verb and its object
+SCOPE = 5  # the most words between a negation and the move that it reverses
+# What a statement counts for, where the sentence's first main statement counts 1.
+LATER, ASIDE, BYGONE, ASKED = 0.5, 0.35, 0.3, 0.5
+TENSES = ("past", "present", "future")
+
+
+@dataclass(frozen=True)
+class Statements:
+    """sign: what it means for prices, after negation. distance: the words between the move and its subject."""
+
+    sentence: NDArray[np.int32]
+    word: NDArray[np.int32]
+    subject: NDArray[np.int8]  # a Role
+    basket: NDArray[np.int8]  # of the goods that it names, or -1
+    sign: NDArray[np.int8]
+    distance: NDArray[np.int32]
+    weight: NDArray[np.float64]
+    negated: Mask
+    tense: NDArray[np.int8]  # a place in TENSES
+
+
+def read_statements(hits: Hits, lexicon: Lexicon, headline: Mask) -> Statements:
+    """`headline` marks the sentences in which a commodity's name alone stands for its price."""
+    role = lexicon.role[hits.term]
+
+    def holds(phrases: Mask) -> Mask:
+        return np.bincount(hits.sentence[phrases], minlength=len(headline)) > 0
+
+    # In running text, "tomatoes rise" is about a price only if money is mentioned.
+    priced = headline | holds(_among(role, Role.MONEY, Role.UNIT, Role.PRICE))
+    subjects = holds(_among(role, Role.PRICE, Role.SUPPLY, Role.TRADE)) | (priced & holds(role == Role.GOODS))
+    subjects |= holds(role == Role.UNIT)
+    moves = holds(((role >= Role.MOVE) & (role <= Role.DEAR)) | (role == Role.HARM))
+    wanted = (subjects & moves) | holds(_among(role, Role.SHOCK, Role.DEAR))
+    return _Parse(hits.where(wanted[hits.sentence] & (role != Role.NONE)), lexicon).statements(priced)
+
+
+def _among(roles: NDArray[np.int8], *wanted: Role) -> Mask:
+    return np.isin(np.arange(len(Role)), wanted)[roles]
+
+
+class _Parse:
+    def __init__(self, hits: Hits, lexicon: Lexicon) -> None:
+        term = np.pad(hits.term, 1)
+        self.sentence = np.pad(hits.sentence, 1, constant_values=-1)
+        self.first, self.past = np.pad(hits.first, 1), np.pad(hits.past, 1)
+        self.role, self.sign, self.word = lexicon.role[term], lexicon.sign[term], lexicon.word[term]
+        self.basket = lexicon.basket[term]
+        self.role[[0, -1]] = Role.NONE
+        self.place = np.arange(len(term))
+        self._settle_roles()
+        self._cut_clauses()
+        self._group_nouns()
+
+    def has(self, *roles: Role) -> Mask:
+        return _among(self.role, *roles)
+
+    def previous(self, wanted: Mask, within: NDArray[np.integer]) -> Places:
+        """The nearest wanted phrase before each one in the same sentence or clause; 0 if there is none."""
+        found = np.roll(np.maximum.accumulate(np.where(wanted, self.place, 0)), 1)
+        return np.where((within[found] == within) & (found < self.place), found, 0)
+
+    def following(self, wanted: Mask, within: NDArray[np.integer]) -> Places:
+        found = np.roll(np.minimum.accumulate(np.where(wanted, self.place, self.place[-1])[::-1])[::-1], -1)
+        return np.where((within[found] == within) & (found > self.place), found, 0)
+
+    def gap(self, other: Places) -> NDArray[np.int32]:
+        """The words between each phrase and another; too many where there is no other."""
+        between = np.maximum(self.first[other] - self.past, self.first - self.past[other])
+        return np.where(other > 0, between, REACH + 1)
+
+    def _settle_roles(self) -> None:
+        """Decide the words whose role depends on their neighbours."""
+        role, sentence = self.role, self.sentence
+        self.noun = role <= Role.OTHER
+        moves = (role >= Role.MOVE) & (role <= Role.DEAR)
+        supply, harm = role == Role.SUPPLY, role == Role.HARM
+        # "Rain hits output" and "crop damaged", but not "output hits a high".
+        harm &= self.gap(self.following(moves, sentence)) > CLOSE
+        role[harm & (self.gap(self.previous(supply, sentence)) <= CLOSE)] = Role.MOVE
+        role[harm & (self.gap(self.following(supply, sentence)) <= CLOSE)] = Role.CAUSE
+        self.move = (role >= Role.MOVE) & (role <= Role.DEAR)
+        # "Prices on Monday rose" and "onions, potatoes and rice rose" are one clause each.
+        unmoved = self.previous(self.move | (role == Role.SHOCK), sentence) == 0
+        opening = np.roll(sentence, 1) != sentence
+        role[(role == Role.REASON) & unmoved & (self.previous(self.noun, sentence) > 0)] = Role.PREPOSITION
+        fronted = self.previous((role == Role.REASON) & opening, sentence) > 0
+        role[(role == Role.COMMA) & unmoved & ~fronted] = Role.NONE
+
+    def _cut_clauses(self) -> None:
+        opens = self.has(Role.COMMA, Role.CONTRAST, Role.REASON, Role.STOP)
+        opens |= np.roll(self.sentence, 1) != self.sentence
+        self.clause: Places = np.cumsum(opens, dtype=np.intp)
+        self.opener = np.maximum.accumulate(np.where(opens, self.place, 0))
+        self.aside = self.role[self.opener] == Role.REASON
+
+    def in_clause(self, wanted: Mask) -> Mask:
+        return np.bincount(self.clause, wanted)[self.clause] > 0
+
+    def _group_nouns(self) -> None:
+        """Nouns with no move between them form a group. Its head is what moves: "imports" in "gold imports"."""
+        before = self.previous(self.noun | self.move, self.clause)
+        joined = self.noun & self.noun[before]
+        after = self.following(self.noun | self.move, self.clause)
+        rank = np.where(self.role == Role.GOODS, 3, 4)
+        rank[self.has(Role.OTHER) & self.noun[after] & (self.gap(after) > 0)] = 2  # "traders say onions"
+        preposition = self.previous(self.has(Role.LINK, Role.ORIGIN, Role.PREPOSITION), self.clause)
+        governed = self.noun & (self.gap(preposition) <= 2) & (self.previous(self.noun, self.clause)[preposition] > 0)
+        rank[governed & joined] = 1  # "gold in the dollar market"
+        rank[self.role == Role.PRICE] = 5
+        nouns = np.flatnonzero(self.noun)
+        starts, group = np.flatnonzero(~joined[nouns]), np.cumsum(~joined[nouns]) - 1
+        self.head = np.zeros_like(self.place)
+        if len(nouns):
+            size = len(self.place)
+            self.head[nouns] = (np.maximum.reduceat(rank[nouns] * size + nouns, starts) % size)[group]
+            known = self.basket[nouns]
+            highest = np.maximum.reduceat(known, starts)
+            agree = np.minimum.reduceat(np.where(known < 0, highest[group], known), starts) == highest
+            self.basket[nouns] = np.where(agree, highest, -1)[group]
+        self.basket[0] = -1
+
+    def _subjects(self) -> tuple[Places, NDArray[np.int32]]:
+        """The noun that each move is about, and how far away that is."""
+        before, after = self.previous(self.noun, self.clause), self.following(self.noun, self.clause)
+        next_move = self.following(self.move, self.clause)
+        ahead = self.gap(after)
+        measure = _among(self.role[self.head[after]], Role.PRICE, Role.SUPPLY, Role.TRADE, Role.SHOCK)
+        step = self.following(self.has(Role.LINK, Role.ORIGIN, Role.PREPOSITION, Role.MONEY), self.clause)
+        direct = (ahead <= CLOSE) & ((step == 0) | (step > after)) & ((next_move == 0) | (next_move > after))
+        linked = (self.role[step] == Role.LINK) & (self.gap(step) == 0) & (ahead <= CLOSE + 1)
+        forward = direct & ((self.role == Role.CAUSE) | (before == 0))  # "cuts output", "rising prices"
+        forward |= (ahead == 0) & (measure | (self.role == Role.LEVEL))  # "gold on weak dollar"
+        forward |= linked & (measure | (before == 0))  # "a rise in prices"
+        subject = np.where(forward, after, before)
+        # A clause with no subject borrows the sentence's first: "prices rose, but will fall".
+        stated = self.move & (subject > 0) & ~self.aside
+        lender = self.previous(stated & (self.previous(stated, self.sentence) == 0), self.sentence)
+        lent = np.where(lender > 0, subject[lender], self.previous(self.noun, self.sentence))
+        borrows = (subject == 0) & ~self.aside & (lent > 0)
+        distance = np.where(borrows, self.first - self.past[self.opener], self.gap(subject))
+        return np.where(borrows, lent, subject), np.maximum(distance, 0)
+
+    def _reversals(self) -> tuple[Mask, Mask, Mask]:
+        """Moves that are negated, moves that are undone ("erases gains", "the rise eases"), and those that undo."""
+        last, coming = self.previous(self.move, self.clause), self.following(self.move, self.clause)
+
+        def governed(reach: int, *roles: Role) -> Mask:
+            word = self.previous(self.has(*roles), self.clause)
+            return (word > last) & (self.gap(word) <= reach)
+
+        negated, undone = governed(SCOPE, Role.NEGATION, Role.DOUBT), governed(SCOPE, Role.UNDO)
+        undone |= governed(SCOPE, Role.ORIGIN) & (self.role == Role.LEVEL) & (last > 0)  # "slips from a high"
+        negated[last[(self.role == Role.DOUBT) & (coming == 0) & (self.gap(last) <= SCOPE)]] = True  # "rise unlikely"
+        fading = self.has(Role.EASE, Role.FADE) & (self.gap(last) <= SCOPE) & (self.role[last] != Role.EASE)
+        fronted = self.previous(self.noun, self.clause)[last] == 0  # "the rise in prices eases"
+        fading &= (self.gap(last) == 0) | (fronted & (self.gap(self.following(self.noun, self.clause)) > 1))
+        undone[last[fading & ~negated]] ^= True
+        return negated, undone, fading
+
+    def statements(self, priced: Mask) -> Statements:
+        subject, distance = self._subjects()
+        negated, undone, fading = self._reversals()
+        head = self.head[subject]
+        kind, polarity = self.role[head], self.sign[head]
+        # "Dearer" needs no subject, nor does "X jumps to $9 an ounce", whatever X is.
+        unnamed = (subject == 0) & ~self.aside & (self.gap(self.following(self.has(Role.UNIT), self.clause)) <= SCOPE)
+        own = self.move & ((self.role == Role.DEAR) | unnamed)
+        kind[own], polarity[own], distance[own] = Role.PRICE, 1, 0
+        kept = self.move & ~fading & (distance <= REACH) & (kind < Role.OTHER)
+        kept[kept] &= (kind[kept] != Role.GOODS) | priced[self.sentence[kept]]
+        sign = self.sign * polarity * np.where(negated ^ undone, -1, 1)
+        # A shortage or glut that nothing moves speaks for itself.
+        alone = (self.role == Role.SHOCK) & ~np.isin(self.place, head[kept])
+        kind[alone], distance[alone], subject[alone], head[alone] = Role.SHOCK, 0, self.place[alone], self.place[alone]
+        sign[alone] = (self.sign * np.where(negated ^ undone, -1, 1))[alone]
+        kept |= alone
+        weight, tense = self._weights(kept, kind)
+        columns: list[NDArray[Any]] = [self.sentence, self.word, kind, self.basket[subject], sign.astype(np.int8)]
+        columns += [distance, weight, negated, tense]
+        return Statements(*(each[kept] for each in columns))
+
+    def _weights(self, kept: Mask, kind: NDArray[np.int8]) -> tuple[NDArray[np.float64], NDArray[np.int8]]:
+        future = self.in_clause(self.has(Role.FUTURE, Role.DOUBT))
+        turn = kept & future & (self.role[self.opener] == Role.CONTRAST)  # "..., but will fall"
+        past = ~future & (self.in_clause(self.has(Role.PAST)) | (self.following(turn, self.sentence) > 0))
+        main = kept & ~past & ~self.aside
+        leader = self.previous(main & (kind <= Role.GOODS), self.sentence) > 0
+        leader |= (kind > Role.GOODS) & (self.previous(main, self.sentence) > 0)
+        weight = np.where(self.aside, ASIDE, np.where(leader, LATER, 1.0)) * np.where(past, BYGONE, 1.0)
+        weight *= np.where(self.previous(kept, self.clause) > 0, LATER, 1.0)
+        weight *= np.where(self.in_clause(self.has(Role.QUESTION)), ASKED, 1.0)
+        return weight, (1 + future.astype(np.int8) - past).astype(np.int8)

@@ -1,0 +1,123 @@
+"""The default model: inflation's own season and lags, then market prices and news as corrections.
+
+The CPI's history is usually much longer than the news', so the two are fitted in turn. Each correction is learned from
+the errors that the step before it made out of sample.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from pricevane.articles.inflation.windows import Floats, Months, growth
+
+HISTORY = 120  # months that the own-history step looks back
+FEWEST_CHANGES = 12
+FEWEST_PAIRS = 12  # months with both a signal and an outcome, before a correction is made
+RIDGE = 20.0  # the pull of the lags' coefficients towards zero, in months of data
+LONGEST_LAG = 12
+HALF_LIFE = 10.0  # days: the window's last news is the nearest to the month that it predicts
+HALF_TRUSTED = 10  # so many articles that speak of prices give a month's sentiment half its full effect
+
+
+def own_history(changes: Floats, shocks: Floats, target: int, last: int) -> float:
+    """Predict month `target` from the months to `last`: a mean, a shrunken season, and a ridge on what is left."""
+    start, lag = max(last + 1 - HISTORY, 0), target - last
+    past = changes[start : max(last + 1, 0)]
+    seen = np.isfinite(past)
+    if seen.sum() < FEWEST_CHANGES:
+        return np.nan
+    calendar = np.arange(start, target + 1) % 12
+    usual = past[seen].mean() + _season(past[seen] - past[seen].mean(), calendar[: len(past)][seen])[calendar]
+    surprise = np.where(seen, past - usual[: len(past)], 0)
+    size = len(usual)
+    latest, earlier, yearly = (np.pad(surprise, (lag + extra, 0))[:size] for extra in (0, 1, 0))
+    yearly = np.convolve(yearly, np.full(12, 1 / 12))[:size]
+    inputs = np.column_stack([latest, earlier, yearly, shocks[start : target + 1]])
+    known = inputs[: len(past)][seen]
+    centre, spread = known.mean(axis=0), known.std(axis=0)
+    spread[spread < 1e-9] = np.inf
+    known = (known - centre) / spread
+    slopes = np.linalg.solve(known.T @ known + RIDGE * np.eye(len(centre)), known.T @ surprise[seen])
+    return float(usual[-1] + (inputs[-1] - centre) / spread @ slopes)
+
+
+def _season(centred: Floats, calendar: Months) -> Floats:
+    """Each calendar month's mean, shrunk by the share of the means' spread that noise explains."""
+    counts = np.bincount(calendar, minlength=12)
+    means = np.bincount(calendar, centred, 12) / np.maximum(counts, 1)
+    spare = len(centred) - np.count_nonzero(counts)
+    if spare < 6:
+        return np.zeros(12)
+    noise = ((centred - means[calendar]) ** 2).sum() / spare / np.maximum(counts, 1)
+    signal = max(float((means**2 - noise)[counts > 0].mean()), 0)
+    return np.asarray(means * signal / np.maximum(signal + noise, 1e-12))
+
+
+def corrected(base: Floats, changes: Floats, signal: Floats, trust: Floats, lag: int) -> Floats:
+    """`base`, moved by the part of `signal` that it did not already foresee. Without a signal, it stays.
+
+    The slope cannot be negative, and is shrunk by 1 - 1/t², so a signal with no record changes nothing. `trust`,
+    from 0 to 1, discounts the months in which the signal rests on little.
+    """
+    result = base.copy()
+    present = np.isfinite(base + signal)
+    paired = np.flatnonzero(present & np.isfinite(changes))
+    for month in np.flatnonzero(present):
+        past = paired[paired <= month - lag]
+        if len(past) < FEWEST_PAIRS:
+            continue
+        rows = np.append(past, month)
+        inputs, weight = np.column_stack([np.ones(len(rows)), base[rows]]), np.sqrt(trust[past])
+        usual = inputs @ np.linalg.lstsq(inputs[:-1] * weight[:, None], signal[past] * weight, rcond=1e-9)[0]
+        surprise = trust[rows] * (signal[rows] - usual)
+        errors = changes[past] - base[past]
+        spread, agreement = surprise[:-1] @ surprise[:-1], surprise[:-1] @ errors
+        if spread > 1e-12 and agreement > 0:
+            slope = agreement / spread
+            noise = np.var(errors - slope * surprise[:-1], ddof=3)
+            result[month] += slope * max(1 - noise / (slope * agreement), 0) * surprise[-1]
+    return result
+
+
+@dataclass
+class Outlook:
+    """One index's predictions from month `first` on. `known` is the last month whose CPI each month may use."""
+
+    index: Floats
+    known: Months
+    shocks: Floats
+    prices: Sequence[Floats]
+    sentiment: Floats
+    speaking: Floats
+    first: int
+    _by_lag: dict[int, Floats] = field(default_factory=dict)
+
+    def _changes(self, lag: int) -> Floats:
+        """Predictions made `lag` months after the last CPI: a row with news, and a row without."""
+        if lag not in self._by_lag:
+            changes, base = growth(self.index, 1), np.full(len(self.index), np.nan)
+            for month in range(self.first, len(base)):
+                base[month] = own_history(changes, self.shocks, month, month - lag)
+            for signal in self.prices:
+                base = corrected(base, changes, signal, np.ones(len(base)), lag)
+            trust = self.speaking / (self.speaking + HALF_TRUSTED)
+            self._by_lag[lag] = np.array([corrected(base, changes, self.sentiment, trust, lag), base])
+        return self._by_lag[lag]
+
+    def predict(self) -> tuple[Floats, Floats]:
+        """Month on month and year on year, each with and without news.
+
+        Year on year needs the index itself, so its last release is carried on by a prediction for each month since.
+        """
+        monthly, yearly = np.full((2, 2, len(self.index)), np.nan)
+        published = np.flatnonzero(np.isfinite(self.index))
+        for month in range(self.first, len(self.index)):
+            out = published[published <= self.known[month]]
+            if len(out) and month - (last := int(out[-1])) <= LONGEST_LAG:
+                steps = np.array([self._changes(lag)[:, last + lag] for lag in range(1, month - last + 1)])
+                monthly[:, month] = steps[-1]
+                if month >= 12:
+                    level = self.index[last] * np.prod(1 + steps / 100, axis=0)
+                    yearly[:, month] = 100 * (level / self.index[month - 12] - 1)
+        return monthly, yearly

@@ -1,0 +1,183 @@
+"""Everything that one batch of articles can say by itself. What needs other articles is in `scoring`."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from pricevane.articles.classifier import Classifier, Features, describe
+from pricevane.articles.copies import sketch
+from pricevane.articles.grammar import TENSES, Statements, read_statements
+from pricevane.articles.lexicon import BASKETS, Hits, Lexicon, Role
+from pricevane.articles.tokens import Indices, Tokens, tokenize
+
+DAMPING = 0.8
+BASKET = pl.Enum(BASKETS)
+# As evidence for a basket, a word in the headline or in the two sentences after it counts this many times.
+_EMPHASIS = np.array([4.0, 2.0, 2.0, 1.0])
+_FAINTEST_DIRECTION = 0.05
+
+
+@dataclass(frozen=True)
+class Reading:
+    """Tables joined by `article`, the row's number.
+
+    articles: `id`, `time`, `baskets` (bit n is BASKETS[n]), `direction`, `outlook` (the direction of what is said of
+        the future) and `learned` (a trained classifier's chance of up less its chance of down).
+    statements: `article`, `line`, `word`, `basket`, `value` (the score before IDF and line weight), `negated`, `tense`.
+    sketches: one row per article, for finding copies.
+    sentences: `article`, `line`, `sentence` and `about`, if they were asked for.
+    """
+
+    articles: pl.DataFrame
+    statements: pl.DataFrame
+    sketches: NDArray[np.uint16]
+    sentences: pl.DataFrame | None
+
+    @classmethod
+    def join(cls, parts: list["Reading"]) -> "Reading":
+        starts = np.cumsum([0, *(part.articles.height for part in parts)]).tolist()
+
+        def stacked(frames: list[pl.DataFrame]) -> pl.DataFrame:
+            return pl.concat(
+                each.with_columns(pl.col("article") + start) for each, start in zip(frames, starts, strict=False)
+            )
+
+        sentences = [part.sentences for part in parts if part.sentences is not None]
+        return cls(
+            pl.concat(part.articles for part in parts),
+            stacked([part.statements for part in parts]),
+            np.concatenate([part.sketches for part in parts]),
+            stacked(sentences) if sentences else None,
+        )
+
+
+def line_weight(line: pl.Expr) -> pl.Expr:
+    """1 for the headline, then 1/2, 1/3 and so on."""
+    return 1 / (1 + line.cast(pl.Float64))
+
+
+@dataclass(frozen=True)
+class Reader:
+    """`sentences` is which sentences' text to keep: none, scored or all."""
+
+    lexicon: Lexicon
+    damping: float = DAMPING
+    classifier: Classifier | None = None
+    sentences: str = "none"
+
+    def __call__(self, batch: pl.DataFrame) -> Reading:
+        """Read rows of `id`, `time`, `title` and `text`."""
+        parsed = _Batch.parse(batch, self.lexicon)
+        strength, direction = parsed.basket_strength(), parsed.direction()
+        inside, learned = strength >= 1, np.full(batch.height, np.nan)
+        if self.classifier is not None:
+            features = describe(parsed.tokens, parsed.line, strength, direction)
+            inside, direction, learned = self.classifier.classify(features, inside, direction)
+        articles = batch.select("id", "time").with_columns(
+            baskets=(inside @ (1 << np.arange(len(BASKETS)))).astype(np.uint8),
+            direction=direction,
+            outlook=parsed.direction(TENSES.index("future")),
+            learned=pl.Series(learned, dtype=pl.Float32).fill_nan(None),
+        )
+        said = parsed.statements
+        statements = pl.DataFrame(
+            {
+                "article": parsed.article[said.sentence].astype(np.uint32),
+                "line": parsed.line[said.sentence],
+                "word": said.word,
+                "basket": pl.Series([None, *BASKETS], dtype=BASKET).gather(said.basket + 1),
+                "value": said.sign * said.weight * self.damping**said.distance,
+                "negated": said.negated,
+                "tense": pl.Series(TENSES, dtype=pl.Enum(TENSES)).gather(said.tense),
+            }
+        )
+        sentences = None if self.sentences == "none" else parsed.sentences(scored=self.sentences == "scored")
+        return Reading(articles, statements, sketch(parsed.tokens, batch.height), sentences)
+
+    def features(self, batch: pl.DataFrame) -> Features:
+        parsed = _Batch.parse(batch, self.lexicon)
+        return describe(parsed.tokens, parsed.line, parsed.basket_strength(), parsed.direction())
+
+
+@dataclass(frozen=True)
+class _Batch:
+    """`texts` alternates titles and bodies. `article` and `line` place each sentence; line 0 is the headline."""
+
+    texts: pl.Series
+    lexicon: Lexicon
+    tokens: Tokens
+    article: Indices
+    line: Indices
+    hits: Hits
+    statements: Statements
+
+    @classmethod
+    def parse(cls, batch: pl.DataFrame, lexicon: Lexicon) -> "_Batch":
+        place = np.arange(2 * batch.height)
+        texts = pl.concat([batch["title"], batch["text"]]).gather(place // 2 + place % 2 * batch.height)
+        tokens = tokenize(texts, place % 2 == 0, lexicon.abbreviations)
+        article = tokens.text // 2
+        line = (np.arange(len(article)) - np.searchsorted(article, article)).astype(np.int32)
+        hits = lexicon.find(tokens)
+        return cls(texts, lexicon, tokens, article, line, hits, read_statements(hits, lexicon, line == 0))
+
+    @property
+    def size(self) -> int:
+        return len(self.texts) // 2
+
+    def basket_strength(self) -> NDArray[np.float64]:
+        """Evidence by article and basket, over what a text of that length needs to belong."""
+        hits = self.hits.where(self.lexicon.basket[self.hits.term] >= 0)
+        cells = self.article[hits.sentence] * len(BASKETS) + self.lexicon.basket[hits.term]
+        emphasis = _EMPHASIS.take(self.line[hits.sentence], mode="clip")
+        needed = 2 + np.bincount(self.article, np.diff(self.tokens.bounds), self.size)[:, None] / 75
+
+        def total(weights: NDArray[np.float64]) -> NDArray[np.float64]:
+            return np.bincount(cells, weights, self.size * len(BASKETS)).reshape(self.size, -1) / needed
+
+        strength = total(emphasis * self.lexicon.evidence[hits.term])
+        # "Wholesale prices" means prices in general where no other basket's goods are spoken of.
+        unclaimed = (strength[:, :-1] < 1).all(axis=1)
+        strength[unclaimed, -1] = total(emphasis)[unclaimed, -1]
+        return strength
+
+    def direction(self, tense: int | None = None) -> NDArray[np.int8]:
+        """Each sentence votes with its weightiest statement. A headline that speaks of prices settles the matter.
+
+        Supply votes only in an article that says nothing of prices.
+        """
+        said = self.statements
+        article, priced = self.article[said.sentence], said.subject <= Role.GOODS
+        votes = priced | ((said.subject != Role.TRADE) & (np.bincount(article, priced, self.size)[article] == 0))
+        voters = np.flatnonzero(votes if tense is None else votes & (said.tense == tense))
+        voters = voters[np.lexsort((-said.weight[voters], said.sentence[voters]))]
+        voters = voters[np.diff(said.sentence[voters], prepend=-1) > 0]
+        article, line = article[voters], self.line[said.sentence[voters]]
+        weight = pl.select(line_weight(pl.lit(pl.Series(line)))).to_series().to_numpy() * said.weight[voters]
+        total = np.bincount(article, weight * said.sign[voters], self.size).astype(float)
+        settled = (line == 0) & (said.weight[voters] == 1)
+        total[article[settled]] = said.sign[voters[settled]]
+        return np.where(np.abs(total) > _FAINTEST_DIRECTION, np.sign(total), 0).astype(np.int8)
+
+    def sentences(self, scored: bool) -> pl.DataFrame:
+        said, count = self.statements, len(self.line)
+        role = self.lexicon.role[self.hits.term]
+        price = np.r_[self.hits.sentence[role == Role.PRICE], said.sentence[said.subject <= Role.GOODS]]
+        quantity = self.hits.sentence[(role >= Role.SUPPLY) & (role <= Role.TRADE)]
+        about = np.isin(np.arange(count), price) + 2 * np.isin(np.arange(count), quantity)
+        text, start = self.tokens.text, self.tokens.start
+        rows = pl.DataFrame(
+            {
+                "article": self.article.astype(np.uint32),
+                "line": self.line,
+                "text": self.texts.gather(text),
+                "start": start,
+                "length": np.where(np.diff(text, append=-1) == 0, np.diff(start, append=0), 2**31 - 1),
+                "about": pl.Series(["neither", "price", "quantity", "both"]).gather(about),
+            }
+        )
+        rows = rows[np.unique(said.sentence)] if scored else rows
+        sentence = pl.col("text").str.slice(pl.col("start"), pl.col("length")).str.replace_all(r"\s+", " ")
+        return rows.select("article", "line", sentence.str.strip_chars().alias("sentence"), "about")

@@ -1,0 +1,117 @@
+"""Cutting texts into sentences and words. A word is a 64-bit hash, so nothing after this step compares strings."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from pricevane.parallel.kernels import kernel
+from pricevane.tables.text import fold
+
+Hashes = NDArray[np.uint64]
+Indices = NDArray[np.int32]
+
+# A token's two lowest bits say what it is.
+WORD, NUMBER, MARK = np.uint64(0), np.uint64(1), np.uint64(2)
+KIND_BITS = np.uint64(3)
+MIXER = np.uint64(0x9E3779B97F4A7C15)
+_SPACE, _LOWER, _UPPER, _DIGIT, _MARK, _STOP, _DASH, _NEWLINE, _OTHER = range(9)
+_TABLE_SIZE = 0x2200  # characters past it count as letters
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """Sentence `n` is `hashes[bounds[n]:bounds[n + 1]]`. It starts at character `start[n]` of text `text[n]`."""
+
+    hashes: Hashes
+    bounds: Indices
+    text: Indices
+    start: Indices
+
+
+def tokenize(texts: pl.Series, whole: NDArray[np.bool_], abbreviations: Hashes) -> Tokens:
+    """A text marked `whole` is one sentence, whatever stops it holds. No sentence ends after an abbreviation."""
+    texts = texts.fill_null("")
+    letters = np.frombuffer("\0".join([*texts, "\0"]).encode("utf-32-le"), np.uint32)
+    ends = np.cumsum(texts.str.len_chars().to_numpy().astype(np.int64) + 1) - 1
+    hashes, sentences = np.empty(len(letters), np.uint64), np.empty((len(letters), 3), np.int32)
+    tokens, count = _cut(letters, ends, whole, *_characters(), abbreviations, hashes, sentences)
+    first, text, start = sentences[:count].T.copy()
+    return Tokens(hashes[:tokens], np.append(first, np.int32(tokens)), text, start)
+
+
+@cache
+def _characters() -> tuple[NDArray[np.uint8], Hashes]:
+    """Each character's class, and the code of its lower case without accents."""
+    classes, plain = np.full(_TABLE_SIZE, _LOWER, np.uint8), np.arange(_TABLE_SIZE, dtype=np.uint64)
+    for code, letter in enumerate(map(chr, range(_TABLE_SIZE))):
+        if letter.isalpha() and (letter.isupper() or code < 0x250):
+            classes[code], plain[code] = _UPPER if letter.isupper() else _LOWER, ord(fold(letter)[0])
+        elif letter.isspace() or not code:
+            classes[code] = _SPACE
+        elif not letter.isalpha() and (code < 0x100 or code >= 0x2000):
+            classes[code] = _OTHER
+    kinds = {_DIGIT: "0123456789", _MARK: ",;:%$£€₹₦/", _STOP: ".!?", _DASH: "-|\u2013\u2014", _NEWLINE: "\n"}
+    for kind, members in kinds.items():
+        classes[[ord(each) for each in members]] = kind
+    return classes, plain
+
+
+@kernel
+def _cut(
+    letters: NDArray[np.uint32],
+    ends: NDArray[np.int64],
+    whole: NDArray[np.bool_],
+    classes: NDArray[np.uint8],
+    plain: Hashes,
+    abbreviations: Hashes,
+    hashes: Hashes,
+    sentences: Indices,
+) -> tuple[int, int]:
+    def class_at(place: int) -> int:
+        return classes[letters[place]] if letters[place] < _TABLE_SIZE else _LOWER
+
+    tokens = count = 0
+    for text in range(len(ends)):
+        at = begin = ends[text - 1] + 1 if text else 0
+        fresh, length, word_end = True, 0, -1
+        while at < ends[text]:
+            start, kind, code = at, class_at(at), np.uint64(0)
+            at += 1
+            if kind == _SPACE:
+                continue
+            if kind <= _DIGIT:
+                at = start
+                while True:
+                    letter = letters[at]
+                    code = (code ^ (plain[letter] if letter < _TABLE_SIZE else np.uint64(letter))) * MIXER
+                    code ^= code >> np.uint64(29)
+                    at += 1
+                    after = class_at(at)
+                    if kind != _DIGIT:
+                        if after != _LOWER and after != _UPPER:
+                            break
+                    elif after != _DIGIT and not (letters[at] in (44, 46) and class_at(at + 1) == _DIGIT):  # "," "."
+                        break
+                code = code & ~KIND_BITS | (NUMBER if kind == _DIGIT else WORD)
+                length, word_end = at - start, at
+            elif kind == _MARK or letters[start] == 63:  # "?"
+                code = np.uint64(letters[start]) << np.uint64(2) | MARK
+            elif kind == _DASH and (word_end != start or letters[start] == 0x2014):
+                code = np.uint64(ord(";")) << np.uint64(2) | MARK
+            if code:
+                if fresh:
+                    sentences[count, 0], sentences[count, 1], sentences[count, 2] = tokens, text, start - begin
+                    count, fresh = count + 1, False
+                hashes[tokens] = code
+                tokens += 1
+            if whole[text]:
+                continue
+            if kind == _STOP and class_at(at) != _DIGIT and class_at(at) != _LOWER:  # scraped text drops the space
+                short = word_end == start and letters[start] == 46 and hashes[tokens - 1] & KIND_BITS == WORD
+                fresh = fresh or not (short and (length == 1 or hashes[tokens - 1] in abbreviations))
+            elif kind == _NEWLINE and class_at(at) in (_SPACE, _NEWLINE):  # a blank line or an indent, not a wrap
+                fresh = True
+    return tokens, count
