@@ -1,0 +1,141 @@
+"""pricevane.quotes"""
+
+import logging
+import os
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from hashlib import blake2b
+from typing import Unpack
+
+import polars as pl
+
+from pricevane.api.texts import TextOptions
+from pricevane.errors import InputError, require_choice
+from pricevane.posts.quotes.extraction import COLUMNS, extract, hashed
+from pricevane.posts.quotes.lexicon import load_lexicon
+from pricevane.posts.quotes.repeats import judge
+from pricevane.tables.text import quoted
+from pricevane.text.languages import PackFiles, pack_sources
+from pricevane.text.reading import SCHEMA, TextData, mentioning, read_texts
+
+RULES = ("auto", "paper")
+TABLES = ("quotes", "days", "authors")
+_BATCH_BYTES = 4_000_000  # of text, read at once
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Found:
+    """The quotations and, if they were counted, all posts by day (`date posts`) and by author (`author posts`)."""
+
+    quotes: pl.DataFrame
+    days: pl.DataFrame
+    authors: pl.DataFrame
+
+
+def quotes(
+    data: TextData,
+    *,
+    rules: str = "auto",
+    pack: PackFiles = None,
+    currency: str | None = None,
+    table: str = "quotes",
+    **options: Unpack[TextOptions],
+) -> pl.DataFrame:
+    """Every price quoted in posts or articles, per kilogram, litre or piece. `status` is "accepted" or the reason why not.
+
+    `currency` settles signs such as "Sh" and amounts without one. `table="days"` and `table="authors"` count all posts,
+    and the quotations among them, instead.
+    """
+    require_choice("--table", table, TABLES)
+    found = find_quotes(
+        data, rules=rules, pack=pack, currency=currency, count=() if table == "quotes" else [table], **options
+    )
+    if table == "quotes":
+        return found.quotes
+    key, posts = ("date", found.days) if table == "days" else ("author", found.authors)
+    rows = found.quotes.with_columns(date=pl.col("time").dt.date())
+    counts = rows.group_by(key).agg(quotes=pl.len(), accepted=(pl.col("status") == "accepted").sum())
+    joined = posts.join(counts, on=key, how="left", maintain_order="left")
+    return joined.with_columns(pl.col("posts", "quotes", "accepted").fill_null(0).cast(pl.Int64))
+
+
+def find_quotes(
+    data: TextData,
+    *,
+    rules: str = "auto",
+    pack: PackFiles = None,
+    currency: str | None = None,
+    count: Iterable[str] = (),
+    **options: Unpack[TextOptions],
+) -> Found:
+    """`quotes` with the counts named in `count`, "days" or "authors", all from one pass over the data."""
+    require_choice("--rules", rules, RULES)
+    if currency is not None and not re.fullmatch("[A-Za-z]{3}", currency):
+        raise InputError(f"--currency is {quoted(currency)}. Give a code of three letters, such as TZS.")
+    sources, counted = pack_sources(pack), set(count)
+    food = load_lexicon(sources).food
+    secret = os.environ.get("PRICEVANE_SALT")
+    key = blake2b(secret.encode(errors="replace")).digest() if secret else b""
+    tallies = {"days": _Tally("date", pl.col("time").dt.date()), "authors": _Tally("author", pl.col("author"))}
+
+    def about_food() -> Iterator[pl.DataFrame]:
+        for batch in read_texts(data, containing=None if counted else food, **options):
+            for name in counted:
+                tallies[name].add(batch)
+            yield batch.filter(mentioning(batch, food)) if counted else batch
+
+    read = partial(extract, sources=sources, rules=rules, currency=currency and currency.upper(), key=key)
+    parts, posts = [], 0
+    for batch in _resized(about_food()):
+        parts.append(read(batch).with_columns(pl.col("post").cast(pl.Int64) + posts))
+        posts += batch.height
+    rows = judge(pl.concat(parts), rules).select(COLUMNS)
+    _report(rows)
+    authors = tallies["authors"].total().drop_nulls()
+    authors = authors.with_columns(hashed(authors["author"], key)).sort("posts", "author", descending=[True, False])
+    return Found(rows, tallies["days"].total().sort("date"), authors)
+
+
+class _Tally:
+    """Posts by one key, in memory that grows with the keys and not with the posts."""
+
+    def __init__(self, name: str, key: pl.Expr) -> None:
+        self.name, self.key = name, key.alias(name)
+        self.parts: list[pl.DataFrame] = []
+        self.add(SCHEMA.to_frame())
+
+    def add(self, batch: pl.DataFrame) -> None:
+        self.parts.append(batch.group_by(self.key).agg(posts=pl.len().cast(pl.Int64)))
+        if sum(part.height for part in self.parts[1:]) > max(self.parts[0].height, 500_000):
+            self.parts = [self.total()]
+
+    def total(self) -> pl.DataFrame:
+        return pl.concat(self.parts).group_by(self.name).sum()
+
+
+def _resized(batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    """Batches of about the same length of text, and at least one: each costs a fixed time, and its tokens cost memory."""
+    waiting, size, given = [SCHEMA.to_frame()], 0, False
+    length = pl.sum_horizontal(pl.col("title", "text").str.len_bytes().cast(pl.Int64))
+    for batch in batches:
+        numbered = batch.with_columns(part=length.cum_sum() // _BATCH_BYTES)
+        for part in numbered.partition_by("part", include_key=False):
+            waiting.append(part)
+            size += part.select(length.sum()).item()
+            if size >= _BATCH_BYTES * 0.9:
+                yield pl.concat(waiting, rechunk=True)
+                waiting, size, given = [SCHEMA.to_frame()], 0, True
+    if len(waiting) > 1 or not given:
+        yield pl.concat(waiting, rechunk=True)
+
+
+def _report(rows: pl.DataFrame) -> None:
+    counts = dict(rows.group_by("status").len().sort("len", "status", descending=[True, False]).rows())
+    accepted = counts.pop("accepted", 0)
+    reasons = ", ".join(f"{count:,} {reason}" for reason, count in counts.items())
+    log.info(
+        "%s of %s quotations accepted.%s", f"{accepted:,}", f"{rows.height:,}", reasons and f" The others: {reasons}."
+    )

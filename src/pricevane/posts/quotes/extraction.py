@@ -1,0 +1,88 @@
+"""The quotations in one batch of texts. A pure function, so that batches can be read anywhere and in any order."""
+
+from hashlib import blake2b
+
+import polars as pl
+
+from pricevane.posts.quotes import meanings
+from pricevane.posts.quotes.amounts import mark_money
+from pricevane.posts.quotes.lexicon import Lexicon, load_lexicon
+from pricevane.posts.quotes.shapes import in_context
+from pricevane.posts.quotes.subjects import with_subjects
+from pricevane.posts.quotes.tokens import tokenise
+from pricevane.posts.quotes.units import with_units
+
+COLUMNS = (
+    *("id", "time", "author", "commodity", "price", "unit", "currency", "status", "variety", "kind", "tense", "place"),
+    *("low", "high", "unit_stated", "followers", "text_hash"),
+)
+# What copies of a text differ in: the retweet's mark, links, handles, closing hashtags, and phone or serial numbers.
+_TRIMMINGS = r"^rt |https?://[^ \n]+|@[a-z0-9_]+|(?:#[^ \n]+\s*)+$|[0-9]{8,}"
+
+
+def extract(
+    texts: pl.DataFrame,
+    sources: tuple[tuple[str, str], ...] = (),
+    rules: str = "auto",
+    currency: str | None = None,
+    key: bytes = b"",
+) -> pl.DataFrame:
+    """One row for each amount of money in a text that names a food: COLUMNS, then `post` and `template`.
+
+    `texts` is a batch from `read_texts`, and `post` a row of it. `sources` are the user's packs, and `key` salts the
+    authors' hashes.
+    """
+    lexicon = load_lexicon(sources)
+    words = pl.concat_str("title", "text", separator=" . ", ignore_nulls=True)
+    texts = texts.with_columns(text=words).with_row_index("row").filter(pl.col("text").str.contains(lexicon.amount))
+    found = _read(texts, lexicon, rules, currency)
+    posts = texts.with_row_index("post").join(found, on="post", how="semi", maintain_order="left")
+    if rules == "paper":
+        found, plain = _by_the_paper(found, posts), posts["text"]
+    else:
+        plain = posts["text"].str.to_lowercase().str.replace_all(_TRIMMINGS, "").str.replace_all(r"[\s[:punct:]]+", " ")
+        plain = plain.str.strip_chars()
+    posts = posts.with_columns(
+        author=hashed(posts["author"], key),
+        text_hash=hashed(plain),
+        template=plain.str.replace_all("[0-9][0-9 ]*", "").hash(),
+    )
+    return found.join(posts, on="post", maintain_order="left").select(*COLUMNS, "template", post="row")
+
+
+def hashed(texts: pl.Series, key: bytes = b"") -> pl.Series:
+    """Sixteen hexadecimal digits that are the same on every machine and in every version."""
+    digests = [each and blake2b(each.encode(), digest_size=8, key=key).hexdigest() for each in texts.to_list()]
+    return pl.Series(texts.name, digests, dtype=pl.String)
+
+
+def _read(texts: pl.DataFrame, lexicon: Lexicon, rules: str, currency: str | None) -> pl.DataFrame:
+    tokens = mark_money(tokenise(texts["text"], texts["time"], lexicon, look_alikes=rules != "paper"))
+    amounts = in_context(tokens, "money").with_columns(amount=pl.mean_horizontal("low", "value"))
+    amounts = meanings.with_setting(with_subjects(amounts, tokens, lexicon), tokens, lexicon)
+    amounts = with_units(amounts, tokens, lexicon, currency).with_columns(tense=meanings.tense())
+
+    def per_unit(amount: pl.Expr) -> pl.Expr:
+        return (amount / pl.col("size")).fill_nan(None).round_sig_figs(10)
+
+    return amounts.select(
+        *("post", "commodity", "variety", "unit", "unit_stated", "currency", "tense", "place"),
+        price=per_unit(pl.col("amount")),
+        low=per_unit(pl.col("low")),
+        high=pl.when(pl.col("low").is_not_null()).then(per_unit(pl.col("value"))),
+        kind=meanings.kind(),
+        status=meanings.status(tokens, lexicon),
+        signed=pl.col("sign").is_not_null(),
+    )
+
+
+def _by_the_paper(found: pl.DataFrame, posts: pl.DataFrame) -> pl.DataFrame:
+    """The paper's cleaning of single texts: no "naik", and one price only."""
+    rising = posts.filter(pl.col("text").str.contains(r"(?i)\bnaik\b"))["post"]
+    reasons = {
+        "no commodity": pl.col("commodity").is_null(),
+        "no unit": ~pl.col("signed") & ~pl.col("unit_stated"),
+        "naik": pl.col("post").is_in(rising.implode()),
+        "several prices": (pl.len().over("post") > 1) | pl.col("low").is_not_null(),
+    }
+    return found.with_columns(status=meanings.first_reason(reasons))

@@ -1,0 +1,94 @@
+"""Which commodity each amount is the price of."""
+
+import polars as pl
+
+from pricevane.posts.quotes.lexicon import Lexicon
+from pricevane.posts.quotes.shapes import CODES, after, before, first_after, in_context, last_before, value_at
+from pricevane.posts.quotes.tokens import meaning
+
+_LONGEST_LIST = 4  # of commodities that share one price
+_CARRY = 40  # tokens over which a commodity carries into a later sentence
+
+
+def with_subjects(amounts: pl.DataFrame, tokens: pl.DataFrame, lexicon: Lexicon) -> pl.DataFrame:
+    """Add `commodity`, `variety`, and `named`, the position of its name. An amount shared by a list is repeated."""
+    goods = in_context(tokens, "food", "other_goods")
+    amounts = _listed(_nearest(amounts, goods), goods)
+    named = pl.col("named")
+    amounts = amounts.with_columns(
+        food=value_at(tokens, "entry", named),
+        is_food=value_at(tokens, "code", named) == CODES["food"],
+        graded=pl.coalesce(
+            first_after("UNIT? for [word food]{0,2} grade"),
+            last_before("grade [^grade money food other_goods]*"),
+            last_before("grade [word]? food [^grade money food other_goods]*"),
+            last_before("grade [^grade food other_goods comma and but]*"),
+        ),
+    )
+    food, grade = pl.col("food"), meaning(lexicon, "key", value_at(tokens, "entry", pl.col("graded")))
+    own = meaning(lexicon, "detail", food)
+    # "beras medium Rp13.000, premium Rp15.000": a grade replaces an earlier grade, but not a variety such as shallot.
+    is_grade = own.is_in(lexicon.entries.filter(name="grade")["key"].implode())
+    return amounts.with_columns(
+        commodity=pl.when("is_food").then(meaning(lexicon, "key", food)),
+        variety=pl.when("is_food").then(
+            pl.when(is_grade).then(pl.coalesce(grade, own)).otherwise(pl.coalesce(own, grade))
+        ),
+    )
+
+
+def _nearest(amounts: pl.DataFrame, goods: pl.DataFrame) -> pl.DataFrame:
+    between = "[word is sort grade kind about a quantity container unit of]{0,4}"
+    follows = first_after(f"UNIT? (?: [per a] container )? [for of] {between} GOODS")
+    has_own = after(f"UNIT? [for of] {between} GOODS [is price trade about reach]* money")
+    follows = pl.coalesce(
+        pl.when(~has_own).then(follows),
+        first_after(
+            "UNIT? trade [a quantity unit per_unit of is]{0,4} GOODS | to trade [a quantity unit of]{1,4} GOODS"
+        ),
+        # "Rs 20 onions, Rs 30 tomatoes"
+        pl.when(before("^ [^food other_goods]* (?: money .* )?")).then(first_after("UNIT? GOODS")),
+    )
+    earlier = goods.select(earlier="at", earlier_post="post", earlier_sentence="sentence")
+    amounts = amounts.join_asof(earlier, left_on="at", right_on="earlier", check_sortedness=False)
+    same_sentence = pl.col("earlier_sentence") == pl.col("sentence")
+    carried = (pl.col("earlier_post") == pl.col("post")) & (pl.col("at") - pl.col("earlier") <= _CARRY)
+    carried &= before("[price trade now move past] .* | ^ [is about]*") | after("UNIT")
+    # After one priced thing, a clause that opens with a name which no pack knows is about something else.
+    stranger = before(
+        "money [^food other_goods]* [BREAK] (?: is? price of )? is? word{1,2} [is trade about]* (?: [move reach]+ [to become from]? about* )?"
+    )
+    ahead = first_after("[^food other_goods semicolon but and]{0,16} GOODS")
+    return amounts.with_columns(
+        claims=follows,
+        named=pl.coalesce(
+            follows,
+            pl.when(same_sentence & ~stranger).then("earlier"),
+            pl.when(~same_sentence.fill_null(False)).then(
+                pl.coalesce(ahead, pl.when(carried & ~stranger).then("earlier"))
+            ),
+        ),
+    )
+
+
+def _listed(amounts: pl.DataFrame, goods: pl.DataFrame) -> pl.DataFrame:
+    """ "Onion and potato cost Rs 30 and Rs 20" pairs them off, and "cost Rs 30" gives both that price."""
+    claimed = pl.col("at").is_in(amounts["claims"].drop_nulls().implode())
+    joins = before("GOODS grade? (?: comma | comma? and ) [grade word]?") & ~claimed.shift(fill_value=False)
+    goods = goods.with_columns(group=(~joins).cum_sum(), closed=joins & before("and [grade word]?"))
+    lists = goods.filter(pl.col("closed").last().over("group")).group_by("group").agg(members="at", named=pl.last("at"))
+    chained = before("money UNIT? (?: comma | comma? and ) about?")
+    amounts = amounts.with_columns(chain=(~chained).cum_sum()).join(
+        lists, on="named", how="left", maintain_order="left"
+    )
+    members, size = pl.col("members"), pl.col("members").list.len()
+    rank, length = pl.int_range(pl.len()).over("chain"), pl.len().over("chain")
+    shared = (length == 1) & (size <= _LONGEST_LIST) & (pl.min("at").over("named") - pl.col("named") <= 12)
+    named = (
+        pl.when(length == size)
+        .then(members.list.slice(rank, 1))
+        .when(shared)
+        .then(members)
+        .otherwise(pl.concat_list("named"))
+    )
+    return amounts.with_columns(named=named).explode("named").drop("members", "group", "chain")

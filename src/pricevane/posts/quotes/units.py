@@ -1,0 +1,128 @@
+"""Each amount's unit and currency, and so its price per kilogram, litre or piece."""
+
+import polars as pl
+
+from pricevane.posts.quotes.lexicon import Lexicon
+from pricevane.posts.quotes.shapes import CODES, after, before, first_after, last_before, value_at
+from pricevane.posts.quotes.tokens import meaning
+
+_LARGEST_PACK = 120  # kg or litres; a larger quantity is a whole load, and its price a total
+_LEEWAY = 5  # a price with a stated unit may be this many times outside the usual range
+
+
+def with_units(amounts: pl.DataFrame, tokens: pl.DataFrame, lexicon: Lexicon, currency: str | None) -> pl.DataFrame:
+    """Add `unit`, `size` (how many of it the amount buys), `unit_stated`, `currency`, `total` and `plausible`."""
+    amounts = _currencies(_stated(amounts, tokens, lexicon), lexicon, currency)
+    low, high = _usual_range(lexicon, pl.col("currency"))
+    amounts = amounts.with_columns(least=low, most=high, usual=meaning(lexicon, "usual_unit", pl.col("food")))
+
+    def is_usual(size: pl.Expr) -> pl.Expr:
+        return (pl.col("amount") / size).is_between("least", "most")
+
+    # "From Rs 900 to Rs 1,200 a quintal" names its unit once.
+    stated = pl.col("unit").is_not_null()
+    options = []
+    for same in (["sentence", "commodity"], ["sentence"]):
+        for fill in (pl.Expr.backward_fill, pl.Expr.forward_fill):
+            near = pl.all_horizontal(fill(pl.when(stated).then(each)) == pl.col(each) for each in same)
+            unit, size, amount = (fill(pl.when(stated).then(each)) for each in ("unit", "size", "amount"))
+            alike = (pl.col("amount") / amount).is_between(1 / 8, 8)
+            fits = (
+                alike | is_usual(size)
+                if "commodity" in same
+                else is_usual(size) & (unit == pl.col("usual")) & size.is_in([1.0, 100.0])
+            )
+            options.append((near & fits, unit, size))
+    unit = pl.coalesce("unit", *(pl.when(fits).then(unit) for fits, unit, _ in options))
+    size = pl.coalesce("size", *(pl.when(fits).then(size) for fits, _, size in options), 1.0)
+    amounts = amounts.with_columns(unit=unit, size=size, unit_beside=stated)
+    price = pl.col("amount") / pl.col("size")
+    comparable = (pl.col("unit") == pl.col("usual")) | (
+        pl.col("unit").is_in(["kg", "l"]) & (pl.col("usual") != "piece")
+    )
+    far_off = comparable & ~price.is_between(pl.col("least") / _LEEWAY, pl.col("most") * _LEEWAY)
+    return amounts.with_columns(
+        unit=pl.coalesce("unit", pl.when(is_usual(pl.lit(1.0)), "is_food").then("usual")),
+        unit_stated=stated,
+        plausible=~far_off.fill_null(False) & (price > 0) & price.is_finite(),
+    )
+
+
+def _stated(amounts: pl.DataFrame, tokens: pl.DataFrame, lexicon: Lexicon) -> pl.DataFrame:
+    lead = "close? mark? (?: [grade kind] | open [is about]* money close )?"
+    measure = "[unit per_unit quantity]"
+    weighed = pl.coalesce(
+        first_after(f"{lead} [per a for by] [a per is]? word? container [of word open food]{{0,3}} quantity"),
+        first_after(f"{lead} (?: [per a by] | for [a per is]? )? per? {measure}"),
+    )
+    packed = first_after(f"{lead} [per a for by] a? word? container")
+    quiet = "[^money unit per_unit quantity lot semicolon]"
+    earlier = pl.coalesce(
+        last_before(f"[per_unit quantity] {quiet}{{0,14}}"),
+        last_before(f"[^quantity] [per a] unit {quiet}{{0,14}}") + 2,
+        last_before(f"^ [per a] unit {quiet}{{0,14}}") + 1,
+        last_before(f"unit of food {quiet}{{0,8}} | unit [is price now]*"),
+    )
+    # A unit just after the previous amount is that amount's.
+    taken = before(f"money {lead} [per a for by]{{0,2}} (?: container [of word]{{0,2}} )? {measure} {quiet}*")
+    earlier = pl.when(~taken).then(earlier)
+    boxed = pl.when(~before(f"money [per a for by] a? container {quiet}*")).then(
+        last_before(f"container [of per] [word grade]? food {quiet}{{0,10}} | container [is price now trade]*")
+    )
+    amounts = amounts.with_columns(weighed=weighed, packed=packed, earlier=earlier, boxed=boxed)
+    is_quantity = value_at(tokens, "code", pl.col("earlier")) == CODES["quantity"]
+    small = value_at(tokens, "value", pl.col("earlier")) <= _LARGEST_PACK
+    # A weight that stands before another commodity's name is not this one's.
+    ours = ~before(
+        "[quantity unit per_unit] [^money]* food [^money quantity]* [BREAK] [^money quantity]* food [^money quantity]*"
+    )
+    usable = ours & (small | ~is_quantity) & (pl.col("packed").is_null() | is_quantity)
+    at = pl.coalesce("weighed", pl.when(usable).then("earlier"), "packed", "boxed")
+    amounts = amounts.with_columns(unit_at=at, load=is_quantity & ~small & before("quantity [^comma]{0,6}"))
+    at = pl.col("unit_at")
+    other = after(f"{lead} (?: per [other_unit span word counted] | [a for] a? other_unit | a span (?: $ | [^past] ) )")
+    return amounts.with_columns(
+        unit=meaning(lexicon, "key", value_at(tokens, "entry", at)),
+        size=value_at(tokens, "value", at),
+        total=(pl.col("weighed").is_null() & pl.col("packed").is_null())
+        & (
+            other | pl.col("load") | before("lot [^money]{0,8} | other_unit [^money comma]{0,5}") | after("for is? lot")
+        ).fill_null(False),
+    )
+
+
+def _usual_range(lexicon: Lexicon, currency: pl.Expr) -> tuple[pl.Expr, pl.Expr]:
+    ranges = {f"{code} {food}": each for code, foods in lexicon.usual_prices.items() for food, each in foods.items()}
+
+    def bound(side: int) -> pl.Expr:
+        bounds = {key: each[side] for key, each in ranges.items()}
+        keys = (currency + " " + pl.col("commodity"), currency + " any")
+        return pl.coalesce(key.replace_strict(bounds, default=None, return_dtype=pl.Float64) for key in keys)
+
+    return bound(0), bound(1)
+
+
+def _currencies(amounts: pl.DataFrame, lexicon: Lexicon, home: str | None) -> pl.DataFrame:
+    """A sign such as "Sh" has several meanings: the user's, the named place's, or the only one that fits the price."""
+    sign, post = pl.col("sign"), pl.col("post")
+    signed = pl.when(sign.is_not_null()).then(post)
+    nearby = pl.coalesce(
+        pl.when(signed.forward_fill() == post).then(sign.forward_fill()),
+        pl.when(signed.backward_fill() == post).then(sign.backward_fill()),
+    )
+    amounts = amounts.with_columns(signs=meaning(lexicon, "key", nearby))
+    unsigned = pl.lit(home) if home else meaning(lexicon, "home", pl.col("food"))
+    amounts = amounts.with_columns(choices=pl.coalesce("signs", unsigned).str.split(" "))
+    choices = pl.col("choices")
+    open_ = amounts.with_row_index("row").filter(choices.list.len() > 1).explode("choices")
+    fits = (pl.col("amount") / pl.col("size").fill_null(1)).is_between(*_usual_range(lexicon, choices))
+    settled = open_.filter(fits).filter(pl.len().over("row") == 1)
+    fitting = pl.repeat(None, amounts.height, dtype=pl.String, eager=True).scatter(settled["row"], settled["choices"])
+    given = [pl.lit(home, pl.String), pl.col("place_currency")]
+    return amounts.with_columns(
+        currency=pl.coalesce(
+            *(pl.when(choices.list.contains(each)).then(each) for each in given),
+            fitting,
+            pl.when(pl.col("signs").is_not_null() | (choices.list.len() == 1)).then(choices.list.first()),
+        ).replace("", None)
+    )

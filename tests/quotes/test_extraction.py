@@ -1,0 +1,172 @@
+"""Sentences written for these tests, each with what a reader would take from it."""
+
+from datetime import datetime
+
+import polars as pl
+import pytest
+
+import pricevane
+from pricevane.posts.quotes.extraction import extract
+from pricevane.text.reading import read_texts
+
+# A quotation is "commodity price/unit currency", with its status unless that is "accepted".
+CASES = {
+    "Harga beras hari ini Rp13.450 per kg": ["rice 13450/kg IDR"],
+    "cabe rawit udah 79rb sekilo": ["chilli 79000/kg IDR"],
+    "telor 28k/kg di warung sebelah": ["egg 28000/kg IDR"],
+    "Bamer Rp 35,5 ribu perkilo": ["onion 35500/kg IDR"],
+    "gula pasir rp14,000/kgnya": ["sugar 14000/kg IDR"],
+    "harga tomat 8rb-an": ["tomato 8000/kg IDR"],
+    "harga gula 9k di sini": ["sugar 9000/kg IDR"],
+    "Daging ayam dijual tiga puluh lima ribu rupiah per kilo": ["chicken 35000/kg IDR"],
+    "daging sapi seratus dua puluh ribu sekilo": ["beef 120000/kg IDR"],
+    "Beras Rp 62.500/5kg": ["rice 12500/kg IDR"],
+    "beras 5 kg harganya Rp70.000,-": ["rice 14000/kg IDR"],
+    "Sekilo bawang putih sekarang 40 ribu": ["garlic 40000/kg IDR"],
+    "cabai Rp7.000 per ons": ["chilli 70000/kg IDR"],
+    "Jagung Rp550.000 per kwintal": ["maize 5500/kg IDR"],
+    "ayam kampung Rp 65.000 per ekor": ["chicken 65000/piece IDR"],
+    "Minyak goreng Rp. 17.000": ["cooking oil 17000/l IDR"],
+    "beras Rp10. 000 per liter": ["rice 10000/l IDR"],
+    "Cabai merah Rp46.850 ribu per kg": ["chilli 46850/kg IDR"],
+    "tomat Rp14.000-15.000 per kg": ["tomato 14500/kg IDR"],
+    "kentang 8-9 ribu sekilo": ["potato 8500/kg IDR"],
+    "wortel Rp8 ribu hingga Rp10 ribu per kg": ["carrot 9000/kg IDR"],
+    "Telur naik dari Rp26.000 menjadi Rp29.000 per kg": ["egg 26000/kg IDR past", "egg 29000/kg IDR"],
+    "Gula Rp18.000 per kg dari sebelumnya Rp17.000": ["sugar 18000/kg IDR", "sugar 17000/kg IDR past"],
+    "Cabai naik Rp6.000 per kg": ["chilli 6000/kg IDR change"],
+    "Cabai naik hingga Rp90.000 per kg": ["chilli 90000/kg IDR"],
+    "Cabe mahal banget. Sekarang 80rb sekilo": ["chilli 80000/kg IDR"],
+    "Beras dan gula masing-masing Rp13.000 dan Rp17.000 per kg": ["rice 13000/kg IDR", "sugar 17000/kg IDR"],
+    "HET beras medium Rp12.500 per kg": ["rice 12500/kg IDR capped"],
+    "Beras dijual Rp14.000/kg, di atas HET Rp12.500/kg": ["rice 14000/kg IDR", "rice 12500/kg IDR capped"],
+    "Beras SPHP Rp11.000 per kg": ["rice 11000/kg IDR subsidised"],
+    "Gabah laku Rp6.800 per kg": ["paddy 6800/kg IDR raw crop"],
+    "Cabai diprediksi Rp100.000 per kg": ["chilli 100000/kg IDR predicted"],
+    "Menteri membantah beras Rp25.000 per kg": ["rice 25000/kg IDR denied"],
+    "Harga beras di Jepang Rp28.000 per kg": ["rice 28000/kg IDR abroad"],
+    "nasi ayam Rp15.000 per porsi": ["None 15000/None IDR other goods"],
+    "Impor beras 330 ribu ton tiba": [],
+    "Beras Rp13.000/kg, dapatkan di Shopee": ["rice 13000/kg IDR advert"],
+    "RT @a: harga cabai di pasar tadi Rp 8…": ["chilli 8/None IDR cut off"],
+    "Onions sell at Rs.80 a kg. Tomatoes cost ₹35 per kilo.": ["onion 80/kg INR", "tomato 35/kg INR"],
+    "Potato fetched 50 paise a kg": ["potato 0.5/kg INR"],
+    "Tomato is down to Re1/kg": ["tomato 1/kg INR"],
+    "Onion costs Rs twenty-five a kilo": ["onion 25/kg INR"],
+    "Garlic sold for Rs 1,20,000 a tonne": ["garlic 120/kg INR"],
+    "Onion went from Rs 900 to Rs 1,400 a quintal": ["onion 9/kg INR past", "onion 14/kg INR"],
+    "Onion rose by Rs 10 to Rs 45 a kg": ["onion 10/kg INR change", "onion 45/kg INR"],
+    "Onion jumped up to Rs 45 a kg": ["onion 45/kg INR"],
+    "Rice is between Rs 40 and Rs 50 a kg": ["rice 45/kg INR"],
+    "Rice prices range from Rs 40 to Rs 50 a kg": ["rice 45/kg INR"],
+    "Tomatoes fetch Rs 300 per 15 kg box": ["tomato 20/kg INR"],
+    "I paid Rs 30 a kg for onions and Rs 22 for potatoes": ["onion 30/kg INR", "potato 22/kg INR"],
+    "Onion and tomato both cost Rs 60 a kg": ["onion 60/kg INR", "tomato 60/kg INR"],
+    "Onion is Rs 60 a kg, kohlrabi Rs 25": ["onion 60/kg INR", "None 25/None INR no commodity"],
+    "Eggs cost Rs 72 a dozen": ["egg 6/piece INR"],
+    "Last year onions cost Rs 20 a kg but now they are Rs 70": ["onion 20/kg INR past", "onion 70/kg INR"],
+    "Onion was Rs 20 a kg in January": ["onion 20/kg INR past"],
+    "Onion is Rs 20 a kg in June": ["onion 20/kg INR"],
+    "Onion has been Rs 20 a kg since January": ["onion 20/kg INR"],
+    "Onion may touch Rs 100 a kg": ["onion 100/kg INR predicted"],
+    "Onion growers want Rs 20 a kg": ["onion 20/kg INR wished"],
+    "The cost of production of onion is Rs 9 a kg": ["onion 9/kg INR not a price"],
+    "Onions worth Rs 4-5 lakh were lost": ["onion 450000/None INR not a price"],
+    "Onion is Rs 9,000 a kg": ["onion 9000/kg INR implausible"],
+    "Onion touched Rs 2,600": ["onion 2600/None INR no unit"],
+    "Rice costs 83 rupees ($1) a kilogram": ["rice 83/kg INR", "rice 1/kg USD conversion"],
+    "A 2kg packet of maize flour retails at Sh180, down from Sh230": [
+        "maize flour 90/kg KES",
+        "maize flour 115/kg KES past",
+    ],
+    "A 2-kg packet of unga is now KSh 150": ["maize flour 75/kg KES"],
+    "Maize is selling at KSh 4,500 per 90kg bag": ["maize 50/kg KES"],
+    "Milk is 60/- a litre in Nakuru": ["milk 60/l KES"],
+    "An egg costs Sh15": ["egg 15/piece KES"],
+    "A tray of eggs goes for Ksh450": ["egg 450/tray KES"],
+    "A 50kg bag of rice that cost N60,000 now sells for ₦95,000": ["rice 1200/kg NGN past", "rice 1900/kg NGN"],
+    "50kg bag of rice is now 80k": ["rice 1600/kg NGN"],
+    "Beans sell for ₦70,000-75,000 per 50kg bag": ["beans 1450/kg NGN"],
+    "A derica of beans is N800": ["beans 800/derica NGN"],
+    "A basket of tomatoes now costs 25,000 naira": ["tomato 25000/basket NGN"],
+    "Bei ya sukari ni shilingi 170 kwa kilo": ["sugar 170/kg KES"],
+    "Unga kilo mbili ni shilingi 200": ["maize flour 100/kg KES"],
+    "Gunia la kilo 90 la mahindi linauzwa Sh3,600": ["maize 40/kg KES"],
+    "Mchele unauzwa shilingi elfu mbili na mia tano kwa kilo": ["rice 2500/kg TZS"],
+    "Kilo moja ya nyanya ni shilingi mia moja na hamsini": ["tomato 150/kg KES"],
+    "Bei ya maharagwe imepanda kutoka Sh120 hadi Sh160 kwa kilo": ["beans 120/kg KES past", "beans 160/kg KES"],
+    "Bei ya sukari imepanda kwa shilingi 20": ["sugar 20/kg KES change"],
+    "Mafuta ya kupikia lita moja 300/=": ["cooking oil 300/l KES"],
+    "I love onions": [],
+}
+
+
+def posts(*texts):
+    return pl.DataFrame({"time": datetime(2024, 6, 15), "text": list(texts)})
+
+
+def described(rows):
+    return [
+        f"{row['commodity']} {row['price']:g}/{row['unit']} {row['currency']} {row['status']}".removesuffix(" accepted")
+        for row in rows.to_dicts()
+    ]
+
+
+@pytest.fixture(scope="module")
+def found():
+    return pricevane.quotes(posts(*CASES))
+
+
+@pytest.mark.parametrize(("row", "text"), enumerate(CASES))
+def test_sentence(found, row, text):
+    assert described(found.filter(id=str(row))) == CASES[text]
+
+
+def test_a_text_is_read_the_same_whatever_its_neighbours(found):
+    backwards = pricevane.quotes(posts(*reversed(CASES)))
+    assert backwards.drop("id").sort("text_hash", "price").equals(found.drop("id").sort("text_hash", "price"))
+
+
+def test_kind_place_variety_and_range():
+    rows = pricevane.quotes(
+        posts(
+            "Onion is Rs 20 a kg in the wholesale market in Nasik and Rs 40-50 in retail shops in Bangalore",
+            "Harga cabe rawit di tingkat petani Kediri Rp30.000/kg",
+            "Beras medium Rp13.000 per kg, premium Rp15.000",
+            "Potato closed at Rs 900 a quintal",
+        )
+    )
+    assert rows.select("kind", "place", "variety", "low", "high").rows() == [
+        ("wholesale", "Nashik", None, None, None),
+        ("retail", "Bengaluru", None, 40, 50),
+        ("farm gate", "Kediri", "bird's eye", None, None),
+        ("unknown", None, "medium", None, None),
+        ("unknown", None, "premium", None, None),
+        ("wholesale", None, None, None, None),
+    ]
+
+
+def test_currency_option_settles_only_shared_signs():
+    rows = pricevane.quotes(posts("Rice is Rs 300 a kg", "Rice is ₹60 a kg", "rice 280 per kg"), currency="pkr")
+    assert rows["currency"].to_list() == ["PKR", "INR", "PKR"]
+
+
+def test_odd_texts_break_nothing():
+    odd = [
+        "",
+        None,
+        "rice " * 5000 + "Rs 40 a kg",
+        "rice Rs 0 per 0 kg",
+        "beras Rp" + "9" * 400,
+        "ribu beras",
+        "rice \x01 Rs",
+    ]
+    rows = pricevane.quotes(posts(*odd))
+    assert described(rows.filter(status="accepted")) == ["rice 40/kg INR"]
+    assert rows["price"].drop_nulls().is_finite().all()
+
+
+def test_batches_can_be_read_apart():
+    batch = next(read_texts(posts(*CASES)))
+    apart = pl.concat([extract(batch[:30]), extract(batch[30:])])
+    assert apart.drop("post").equals(extract(batch).drop("post"))
