@@ -7,12 +7,12 @@ import numpy as np
 import polars as pl
 import pytest
 from markets_data import country, months, series, walk
-from scipy.stats import norm
+from scipy.stats import laplace
 
 import pricevane
 from pricevane import InputError, Prediction
 from pricevane.forecasting.running import Forecast
-from pricevane.models.base import NORMAL_SCORES
+from pricevane.models.base import BOUNDS
 
 
 class TenPercentUp:
@@ -116,10 +116,10 @@ def test_bad_options_name_themselves(options, message):
         pricevane.forecast(three_markets(), **options)
 
 
-def test_chances_agree_with_the_bounds_and_follow_the_normal_curve():
-    scores = np.linspace(-2.5, 2.5, 21)
-    forecast = Forecast(np.full((1, 21), 50.0), np.tile(0.1 * NORMAL_SCORES, (1, 21, 1)), None, None)
-    assert forecast.chance_above(50 * np.exp(0.1 * scores)[None])[0] == pytest.approx(norm.sf(scores), abs=0.012)
+def test_chances_agree_with_the_bounds_and_follow_a_laplace_curve():
+    scores = np.linspace(-5, 5, 21)
+    forecast = Forecast(np.full((1, 21), 50.0), np.tile(0.1 * laplace.ppf(list(BOUNDS.values())), (1, 21, 1)), None, None)
+    assert forecast.chance_above(50 * np.exp(0.1 * scores)[None])[0] == pytest.approx(laplace.sf(scores))
     assert forecast.chance_above(forecast.bounds()["upper_80"]) == pytest.approx(0.1)
     assert forecast.chance_above(np.full((1, 21), -3.0)) == pytest.approx(1)
 

@@ -37,16 +37,16 @@ class Forecast:
     def chance_above(self, prices: Floats) -> Floats:
         """The chance of an outcome at or above `prices`; 0 where they are NaN.
 
-        The log odds run straight between the median and the bounds, and on past the outer ones.
+        The tail falls exponentially from the median to each bound and on past the outer ones, as in a Laplace
+        distribution: most prices move very little and a few move a lot.
         """
         offset = np.log(np.maximum(prices, 0) / self.median)
         high = offset > 0
         inner, outer = (np.abs(np.where(high, self.offsets[:, :, -1 - at], self.offsets[:, :, at])) for at in (1, 0))
-        inner_odds, outer_odds = (np.log(BOUNDS[name] / (1 - BOUNDS[name])) for name in ("upper_80", "upper_95"))
-        distance = np.abs(offset)
-        beyond = inner_odds + (outer_odds - inner_odds) * (distance - inner) / np.maximum(outer - inner, 1e-12)
-        odds = np.where(distance < inner, inner_odds * distance / inner, beyond)
-        return np.asarray(np.nan_to_num(1 / (1 + np.exp(np.where(high, odds, -odds)))))
+        distance, inner_tail, outer_tail = np.abs(offset), BOUNDS["lower_80"], BOUNDS["lower_95"]
+        beyond = inner_tail * (outer_tail / inner_tail) ** ((distance - inner) / np.maximum(outer - inner, 1e-12))
+        tail = np.where(distance < inner, 0.5 * (inner_tail / 0.5) ** (distance / inner), beyond)
+        return np.asarray(np.nan_to_num(np.where(high, tail, 1 - tail)))
 
     def frame(self, panel: Panel) -> pl.DataFrame:
         """One row per series and step."""
