@@ -12,9 +12,21 @@ def deliver(digest: Digest, target: str) -> None:
     """Send to one of the settings' `targets`. Returns once it is accepted, and raises `DeliveryError` otherwise."""
     import apprise
 
-    with unlogged("apprise", "urllib3"):
-        sender = apprise.Apprise()
-        if not sender.add(secret(target, DeliveryError)):
-            raise DeliveryError(f"{target} does not hold an Apprise URL.")
-        if not sender.notify(digest.body, digest.title, body_format=apprise.NotifyFormat.TEXT):
-            raise DeliveryError(f"{target} did not accept the digest.")
+    url = secret(target, DeliveryError)
+    # Their logs and errors quote the URL and the server's answer, so none of it is passed on.
+    with unlogged("apprise", "urllib3", "oauthlib", "requests_oauthlib"):
+        sender = apprise.Apprise(asset=apprise.AppriseAsset(app_id="pricevane", app_desc="pricevane"))
+        if not sender.add(url):
+            raise DeliveryError(f"{target} does not hold a URL that Apprise knows. docs/notifications.md has examples.")
+        if len(sender) > 1:
+            raise DeliveryError(f"{target} holds {len(sender)} URLs. Give each its own variable, to be retried alone.")
+        service = sender[0]
+        if service.overflow_mode == apprise.OverflowMode.UPSTREAM:
+            # A service may refuse a long message on every try, and a split one could be delivered by halves.
+            service.overflow_mode = apprise.OverflowMode.TRUNCATE
+        with sender.notify(digest.body, digest.title, body_format=apprise.NotifyFormat.TEXT) as result:
+            if not result:
+                raise DeliveryError(
+                    f"{target} ({service.service_name}) could not be reached, or refused the digest. "
+                    f'To see why, run: apprise -vv -b test "${target}"'
+                )

@@ -1,6 +1,6 @@
 """One run's changes, in words."""
 
-import unicodedata
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -11,6 +11,10 @@ from pricevane.monitor.notifications.changes import Row, State, find_changes
 from pricevane.monitor.notifications.settings import NotificationSettings
 
 LONGEST_LABEL = 60
+# Control characters, and those that reverse the direction of what follows.
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+# Chat services make mentions and links of these even in plain text: @all, <!channel>, [words](link), https://link.
+_ACTIVE = re.compile(r"[@<]|\](?=\()|:(?=//)")
 
 
 @dataclass(frozen=True)
@@ -45,9 +49,9 @@ def compose(
     for heading, word, rows, line in sections:
         if rows:
             counts.append(f"{len(rows):,} {word}")
-            lines = [f"• {line(row)}" for row in rows[: settings.max_lines]]
+            lines = [f"- {line(row)}" for row in rows[: settings.max_lines]]
             if left := len(rows) - len(lines):
-                lines.append(f"• and {left:,} more")
+                lines.append(f"- and {left:,} more")
             paragraphs.append("\n".join([f"{heading}:", *lines]))
     return (Digest(f"Food prices: {', '.join(counts)}", "\n\n".join(paragraphs)) if counts else None), state
 
@@ -77,9 +81,11 @@ def _place(row: Row) -> str:
 
 
 def _labels(row: Row, *columns: str) -> list[str]:
-    return list(dict.fromkeys(label for name in columns if (label := _one_line(row.get(name) or ""))))
+    return list(dict.fromkeys(label for name in columns if (label := _inert(row.get(name) or ""))))
 
 
-def _one_line(label: str) -> str:
-    label = " ".join("".join(" " if unicodedata.category(each) == "Cc" else each for each in label).split())
-    return label if len(label) <= LONGEST_LABEL else f"{label[: LONGEST_LABEL - 1]}…"
+def _inert(label: str) -> str:
+    """One short line that looks the same, and that a zero-width space keeps from being anything but text."""
+    label = " ".join(_CONTROLS.sub(" ", label).split())
+    label = label if len(label) <= LONGEST_LABEL else f"{label[: LONGEST_LABEL - 3]}..."
+    return _ACTIVE.sub("\\g<0>\u200b", label)

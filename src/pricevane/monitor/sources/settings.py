@@ -5,24 +5,29 @@ from datetime import date
 from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
 
-from pricevane.monitor.sources.environment import Variable
+from pricevane.monitor.sources.countries import find_country
+from pricevane.monitor.sources.environment import Variable, secret
+from pricevane.monitor.sources.fetched import SourceError
 
 Holds = Literal["prices", "posts", "articles", "cpi", "covariates"]
 Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
 
+def _is_address(text: str, schemes: tuple[str, ...]) -> bool:
+    try:
+        parts = urlsplit(text)
+        return parts.scheme in schemes and bool(parts.hostname) and parts.port != 0 and text.isprintable()
+    except ValueError:  # its own message would quote the address
+        return False
+
+
 def _address(*schemes: str) -> AfterValidator:
     def check(text: str) -> str:
-        try:
-            parts = urlsplit(text)
-            sound = parts.scheme in schemes and bool(parts.hostname) and parts.port != 0
-        except ValueError:  # its own message would quote the address
-            sound = False
-        if not sound:
+        if not _is_address(text, schemes):
             raise ValueError(f"give a whole address, starting with {schemes[0]}://")
-        if parts.username or parts.password:
+        if "@" in urlsplit(text).netloc:
             raise ValueError("a password belongs in an environment variable: name one with url_env or token_env")
         return text
 
@@ -38,7 +43,19 @@ def _shaped(pattern: str, fix: str) -> AfterValidator:
     return AfterValidator(check)
 
 
+def _listed(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+def _known_country(name: str) -> str:
+    find_country(name)
+    return name
+
+
+CountryName = Annotated[Words, AfterValidator(_known_country)]
 Address = Annotated[Words, _address("https", "http")]
+Seconds = Annotated[float, Field(gt=0, le=3600)]
+Megabytes = Annotated[float, Field(gt=0, le=1_000_000)]
 Days = Annotated[int, Field(ge=1, le=90)]
 
 
@@ -48,23 +65,32 @@ class BaseSource(BaseModel):
     name: Words
 
 
-class FilesSource(BaseSource):
-    """Files, folders and patterns. `complete`: each file is its publisher's whole history, and not an addition."""
+class TableSource(BaseSource):
+    """`complete`: each file is its publisher's whole history, and not an addition to earlier ones."""
+
+    holds: Holds = "prices"
+    complete: bool = True
+
+    @property
+    def is_vintage(self) -> bool:
+        return self.complete and self.holds not in ("posts", "articles")
+
+
+class FilesSource(TableSource):
+    """Files, folders and patterns."""
 
     kind: Literal["files"] = "files"
-    holds: Holds = "prices"
-    paths: Annotated[list[Words], Field(min_length=1)]
-    complete: bool = True
+    paths: Annotated[list[Words], BeforeValidator(_listed), Field(min_length=1)]
 
 
 class RemoteSource(BaseSource):
     """The limits of one fetch. `timeout` is the longest silence, and `max_wait` the longest pause, in seconds."""
 
-    timeout: Annotated[float, Field(gt=0, le=3600)] = 60
+    timeout: Seconds = 60
     retries: Annotated[int, Field(ge=0, le=10)] = 3
     max_wait: Annotated[float, Field(ge=0, le=3600)] = 120
     max_minutes: Annotated[float, Field(gt=0, le=1440)] = 30
-    max_megabytes: Annotated[float, Field(gt=0, le=100_000)] = 1000
+    max_megabytes: Megabytes = 1000
 
 
 class AddressedSource(RemoteSource):
@@ -80,11 +106,15 @@ class AddressedSource(RemoteSource):
             raise ValueError("give either url or url_env")
         return self
 
+    def address(self) -> str:
+        address = self.url or secret(str(self.url_env), SourceError)
+        if not _is_address(address, ("https", "http")):
+            raise SourceError(f"{self.url_env} does not hold a whole address, starting with https://.")
+        return address
 
-class UrlSource(AddressedSource):
+
+class UrlSource(AddressedSource, TableSource):
     kind: Literal["url"] = "url"
-    holds: Holds = "prices"
-    complete: bool = True
 
 
 class FeedSource(AddressedSource):
@@ -99,23 +129,24 @@ class HdxSource(RemoteSource):
 
     kind: Literal["hdx"] = "hdx"
     holds: Literal["prices"] = "prices"
-    country: Words
+    country: CountryName
+    dataset: Words | None = None
     base_url: Address = "https://data.humdata.org"
 
 
 class FewsNetSource(RemoteSource):
     kind: Literal["fewsnet"] = "fewsnet"
     holds: Literal["prices"] = "prices"
-    country: Annotated[Words, _shaped("[A-Za-z]{2}", "give the country's two-letter ISO code, such as ET")]
+    country: CountryName
     since: date | None = None
-    token_env: Variable | None = None
+    timeout: Seconds = 300  # it builds the whole file before it answers
     base_url: Address = "https://fdw.fews.net"
 
 
 class FredSource(RemoteSource):
     kind: Literal["fred"] = "fred"
     holds: Literal["cpi", "covariates", "prices"] = "covariates"
-    series: Annotated[Words, _shaped(r"\w+", "give the id of one FRED series, such as CPIAUCNS")]
+    series: Annotated[Words, _shaped(r"[A-Za-z0-9_]{1,60}", "give the id of one FRED series, such as CPIAUCNS")]
     since: date | None = None
     base_url: Address = "https://fred.stlouisfed.org"
 
@@ -153,6 +184,7 @@ class BlueskySource(RemoteSource):
     words: Annotated[list[Words], Field(min_length=1)]
     languages: list[Words] = []
     hours: Annotated[float, Field(gt=0, le=24)] = 1
+    max_megabytes: Megabytes = 20_000  # every post passes through, and few are kept
     base_url: Annotated[Words, _address("wss", "ws")] = "wss://jetstream1.us-east.bsky.network"
 
 
@@ -168,3 +200,8 @@ Source = Annotated[
     | BlueskySource,
     Field(discriminator="kind"),
 ]
+
+
+def hdx_source(country: str) -> HdxSource:
+    """The source that `--country` stands for. An unknown country raises `InputError`."""
+    return HdxSource(name=f"wfp-{find_country(country).iso3.lower()}", country=country)

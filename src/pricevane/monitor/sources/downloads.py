@@ -1,0 +1,90 @@
+"""Tables on the web: a file's address, WFP on HDX, and FRED."""
+
+import re
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+
+import httpx
+from pydantic import BaseModel, TypeAdapter
+
+from pricevane.monitor.sources.addresses import conditions, next_conditions
+from pricevane.monitor.sources.countries import find_country
+from pricevane.monitor.sources.fetched import Cursor, Fetched, SourceError
+from pricevane.monitor.sources.settings import FredSource, HdxSource, UrlSource
+from pricevane.monitor.sources.vintages import judge
+from pricevane.monitor.sources.web import Web, endpoint, open_web, parse_json
+
+
+class _Resource(BaseModel):
+    name: str | None = None
+    url: str = ""
+    last_modified: str | None = None
+    size: int | None = None
+
+
+class _Dataset(BaseModel):
+    resources: list[_Resource]
+
+
+class _Answer(BaseModel):
+    result: _Dataset
+
+
+def fetch_url(source: UrlSource, cursor: Cursor, folder: Path) -> Fetched:
+    url = httpx.URL(source.address())
+    # The reader takes labels from a file's name, so it is kept, unless it is part of a secret.
+    name = PurePosixPath(url.path).name if source.url else ""
+    path = folder / (re.sub(r"[^\w .()-]", "_", name or source.name)[-100:].strip(". ") or "download")
+    with open_web(source, source.token_env) as web:
+        return _download(web, url, path, cursor, source.is_vintage)
+
+
+def fetch_fred(source: FredSource, cursor: Cursor, folder: Path) -> Fetched:
+    """Always the whole series: it is small, and a rebasing or seasonal revision changes all of it."""
+    url = endpoint(source.base_url, "/graph/fredgraph.csv", id=source.series, cosd=source.since)
+    with open_web(source) as web:
+        fetched = _download(web, url, folder / f"{source.series}.csv", cursor, True)
+    for path in fetched.files:
+        with path.open("rb") as file:
+            if not re.match(rb"(?i)(\xef\xbb\xbf)?(observation_)?date,", file.readline(100)):
+                raise SourceError(f"FRED's answer is not a table of {source.series}. Check the series' id.")
+    return fetched
+
+
+def fetch_hdx(source: HdxSource, cursor: Cursor, folder: Path) -> Fetched:
+    country = find_country(source.country)
+    dataset = source.dataset or country.dataset
+
+    def resources(response: httpx.Response, body: bytes) -> list[_Resource]:
+        if response.status_code == 404:
+            raise SourceError(
+                f'HDX has no data set "{dataset}". If WFP covers {source.country}, set dataset to the last part of '
+                "the address of its page there."
+            )
+        return parse_json(body, TypeAdapter(_Answer)).result.resources
+
+    with open_web(source) as web:
+        url = endpoint(source.base_url, "/api/3/action/package_show", id=dataset)
+        # Beside the prices are "... - Markets" and "QuickCharts: ... - Food Prices".
+        listed = web.read(url, resources, statuses=(200, 404))
+        prices = [each for each in listed if re.fullmatch(r"(?i)(?!quickcharts).*food prices\s*", each.name or "")]
+        if len(prices) != 1:
+            raise SourceError(
+                f'"{dataset}" has {len(prices)} files named Food Prices. Give the right one as a url source.'
+            )
+        (resource,) = prices
+        version = [resource.last_modified, resource.size]
+        if resource.last_modified and version == cursor.get("version"):
+            return Fetched((), cursor)
+        path = folder / f"wfp_food_prices_{country.iso3.lower()}.csv"
+        web.save(url.join(resource.url), path, {}, resource.size or 0)
+    fetched = judge(path, cursor, True)
+    return replace(fetched, cursor=fetched.cursor | {"version": version})
+
+
+def _download(web: Web, url: httpx.URL, path: Path, cursor: Cursor, complete: bool) -> Fetched:
+    response = web.save(url, path, conditions(cursor))
+    if response.status_code == 304:
+        return Fetched((), cursor)
+    fetched = judge(path, cursor, complete)
+    return replace(fetched, cursor=fetched.cursor | next_conditions(response))

@@ -1,0 +1,60 @@
+"""Whether a table's file is new, and whether it is whole. A file that only may be whole must withdraw nothing."""
+
+import hashlib
+import logging
+import zlib
+from pathlib import Path
+
+from pricevane.monitor.sources.fetched import Cursor, Fetched, SourceError
+
+log = logging.getLogger(__name__)
+_END_BYTES, _LAST_LINES = 1 << 16, 3
+# Zip, old Excel, Parquet and gzip: their readers notice a cut.
+_SEALED = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1", b"\x1f\x8b")
+
+
+def judge(path: Path, cursor: Cursor, complete: bool) -> Fetched:
+    """The file if it differs from the one at `cursor`. `complete` says that it should be a whole vintage."""
+    size = path.stat().st_size
+    with path.open("rb") as file:
+        start = file.read(_END_BYTES)
+        file.seek(max(size - _END_BYTES, 0))
+        end = file.read()
+        file.seek(0)
+        digest = hashlib.file_digest(file, "sha256").hexdigest()
+    if digest == cursor.get("sha256"):
+        return Fetched((), cursor)
+    if not start.removeprefix(b"\xef\xbb\xbf").strip():
+        raise SourceError(f"{path.name} is empty.")
+    if start.lstrip().lower().startswith((b"<!doctype html", b"<html")):
+        raise SourceError(f"{path.name} is a web page, not a table. It may be a login page, or a link to the file.")
+    if not complete or start.startswith(_SEALED):
+        return Fetched((path,), {"sha256": digest}, (path,) if complete else ())
+
+    lines = [line for line in end.splitlines() if line.strip()]
+    closed = end.rstrip(b"\0").endswith((b"\n", b"\r", b"]", b"}"))
+    # What is known of the last version that was not under suspicion.
+    known = cursor.get("known", {"size": 0, "closed": True})
+    lost_its_end = size < known["size"] and not _has_any(path, known["last_lines"])
+    if lost_its_end and known["closed"] and not closed:
+        raise SourceError(
+            f"{path.name} is cut off: it has shrunk, and stops within a line. Fetch it again or, if it is whole, "
+            "end it with a line break."
+        )
+    header_only = len(lines) == 1 and not start.lstrip().startswith((b"[", b"{"))
+    whole = not lost_its_end and not header_only and (closed or not known["closed"])
+    if not whole and known["size"]:
+        why = "has shrunk and lost its last rows" if lost_its_end else "does not end with a line break"
+        log.warning("%s %s, so it may be cut off. Its rows are read, and none is withdrawn.", path.name, why)
+    if not lost_its_end:
+        known = {"size": size, "closed": closed, "last_lines": [_mark(line) for line in lines[-_LAST_LINES:]]}
+    return Fetched((path,), {"sha256": digest, "known": known}, (path,) if whole else ())
+
+
+def _mark(line: bytes) -> int:
+    return zlib.crc32(line.strip())
+
+
+def _has_any(path: Path, marks: list[int]) -> bool:
+    with path.open("rb") as file:
+        return any(_mark(line) in marks for line in file)
