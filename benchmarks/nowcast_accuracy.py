@@ -20,6 +20,7 @@ FIRST = date(2022, 1, 1)
 FIRST_SEED = 10_000  # the model's constants were chosen on lower ones
 LAG = 14
 BLOCK_DAYS = 60
+PLACEBO_DAYS = 45
 
 
 def simulated(seeds: int) -> pl.DataFrame:
@@ -61,17 +62,24 @@ def india(folder: Path, start: str, end: str) -> None:
     shown = ("commodity", "model", "mape", "r", "coverage_80", "coverage_95", "days")
     print(scores.select(*shown, percent_below_last=100 * (1 - pl.col("mape") / last)))
 
-    rows = pricevane.nowcast(posts, prices, **options).drop_nulls("official")
+    print("On every calendar day, with the day before's official price where a day has none")
+    rows = pricevane.nowcast(posts, prices, **options).with_columns(pl.col("official").forward_fill().over("commodity"))
     errors = rows.filter(pl.col("date") >= date.fromisoformat(start)).select(
         "commodity",
         "date",
-        100 * (pl.col("nowcast", "without_text", "last_official") / pl.col("official") - 1).abs(),
+        (pl.col("nowcast", "without_text", "last_official") / pl.col("official") - 1).abs() * 100,
     )
+    print(errors.drop("date").group_by("commodity", maintain_order=True).mean())
     print(errors.group_by("commodity", pl.col("date").dt.year().alias("year"), maintain_order=True).mean().drop("date"))
     for (commodity,), part in errors.group_by("commodity", maintain_order=True):
         for baseline in ("last_official", "without_text"):
             low, high = gain_interval(part, baseline)
             print(f"{commodity}: {low:.1f}% to {high:.1f}% below {baseline} (90% interval, {BLOCK_DAYS}-day blocks)")
+
+    # A check for leaks: old news should add nothing.
+    stale = pricevane.quotes(posts).with_columns(pl.col("time") + timedelta(days=PLACEBO_DAYS))
+    placebo = pricevane.nowcast(stale, prices, score_from=start, table="scores", **options)
+    print(f"With the news {PLACEBO_DAYS} days late", placebo.pivot("model", index="commodity", values="mape"), sep="\n")
 
 
 def gain_interval(errors: pl.DataFrame, baseline: str) -> np.ndarray:

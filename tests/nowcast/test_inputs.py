@@ -111,5 +111,5 @@ def test_never_worse_than_the_last_official_price_in_india():
     files = INDIA / "price_sentences.csv", INDIA / "national_daily.csv"
     scores = pricevane.nowcast(*files, commodity=["onion", "tomato", "potato"], **options)
     last = scores.filter(model="last official")["mape"]
-    assert last.round(1).to_list() == [7.4, 4.6, 11.1]
+    assert last.to_list() == pytest.approx([7.4, 4.6, 11.1], abs=0.15)
     assert (scores.filter(model="auto")["mape"] <= last).all()

@@ -18,7 +18,7 @@ from pricevane.posts.nowcast.accounts import accounts, credibility, judged
 from pricevane.posts.nowcast.analyses import Study
 from pricevane.posts.nowcast.auto import kinds
 from pricevane.posts.nowcast.bots import bots_so_far
-from pricevane.posts.nowcast.matching import Sources
+from pricevane.posts.nowcast.matching import Sources, accepted_quotes
 from pricevane.posts.nowcast.official import first_currency, labelled_rows
 from pricevane.posts.nowcast.paper import delta_table
 from pricevane.posts.nowcast.reading import COLUMNS, open_quotes, read_quotes
@@ -111,7 +111,7 @@ def nowcast(
     reading = TextOptions(timezone=timezone, column=own, date_order=date_order, sheet=sheet, encoding=encoding)
     quotes, end = _quotations(data, reading, rules, pack, currency, decimal, end)
     quotes, end = _up_to(_canonical(quotes, meaning), end)
-    accepted, wanted = quotes.filter(status="accepted"), _as_list(commodity)
+    accepted, wanted = accepted_quotes(quotes), _as_list(commodity)
     named = wanted or accepted["commodity"].unique().sort().to_list()
     starts = _start_prices(start_price, named)
     if official is not None and official["label"].unique().to_list() == [""]:

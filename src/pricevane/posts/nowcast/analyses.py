@@ -1,18 +1,19 @@
 """The paper's analyses of one model on one commodity. Each scores the days from `first` that have an official price."""
 
+import logging
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import polars as pl
 
-from pricevane.parallel.mapping import parallel_map
 from pricevane.posts.nowcast.running import MODELS, nowcast_rows
 from pricevane.posts.nowcast.scores import FIT_METRICS, correlation, score
 from pricevane.posts.nowcast.stream import Stream
 
 LAGS = range(-7, 8)
 DELETED_PERCENT = range(10, 81, 10)
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -75,15 +76,19 @@ class Study:
         """The fit with a random share of the quotations deleted, beside the fit with all. Each repeat trains afresh."""
         stream, rows = self.stream, self.rows.with_columns(actual="official")
 
-        def fit(trial: tuple[int, int]) -> pl.DataFrame:
-            deleted, repeat = trial
+        def fit(deleted: int, repeat: int) -> pl.DataFrame:
             order = np.random.default_rng([stream.settings.seed, deleted, repeat]).permutation(stream.quotes.height)
             thinned = replace(stream, quotes=stream.quotes[np.sort(order[round(len(order) * deleted / 100) :])])
             prices = pl.Series(MODELS[self.model](thinned).price[-rows.height :])
             return rows.with_columns(forecast=prices).filter(self.scored).select(deleted=deleted, **FIT_METRICS)
 
-        trials = [(0, 0), *((deleted, repeat) for deleted in DELETED_PERCENT for repeat in range(self.repeats))]
-        fits = pl.concat(parallel_map(fit, trials, f"Deleting quotations of {stream.commodity}"))
-        return fits.group_by("deleted", maintain_order=True).agg(
-            pl.mean(*FIT_METRICS), r_sd=pl.std("r"), mape_sd=pl.std("mape"), repeats=pl.len()
+        # One after another: the models' small steps hold the interpreter lock, so threads would gain nothing.
+        fits = [fit(0, 0)]
+        for deleted in DELETED_PERCENT:
+            log.info("%s: deleting %d%% of the quotations, %d times.", stream.commodity, deleted, self.repeats)
+            fits += [fit(deleted, repeat) for repeat in range(self.repeats)]
+        return (
+            pl.concat(fits)
+            .group_by("deleted", maintain_order=True)
+            .agg(pl.mean(*FIT_METRICS), r_sd=pl.std("r"), mape_sd=pl.std("mape"), repeats=pl.len())
         )

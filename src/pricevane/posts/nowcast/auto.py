@@ -10,13 +10,17 @@ from pricevane.posts.nowcast.belief import Belief
 from pricevane.posts.nowcast.history import Expectation, expect
 from pricevane.posts.nowcast.learning import learn
 from pricevane.posts.nowcast.reliability import Reliability
+from pricevane.posts.nowcast.signs import signs
 from pricevane.posts.nowcast.stream import Stream, Track
 from pricevane.posts.nowcast.votes import count_votes
 from pricevane.prices.panel import Floats
 
 LONGEST_GAP = 35  # days between two official prices, for the days between them to count as checked
 GRACE = 4  # days by which an official price may be late, as over a long weekend
+# The trust in the filter's shift and in the two signs.
+FIRST_TRUST, FILTER_ALONE = np.array([[0.5, 0, 0], [1, 0, 0]])
 TRUST_PULL = 10.0
+SIGN_SCALE = 5.0  # puts the signs' trust between 0 and 1, like the filter's
 UNCHECKED_BIAS = 0.02  # in log price: what the votes can all be off by, with no official price to show it
 
 
@@ -24,19 +28,24 @@ UNCHECKED_BIAS = 0.02  # in log price: what the votes can all be off by, with no
 class Filtered:
     level: Floats
     spread: Floats
+    weights: Floats  # each vote's, on its own day
     reliability: Reliability
 
 
 def auto(stream: Stream) -> Track:
     expected, overdue = expect(stream), overdue_share(stream)
     filtered = run_filter(stream, expected, overdue)
-    shift = filtered.level - expected.level
-    trust = _trust(stream, expected, shift)
+    votes, guess = filtered.reliability.votes, filtered.reliability.bias.guess
+    moves = signs(votes, filtered.weights, votes.level - guess[votes.kind], expected.level)
+    # The same words mean a larger move in a volatile market, or after a longer wait.
+    reach = expected.volatility * np.sqrt(stream.days - stream.official.day[stream.latest])
+    shifts = np.c_[filtered.level - expected.level, moves * np.minimum(SIGN_SCALE * reach, 1)[:, None]]
+    trust = _trust(stream, expected, shifts)
     # What was learned at the usual delay says less and less as the official price ages.
-    trust += (1 - trust) * overdue
+    trust += (FILTER_ALONE - trust) * overdue[:, None]
     columns = {"without_text": np.exp(expected.level)}
     spread = np.hypot(filtered.spread, UNCHECKED_BIAS * overdue)
-    return Track(np.exp(expected.level + trust * shift), spread, columns=columns)
+    return Track(np.exp(expected.level + (trust * shifts).sum(axis=1)), spread, columns=columns)
 
 
 def kinds(stream: Stream) -> pl.DataFrame:
@@ -58,6 +67,7 @@ def run_filter(stream: Stream, expected: Expectation, overdue: Floats) -> Filter
     official, votes, first = stream.official, count_votes(stream), int(stream.days[0])
     reliability = Reliability(votes, float(np.log(stream.start_price)))
     level, spread = np.empty((2, len(stream.days)))
+    weights = np.zeros(len(votes.level))
     evidence: dict[int, tuple[Floats, Floats]] = {}
     for today, latest in enumerate(stream.latest):
         if today and latest == stream.latest[today - 1]:
@@ -73,6 +83,7 @@ def run_filter(stream: Stream, expected: Expectation, overdue: Floats) -> Filter
         for day in replayed:
             belief.advance(drift, expected.volatility[today])
             if day == today and rows.stop > rows.start:
+                weights[rows] = reliability.weights(rows)
                 evidence[day] = belief.levels, reliability.evidence(rows, belief.levels)
             if day in evidence:
                 belief.weigh(*evidence[day])
@@ -81,7 +92,7 @@ def run_filter(stream: Stream, expected: Expectation, overdue: Floats) -> Filter
         # With no official price to check the votes soon, the filter's own has to serve.
         if rows.stop > rows.start and (overdue[today] > 0 or latest == 0):
             reliability.learn(rows, level[today], spread[today] ** 2)
-    return Filtered(level, spread, reliability)
+    return Filtered(level, spread, weights, reliability)
 
 
 def _check(stream: Stream, reliability: Reliability, arrived: slice) -> None:
@@ -94,11 +105,11 @@ def _check(stream: Stream, reliability: Reliability, arrived: slice) -> None:
                 reliability.learn(rows, float(np.interp(day, days, levels)))
 
 
-def _trust(stream: Stream, expected: Expectation, shift: Floats) -> Floats:
-    """The share of the filter's shift that official prices have borne out so far."""
+def _trust(stream: Stream, expected: Expectation, shifts: Floats) -> Floats:
+    """The share of each shift that official prices have borne out so far."""
     official = stream.official
     lessons = official.take((official.day >= stream.days[0]) & (official.day <= stream.days[-1]))
     rows = lessons.day - stream.days[0]
     known = np.maximum(lessons.known, lessons.day + 1)
-    fits = learn(shift[rows, None], lessons.level - expected.level[rows], known, stream.days, np.ones(1), TRUST_PULL)
-    return np.asarray(np.clip(fits[:, 0], 0, 1))
+    fits = learn(shifts[rows], lessons.level - expected.level[rows], known, stream.days, FIRST_TRUST, TRUST_PULL)
+    return np.asarray(np.clip(fits[:, :-1], 0, 1))

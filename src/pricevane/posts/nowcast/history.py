@@ -40,7 +40,9 @@ def expect(stream: Stream) -> Expectation:
     fits = learn(past, moves, known, stream.days, np.zeros(past.shape[1]), PULL)
     move = (present * fits[:, :-1]).sum(axis=1)
     move *= move**2 / (move**2 + (DEAD_ZONE * fits[:, -1]) ** 2 + 1e-18)
-    return Expectation(official.level[stream.latest] + move, _volatility(official)[stream.latest])
+    volatility, liveliness = (each[stream.latest] for each in _volatility(official))
+    # A market that has gone quiet tends to stay so, whatever the season.
+    return Expectation(official.level[stream.latest] + move * np.minimum(liveliness, 1) ** 2, volatility)
 
 
 def _features(official: Official, origins: Integers, days: Integers) -> Floats:
@@ -66,11 +68,14 @@ def _seasonal_move(smooth: Floats, at: Integers, reach: Integers) -> Floats:
     return np.asarray(np.nanmedian(np.c_[np.where(starts >= 0, moves, np.nan), np.zeros(len(at))], axis=1))
 
 
-def _volatility(official: Official) -> Floats:
-    """After each price. Moves over two weeks show the market's own, and moves over a day mostly the survey's noise."""
+def _volatility(official: Official) -> tuple[Floats, Floats]:
+    """After each price: the daily volatility, and the recent as a share of the long run's.
+
+    Moves over two weeks show the market's own, and moves over a day mostly the survey's noise.
+    """
     earlier = np.maximum(np.searchsorted(official.day, official.day - VOLATILITY_SPAN, side="right") - 1, 0)
     span = np.maximum(official.day - official.day[earlier], 1)
     sizes = np.sqrt(np.pi / 2 / span) * np.abs(official.level - official.level[earlier])
     sizes[0] = USUAL_VOLATILITY
-    recent, usual = (pl.Series(sizes).ewm_mean(half_life=life).to_numpy() for life in (15, 180))
-    return np.maximum((recent + usual) / 2, LEAST_VOLATILITY)
+    recent, usual, long_run = (pl.Series(sizes).ewm_mean(half_life=life).to_numpy() for life in (15, 180, 700))
+    return np.maximum((recent + usual) / 2, LEAST_VOLATILITY), recent / (long_run + 1e-6)

@@ -59,7 +59,7 @@ class Sources:
         return self.meaning(label)[0] or label
 
     def _means(self, word: str, label: str) -> bool:
-        """ "cabe" means every chilli, and "cabe rawit" only that variety."""
+        """The word "cabe" means every chilli, and "cabe rawit" only that variety."""
         (name, variety), (other_name, other_variety) = self.meaning(word), self.meaning(label)
         return words(word) == words(label) or (bool(name) and name == other_name and variety in (None, other_variety))
 
@@ -89,6 +89,17 @@ class Sources:
         days = np.arange(max(first, usable.day[0] + 1), self.end + 1)
         quotes = quotes.filter(pl.col("day") >= days[0])
         yield Stream(label, days, int(shown), quotes, usable, actual, self.settings, unit, currency)
+
+
+def accepted_quotes(quotes: pl.DataFrame) -> pl.DataFrame:
+    """Each with its log `change` from the past prices in its own text, as in "from Rs 20 to Rs 30"."""
+    level, past = pl.col("price").log(), (pl.col("status") == "past") & (pl.col("price") > 0)
+    before = (
+        pl.when(past).then(level).mean().over("time", "author", "text_hash", "commodity", "variety", "kind", "unit")
+    )
+    return quotes.with_columns(change=pl.when(pl.col("text_hash").is_not_null()).then(level - before)).filter(
+        status="accepted"
+    )
 
 
 def _one_measure(rows: pl.DataFrame, known_by: int, label: str) -> pl.DataFrame:

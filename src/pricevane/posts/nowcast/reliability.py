@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from pricevane.parallel.mapping import chunks
 from pricevane.posts.nowcast.votes import Votes
 from pricevane.prices.panel import Floats, Integers
 
@@ -23,6 +24,7 @@ CREDIBLE_SHARE = 0.4
 KIND_VOTES, LABEL_VOTES, AUTHOR_VOTES, CLUTTER_VOTES = 4.0, 6.0, 4.0, 6.0
 KIND_FADE, CLUTTER_FADE = 0.5 ** (1 / 365), 0.5 ** (1 / 90)  # a day
 SHARED_ERROR = 0.1  # the correlation between one day's votes, which caps what a day can prove
+VOTES_AT_ONCE = 500
 CELL, REACH = 0.02, 400  # the clutter's histograms: a cell's width in log price, and the cells each side of the centre
 _BLUR = np.exp(-0.5 * (np.arange(-7, 8) / 2.5) ** 2)
 _BLUR /= _BLUR.sum() * CELL
@@ -78,13 +80,17 @@ class Reliability:
 
     def evidence(self, rows: slice, levels: Floats) -> Floats:
         """The likelihood of one day's votes at each candidate log price, as a share of the highest."""
-        weights = self._weights(rows)
-        logs = weights @ np.log(self._densities(rows, levels).total) / (1 + SHARED_ERROR * max(weights.sum() - 1, 0))
+        weights = self.weights(rows)
+        logs = np.zeros(len(levels))
+        for part in chunks(len(weights), VOTES_AT_ONCE):
+            some = slice(rows.start + part.start, rows.start + part.stop)
+            logs += weights[part] @ np.log(self._densities(some, levels).total)
+        logs /= 1 + SHARED_ERROR * max(weights.sum() - 1, 0)
         return np.asarray(np.exp(logs - logs.max()))
 
     def learn(self, rows: slice, level: float, doubt: float | None = None) -> None:
         """Judge one day's votes by its official log price or, given its variance `doubt`, by the filter's own."""
-        votes, weights = self.votes, self._weights(rows)
+        votes, weights = self.votes, self.weights(rows)
         kind, author = votes.kind[rows], votes.author[rows]
         densities = self._densities(rows, np.array([level]))
         credible, moving, fixed = (
@@ -129,7 +135,7 @@ class Reliability:
             credible=100 * self.share[kinds],
         )
 
-    def _weights(self, rows: slice) -> Floats:
+    def weights(self, rows: slice) -> Floats:
         """An author who keeps voting has less to add each time, unless official prices have borne the votes out."""
         votes, proven = self.votes, self.proven[self.votes.author[rows]]
         alone = votes.alone[rows] * np.maximum(1 - proven / PROVEN, 0)

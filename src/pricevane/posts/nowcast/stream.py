@@ -57,7 +57,7 @@ class Stream:
     """One commodity.
 
     days: every day to nowcast. The first few may come before `shown`, the day on which a price is first known.
-    quotes: those of `days` in order of time, with `day`, `price`, `author`, `followers`, `text_hash` and the labels
+    quotes: those of `days` in order of time, with `day`, `price`, `change`, `author`, `text_hash` and the labels
         `kind`, `variety`, `place` and `unit`.
     official: what a model may use, a starting price included. `actual` is what it is scored against.
     """

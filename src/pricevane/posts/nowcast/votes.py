@@ -15,6 +15,7 @@ REPEAT_DAYS = 7
 class Votes:
     """In order of day. Authors and labels are numbered; 0 is no author, variety or place.
 
+    change: from the earlier price that the same text names, in log price, else NaN.
     kind: numbers each pair of a kind and a unit, and `kinds` has a row for each.
     repeats: on how many of the last seven days its author had voted already.
     alone: for how many votes in a row its author has had the floor.
@@ -23,6 +24,7 @@ class Votes:
 
     bounds: Integers
     level: Floats
+    change: Floats
     weight: Floats
     repeats: Floats
     alone: Floats
@@ -45,7 +47,7 @@ def count_votes(stream: Stream) -> Votes:
     votes = (
         stream.quotes.filter(~copy)
         .group_by("day", voice.alias("voice"), "kind", "unit", maintain_order=True)
-        .agg(pl.col("author", "price", "variety", "place").get(middle))
+        .agg(pl.col("author", "price", "variety", "place").get(middle), pl.median("change"))
         .with_columns(weight=1 / pl.len().over("day", "voice"))
     )
     week = pl.col("weight").rolling_sum_by(pl.col("day").cast(pl.Int64), f"{REPEAT_DAYS + 1}i").over("voice")
@@ -62,6 +64,7 @@ def count_votes(stream: Stream) -> Votes:
     return Votes(
         bounds=np.searchsorted(votes["day"].to_numpy(), np.append(stream.days, stream.days[-1] + 1)),
         level=np.log(votes["price"].to_numpy()),
+        change=votes["change"].to_numpy(),
         weight=votes["weight"].to_numpy(),
         repeats=votes["repeats"].to_numpy(),
         alone=votes["alone"].to_numpy(),
