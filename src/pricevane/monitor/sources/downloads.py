@@ -10,7 +10,7 @@ from pydantic import BaseModel, TypeAdapter
 from pricevane.monitor.sources.addresses import conditions, next_conditions
 from pricevane.monitor.sources.countries import find_country
 from pricevane.monitor.sources.fetched import Cursor, Fetched, SourceError
-from pricevane.monitor.sources.settings import FredSource, HdxSource, UrlSource
+from pricevane.monitor.sources.settings import FredSource, HdxSource, UrlSource, is_address
 from pricevane.monitor.sources.vintages import judge
 from pricevane.monitor.sources.web import Web, endpoint, open_web, parse_json
 
@@ -73,11 +73,13 @@ def fetch_hdx(source: HdxSource, cursor: Cursor, folder: Path) -> Fetched:
                 f'"{dataset}" has {len(prices)} files named Food Prices. Give the right one as a url source.'
             )
         (resource,) = prices
+        if not is_address(resource.url):
+            raise SourceError(f'HDX gives no address for the prices in "{dataset}". Try again later.')
         version = [resource.last_modified, resource.size]
         if resource.last_modified and version == cursor.get("version"):
             return Fetched((), cursor)
         path = folder / f"wfp_food_prices_{country.iso3.lower()}.csv"
-        web.save(url.join(resource.url), path, {}, resource.size or 0)
+        web.save(httpx.URL(resource.url), path, {}, resource.size or 0)
     fetched = judge(path, cursor, True)
     return replace(fetched, cursor=fetched.cursor | {"version": version})
 

@@ -15,17 +15,19 @@ Holds = Literal["prices", "posts", "articles", "cpi", "covariates"]
 Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
 
-def _is_address(text: str, schemes: tuple[str, ...]) -> bool:
+def is_address(text: str, schemes: tuple[str, ...] = ("https", "http")) -> bool:
+    import httpx
+
     try:
-        parts = urlsplit(text)
-        return parts.scheme in schemes and bool(parts.hostname) and parts.port != 0 and text.isprintable()
-    except ValueError:  # its own message would quote the address
+        url = httpx.URL(text)
+        return url.scheme in schemes and bool(url.host.encode("idna")) and urlsplit(text).port != 0
+    except (ValueError, httpx.InvalidURL):  # their own messages would quote the address
         return False
 
 
 def _address(*schemes: str) -> AfterValidator:
     def check(text: str) -> str:
-        if not _is_address(text, schemes):
+        if not is_address(text, schemes):
             raise ValueError(f"give a whole address, starting with {schemes[0]}://")
         if "@" in urlsplit(text).netloc:
             raise ValueError("a password belongs in an environment variable: name one with url_env or token_env")
@@ -108,7 +110,7 @@ class AddressedSource(RemoteSource):
 
     def address(self) -> str:
         address = self.url or secret(str(self.url_env), SourceError)
-        if not _is_address(address, ("https", "http")):
+        if not is_address(address):
             raise SourceError(f"{self.url_env} does not hold a whole address, starting with https://.")
         return address
 
