@@ -10,7 +10,7 @@ from pricevane.monitor.sources.vintages import judge
 from pricevane.tables.sources import list_files
 
 
-def fetch_files(source: FilesSource, cursor: Cursor, root: Path) -> Fetched:
+def fetch_files(source: FilesSource, cursor: Cursor, root: Path, together: bool) -> Fetched:
     """The files whose content is new. One that is missing or cut off holds up none of the others."""
     problems, found = list[str](), dict[str, Path]()
     for pattern in source.paths:
@@ -18,11 +18,12 @@ def fetch_files(source: FilesSource, cursor: Cursor, root: Path) -> Fetched:
             found |= {_key(each.path, root): each.path for each in list_files([_rooted(pattern, root)])}
         except InputError as error:
             problems.append(str(error))
-    cursor, files, whole = dict(cursor), list[Path](), list[Path]()
+    cursor, files, sound = dict(cursor), list[Path](), dict[Path, bool]()
     for key, path in sorted(found.items(), key=lambda item: item[1].stat().st_mtime_ns):
         status, earlier = path.stat(), cursor.get(key, {})
         stamp = [status.st_size, status.st_mtime_ns, status.st_ctime_ns]
         if stamp == earlier.get("stamp"):
+            sound[path] = earlier["whole"]
             continue
         try:
             fetched = judge(path, earlier, source.is_vintage)
@@ -31,12 +32,13 @@ def fetch_files(source: FilesSource, cursor: Cursor, root: Path) -> Fetched:
         except OSError as error:
             problems.append(f"{path} cannot be read: {error.strerror}.")
         else:
-            cursor[key] = fetched.cursor | {"stamp": stamp}
+            sound[path] = fetched.complete if fetched.files else earlier["whole"]
+            cursor[key] = fetched.cursor | {"stamp": stamp, "whole": sound[path]}
             files += fetched.files
-            whole += fetched.whole
     if problems and not files:
         raise SourceError(" ".join(problems))
-    return Fetched(tuple(files), cursor, tuple(whole), " ".join(problems) or None)
+    given = tuple(sound if together and files else files)
+    return Fetched(given, cursor, tuple(path for path in given if sound[path]), " ".join(problems) or None)
 
 
 def _rooted(pattern: str, root: Path) -> Path:
