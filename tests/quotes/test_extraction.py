@@ -117,7 +117,7 @@ def found():
     return pricevane.quotes(posts(*CASES))
 
 
-@pytest.mark.parametrize(("row", "text"), enumerate(CASES))
+@pytest.mark.parametrize(("row", "text"), list(enumerate(CASES)))
 def test_sentence(found, row, text):
     assert described(found.filter(id=str(row))) == CASES[text]
 

@@ -18,7 +18,8 @@ from pricevane.posts.quotes.lexicon import load_lexicon
 from pricevane.posts.quotes.repeats import judge
 from pricevane.tables.text import quoted
 from pricevane.text.languages import PackFiles, pack_sources
-from pricevane.text.reading import SCHEMA, TextData, mentioning, read_texts
+from pricevane.text.reading import SCHEMA, TextData, read_texts
+from pricevane.text.reading.search import any_word, mentioning
 
 RULES = ("auto", "paper")
 TABLES = ("quotes", "days", "authors")
@@ -76,20 +77,22 @@ def find_quotes(
     if currency is not None and not re.fullmatch("[A-Za-z]{3}", currency):
         raise InputError(f"--currency is {quoted(currency)}. Give a code of three letters, such as TZS.")
     sources, counted = pack_sources(pack), set(count)
-    food = load_lexicon(sources).food
+    lexicon = load_lexicon(sources)
+    food = any_word(lexicon.food)
     secret = os.environ.get("PRICEVANE_SALT")
     key = blake2b(secret.encode(errors="replace")).digest() if secret else b""
     tallies = {"days": _Tally("date", pl.col("time").dt.date()), "authors": _Tally("author", pl.col("author"))}
 
-    def about_food() -> Iterator[pl.DataFrame]:
-        for batch in read_texts(data, containing=None if counted else food, **options):
+    def about_prices() -> Iterator[pl.DataFrame]:
+        for batch in read_texts(data, containing=None if counted else lexicon.food, **options):
             for name in counted:
                 tallies[name].add(batch)
-            yield batch.filter(mentioning(batch, food)) if counted else batch
+            naming = batch.filter(mentioning(batch, food)) if counted else batch
+            yield naming.filter(mentioning(naming, lexicon.amount))
 
     read = partial(extract, sources=sources, rules=rules, currency=currency and currency.upper(), key=key)
     parts, posts = [], 0
-    for batch in _resized(about_food()):
+    for batch in _resized(about_prices()):
         parts.append(read(batch).with_columns(pl.col("post").cast(pl.Int64) + posts))
         posts += batch.height
     rows = judge(pl.concat(parts), rules).select(COLUMNS)

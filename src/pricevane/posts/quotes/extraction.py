@@ -4,11 +4,13 @@ from hashlib import blake2b
 
 import polars as pl
 
-from pricevane.posts.quotes import meanings
 from pricevane.posts.quotes.amounts import mark_money
 from pricevane.posts.quotes.lexicon import Lexicon, load_lexicon
-from pricevane.posts.quotes.shapes import in_context
+from pricevane.posts.quotes.reasons import first_reason, status
+from pricevane.posts.quotes.settings import kind, with_setting
+from pricevane.posts.quotes.shapes import after, before, in_context
 from pricevane.posts.quotes.subjects import with_subjects
+from pricevane.posts.quotes.tenses import tense
 from pricevane.posts.quotes.tokens import tokenise
 from pricevane.posts.quotes.units import with_units
 
@@ -27,14 +29,14 @@ def extract(
     currency: str | None = None,
     key: bytes = b"",
 ) -> pl.DataFrame:
-    """One row for each amount of money in a text that names a food: COLUMNS, then `post` and `template`.
+    """One row for each amount of money in the texts: COLUMNS, then `post` and `template`.
 
     `texts` is a batch from `read_texts`, and `post` a row of it. `sources` are the user's packs, and `key` salts the
     authors' hashes.
     """
     lexicon = load_lexicon(sources)
     words = pl.concat_str("title", "text", separator=" . ", ignore_nulls=True)
-    texts = texts.with_columns(text=words).with_row_index("row").filter(pl.col("text").str.contains(lexicon.amount))
+    texts = texts.with_columns(text=words)
     found = _read(texts, lexicon, rules, currency)
     posts = texts.with_row_index("post").join(found, on="post", how="semi", maintain_order="left")
     if rules == "paper":
@@ -47,7 +49,7 @@ def extract(
         text_hash=hashed(plain),
         template=plain.str.replace_all("[0-9][0-9 ]*", "").hash(),
     )
-    return found.join(posts, on="post", maintain_order="left").select(*COLUMNS, "template", post="row")
+    return found.join(posts, on="post", maintain_order="left").select(*COLUMNS, "post", "template")
 
 
 def hashed(texts: pl.Series, key: bytes = b"") -> pl.Series:
@@ -59,19 +61,25 @@ def hashed(texts: pl.Series, key: bytes = b"") -> pl.Series:
 def _read(texts: pl.DataFrame, lexicon: Lexicon, rules: str, currency: str | None) -> pl.DataFrame:
     tokens = mark_money(tokenise(texts["text"], texts["time"], lexicon, look_alikes=rules != "paper"))
     amounts = in_context(tokens, "money").with_columns(amount=pl.mean_horizontal("low", "value"))
-    amounts = meanings.with_setting(with_subjects(amounts, tokens, lexicon), tokens, lexicon)
-    amounts = with_units(amounts, tokens, lexicon, currency).with_columns(tense=meanings.tense())
+    amounts = with_setting(with_subjects(amounts, tokens, lexicon), tokens, lexicon)
+    amounts = with_units(amounts, tokens, lexicon, currency)
+    # What is said of "Rs 30 and Rs 20" is said of both.
+    amounts = amounts.with_columns(pl.first("before").over("chain"), pl.last("after").over("chain"))
+    # Market reports put the last price in brackets: "Rs 20 a kg (Rs 12)".
+    former = before("money UNIT open") & after("close") & (pl.col("signs") == pl.col("signs").shift())
+    amounts = amounts.with_columns(tense=pl.when(former).then(pl.lit("past")).otherwise(tense(tokens, lexicon)))
 
     def per_unit(amount: pl.Expr) -> pl.Expr:
         return (amount / pl.col("size")).fill_nan(None).round_sig_figs(10)
 
+    ranged = pl.col("low").is_not_null()
     return amounts.select(
         *("post", "commodity", "variety", "unit", "unit_stated", "currency", "tense", "place"),
         price=per_unit(pl.col("amount")),
-        low=per_unit(pl.col("low")),
-        high=pl.when(pl.col("low").is_not_null()).then(per_unit(pl.col("value"))),
-        kind=meanings.kind(),
-        status=meanings.status(tokens, lexicon),
+        low=pl.when(ranged).then(per_unit(pl.min_horizontal("low", "value"))),
+        high=pl.when(ranged).then(per_unit(pl.max_horizontal("low", "value"))),
+        kind=kind(),
+        status=status(tokens, lexicon),
         signed=pl.col("sign").is_not_null(),
     )
 
@@ -85,4 +93,4 @@ def _by_the_paper(found: pl.DataFrame, posts: pl.DataFrame) -> pl.DataFrame:
         "naik": pl.col("post").is_in(rising.implode()),
         "several prices": (pl.len().over("post") > 1) | pl.col("low").is_not_null(),
     }
-    return found.with_columns(status=meanings.first_reason(reasons))
+    return found.with_columns(status=first_reason(reasons))

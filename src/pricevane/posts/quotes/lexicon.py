@@ -1,7 +1,7 @@
 """The language packs as one table of phrases, and the quick tests that spare most texts any further work."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -11,6 +11,7 @@ import polars as pl
 from pricevane.errors import InputError
 from pricevane.posts.quotes.shapes import CODES, WORD_CLASSES
 from pricevane.text.languages import Pack, packs_from
+from pricevane.text.reading.search import any_word
 
 # Links, handles and dates stay whole, so that nothing inside them is read.
 TOKEN = (
@@ -52,7 +53,8 @@ class Lexicon:
     phrases: how to join the tokens of longer phrases, the longest first.
     numerals: each number word's class and value.
     usual_prices: by currency, then by commodity or "any", the lowest and highest price of one usual unit.
-    food, amount: regular expressions that every text with a quotation matches.
+    food: words of which every text with a quotation has one.
+    amount: a regular expression that every such text matches.
     """
 
     entries: pl.DataFrame
@@ -60,7 +62,7 @@ class Lexicon:
     numerals: dict[str, tuple[str, float]]
     usual_prices: dict[str, dict[str, tuple[float, float]]]
     raw_crops: list[str]
-    food: str
+    food: list[str]
     amount: str
 
 
@@ -95,38 +97,44 @@ def load_lexicon(sources: tuple[tuple[str, str], ...] = ()) -> Lexicon:
         "word", keep="last", maintain_order=True
     )
 
-    def named(*names: str) -> pl.DataFrame:
-        return entries.filter(pl.col("name").is_in(names))
-
     long = sorted((word for word in entries["word"] if "_" in word), key=len, reverse=True)
-    numerals = named(*_NUMBER_TABLES.values()).select("word", "name", "value").rows()
-    ends = _any_of(named("scale", "per", "a", "unit", "per_unit")["word"], start="[0-9] ?")
-    signs = _any_of(word for word in named("currency", "scale", "leading_scale")["word"] if word not in ("k", "m", "t"))
-    large = _any_of(named("numeral").filter(pl.col("value") > 99)["word"])
+    numerals = (
+        entries.filter(pl.col("name").is_in(list(_NUMBER_TABLES.values()))).select("word", "name", "value").rows()
+    )
     return Lexicon(
         entries,
         {f" {word.replace('_', '  ')} ": f" {word} " for word in long},
         {word: (name, value) for word, name, value in numerals},
         usual,
         [crop for pack in packs.values() for crop in pack.get("raw_crops", [])],
-        _any_of(named("food")["word"]),
-        rf"{signs}|{ends}|{large}|(?-u:\b)[0-9]+[.,]?[0-9][0-9](?-u:\b)",
+        _key_words(entries, "food"),
+        _amount_pattern(entries),
     )
 
 
-def _any_of(phrases: Iterable[str], start: str = r"\b|[0-9_]") -> str:
-    """Matches wherever one of the phrases stands, and in few other places. Without Unicode's rules, it is far faster."""
-    split_up = [phrase.split("_") for phrase in phrases]
-    single = {words[0] for words in split_up if len(words) == 1}
-    kept = single | {max(words, key=len) for words in split_up if not single.intersection(words)}
-    plain = "|".join(sorted(word for word in kept if re.fullmatch("[a-z]+", word)))
-    others = [re.escape(word) for word in sorted(kept) if not re.fullmatch("[a-z]+", word)]
-    lead = "" if "|" in start else start
-    return (
-        "(?:"
-        + "|".join([rf"(?i-u:(?:{start})(?:{plain})(?:\b|[0-9_]))", *(f"(?i:{lead}{each})" for each in others)])
-        + ")"
+def _key_words(entries: pl.DataFrame, *names: str) -> list[str]:
+    """As few words as will do, such that each phrase of these classes has one of them."""
+    phrases = [phrase.split("_") for phrase in entries.filter(pl.col("name").is_in(names))["word"]]
+    single = {words[0] for words in phrases if len(words) == 1}
+    return sorted(single | {max(words, key=len) for words in phrases if not single.intersection(words)})
+
+
+def _amount_pattern(entries: pl.DataFrame) -> str:
+    def words(*names: str) -> str:
+        return any_word(_key_words(entries, *names))
+
+    scales = entries.filter((pl.col("word").str.len_chars() > 1) & (pl.col("value") >= 100))
+    endings = "|".join(map(re.escape, _key_words(entries, "scale", "per", "a", "unit", "per_unit")))
+    verb = rf" ?(?:{words('is', 'now')}|[:=])"
+    choices = (
+        any_word(word for word in _key_words(entries, "currency") if word != "/"),  # every link has a slash
+        any_word(_key_words(scales, *_NUMBER_TABLES.values())),
+        rf"[0-9] ?(?i:{endings})(?:[^a-z]|$)|[0-9] ?/",
+        # A large number that is no year, or a small one just after a word such as "price" or "kilo".
+        r"[0-9][.,][0-9]{3}|(?-u:\b)(?:[0-9]{5,7}|[3-9][0-9]{3}|1[0-8][0-9]{2}|2[1-9][0-9]{2}|[12][09][05]0)(?-u:\b)",
+        rf"(?:{words('price')}{verb}|{words('unit', 'per_unit', 'container')})(?:{verb})* ?[0-9]{{2,3}}(?-u:\b)",
     )
+    return "|".join(choices)
 
 
 def _texts(given: object) -> list[str]:
@@ -144,7 +152,7 @@ def _entries(pack: Pack) -> Iterator[_Entry]:
         return ((key, phrase) for key, phrases in table.items() for phrase in _texts(phrases))
 
     for name, phrase in lists(pack.get("words", {})):
-        yield _Entry(phrase, "word" if name == "neutral" else name)
+        yield _Entry(phrase, {"neutral": "word", "present": "is"}.get(name, name), name)
     for table, name in _PLAIN_TABLES.items():
         yield from (_Entry(phrase, name, key, value=1) for key, phrase in lists(pack.get(table, {})))
     yield from (_Entry(phrase, "currency", key, value=0.01) for key, phrase in lists(pack.get("cents", {})))

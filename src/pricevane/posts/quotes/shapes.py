@@ -12,7 +12,7 @@ WORD_CLASSES = (
     *("price", "trade", "reach", "is", "about", "move", "up_to", "sort", "rise_noun", "difference", "more", "above"),
     *("by", "of", "from", "against", "to", "become", "until", "between", "and", "or", "but", "per", "a", "for", "in"),
     *("mark", "percent", "span", "now", "weekday", "past", "since", "future", "wish", "denial", "not"),
-    *("cap", "subsidy", "cheap_sale", "official"),
+    *("present", "had", "which", "expense", "cap", "subsidy", "cheap_sale", "official"),
 )
 _OTHER_CLASSES = (
     *(
@@ -34,12 +34,14 @@ _OTHER_CLASSES = (
     *("digits", "numeral", "scale", "leading_scale", "number", "currency", "money"),
     *("unit", "per_unit", "container", "quantity", "lot"),
 )
-_LETTERS = string.ascii_letters + string.digits + "!#%'\",;:=@_`/<>"
-CODES = {name: ord(letter) for name, letter in zip(WORD_CLASSES + _OTHER_CLASSES, _LETTERS, strict=False)}
+_CLASSES = WORD_CLASSES + _OTHER_CLASSES
+_LETTERS = string.ascii_letters + string.digits + "".join(map(chr, range(1, 32)))  # none means anything to a pattern
+CODES = {name: ord(letter) for name, letter in zip(_CLASSES, _LETTERS[: len(_CLASSES)], strict=True)}
 REACH = 60  # tokens on each side of an amount that a rule can see
 _GROUPS = {
     "GOODS": "[food other_goods]",
-    "FILL": "[is about]",
+    # What may stand between an amount and a remark that is still about it.
+    "OWN": "[^comma semicolon but and money move become against from food other_goods since]",
     "UNIT": "(?: mark? [per a]? [unit quantity per_unit] (?: open unit close )? mark? )",
     "BREAK": "comma semicolon but and",
 }
@@ -52,9 +54,9 @@ def rule(pattern: str) -> str:
     return re.sub(r"[a-z_]+|\s", lambda name: chr(CODES[name[0]]) if name[0].strip() else "", named)
 
 
-def before(pattern: str) -> pl.Expr:
-    """Whether the sentence up to the amount ends so. `^` is the sentence's start."""
-    return pl.col("before").str.contains(rule(f"(?: {pattern} ) $"))
+def before(*patterns: str) -> pl.Expr:
+    """Whether the sentence up to the amount ends in one of these ways. `^` is the sentence's start."""
+    return pl.col("before").str.contains(rule(f"(?: {' | '.join(patterns)} ) $"))
 
 
 def after(pattern: str) -> pl.Expr:

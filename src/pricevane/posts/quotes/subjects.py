@@ -6,13 +6,13 @@ from pricevane.posts.quotes.lexicon import Lexicon
 from pricevane.posts.quotes.shapes import CODES, after, before, first_after, in_context, last_before, value_at
 from pricevane.posts.quotes.tokens import meaning
 
-_LONGEST_LIST = 4  # of commodities that share one price
+_LONGEST_LIST = 6  # of commodities that share one price
 _CARRY = 40  # tokens over which a commodity carries into a later sentence
 
 
 def with_subjects(amounts: pl.DataFrame, tokens: pl.DataFrame, lexicon: Lexicon) -> pl.DataFrame:
     """Add `commodity`, `variety`, and `named`, the position of its name. An amount shared by a list is repeated."""
-    goods = in_context(tokens, "food", "other_goods")
+    goods = in_context(tokens, "food", "other_goods").with_columns(food_key=meaning(lexicon, "key"))
     amounts = _listed(_nearest(amounts, goods), goods)
     named = pl.col("named")
     amounts = amounts.with_columns(
@@ -55,9 +55,15 @@ def _nearest(amounts: pl.DataFrame, goods: pl.DataFrame) -> pl.DataFrame:
     carried = (pl.col("earlier_post") == pl.col("post")) & (pl.col("at") - pl.col("earlier") <= _CARRY)
     carried &= before("[price trade now move past] .* | ^ [is about]*") | after("UNIT")
     # After one priced thing, a clause that opens with a name which no pack knows is about something else.
+    name = "(?: is? price of )? is? word{1,2} (?: open word{1,2} close )?"
     stranger = before(
-        "money [^food other_goods]* [BREAK] (?: is? price of )? is? word{1,2} [is trade about]* (?: [move reach]+ [to become from]? about* )?"
+        f"money [^food other_goods]* [BREAK] {name} [is trade about]* (?: [move reach]+ [to become from]? about* )?"
     )
+    stranger &= ~before("place is* money [^food other_goods]*")  # a list of places
+    # In a text about one food, "prices were Rs 9 a kg" needs no name nearby.
+    sole = goods.group_by("post").agg(sole=pl.when(pl.col("food_key").n_unique() == 1).then(pl.first("at")))
+    amounts = amounts.join(sole, on="post", how="left", maintain_order="left")
+    implied = before("^ [^money]* price .*", "^") & after("(?: and money )? UNIT")
     ahead = first_after("[^food other_goods semicolon but and]{0,16} GOODS")
     return amounts.with_columns(
         claims=follows,
@@ -65,7 +71,9 @@ def _nearest(amounts: pl.DataFrame, goods: pl.DataFrame) -> pl.DataFrame:
             follows,
             pl.when(same_sentence & ~stranger).then("earlier"),
             pl.when(~same_sentence.fill_null(False)).then(
-                pl.coalesce(ahead, pl.when(carried & ~stranger).then("earlier"))
+                pl.coalesce(
+                    ahead, pl.when(carried & ~stranger).then("earlier"), pl.when(implied & ~stranger).then("sole")
+                )
             ),
         ),
     )
@@ -76,14 +84,23 @@ def _listed(amounts: pl.DataFrame, goods: pl.DataFrame) -> pl.DataFrame:
     claimed = pl.col("at").is_in(amounts["claims"].drop_nulls().implode())
     joins = before("GOODS grade? (?: comma | comma? and ) [grade word]?") & ~claimed.shift(fill_value=False)
     goods = goods.with_columns(group=(~joins).cum_sum(), closed=joins & before("and [grade word]?"))
-    lists = goods.filter(pl.col("closed").last().over("group")).group_by("group").agg(members="at", named=pl.last("at"))
+    lists = (
+        goods.filter(joins | joins.shift(-1))
+        .group_by("group")
+        .agg(pl.last("closed"), members="at", named=pl.last("at"))
+    )
     chained = before("money UNIT? (?: comma | comma? and ) about?")
     amounts = amounts.with_columns(chain=(~chained).cum_sum()).join(
         lists, on="named", how="left", maintain_order="left"
     )
     members, size = pl.col("members"), pl.col("members").list.len()
     rank, length = pl.int_range(pl.len()).over("chain"), pl.len().over("chain")
-    shared = (length == 1) & (size <= _LONGEST_LIST) & (pl.min("at").over("named") - pl.col("named") <= 12)
+    shared = (
+        pl.col("closed")
+        & (length == 1)
+        & (size <= _LONGEST_LIST)
+        & (pl.min("at").over("named") - pl.col("named") <= 12)
+    )
     named = (
         pl.when(length == size)
         .then(members.list.slice(rank, 1))
@@ -91,4 +108,4 @@ def _listed(amounts: pl.DataFrame, goods: pl.DataFrame) -> pl.DataFrame:
         .then(members)
         .otherwise(pl.concat_list("named"))
     )
-    return amounts.with_columns(named=named).explode("named").drop("members", "group", "chain")
+    return amounts.with_columns(named=named).explode("named").drop("members", "group", "closed")

@@ -10,7 +10,8 @@ _EDGE = "\x01"
 _LARGEST_PACK = 120
 # What typing and scraping do to text: each fault, and its mending.
 _MENDS = {
-    r"([a-z]{2})([A-Z][a-z]{2})": "${1} ${2}",  # a headline glued to the body
+    r"([a-z]{2})([A-Z][a-z])": "${1} ${2}",  # a headline glued to the body
+    r"([0-9])[oO](?-u:\b)": "${1}0",
     r"([0-9])(?:,00)?[,.] ?-([^0-9rR]|$)": "${1} ${2}",  # Rp12.000,-
     r"((?:^|[^0-9.,])[0-9]{1,3})[.,]? (000)(?-u:\b)": "${1}.${2}",  # 10. 000
     r"((?i-u:\b(?:rp|rs|k?sh)\.? ?)[0-9]{1,3})[.,]? ([0-9]{2}0)( ?/| per|$)": "${1}.${2}${3}",
@@ -105,8 +106,9 @@ def _signs(tokens: pl.DataFrame) -> pl.DataFrame:
     return (
         tokens.with_columns(
             sign=pl.when(led).then(entry.shift()).when(trailed).then(entry.shift(-1)),
-            value=pl.when(trailed).then(value * value.shift(-1)).otherwise(value),
+            fraction=pl.when(trailed).then(value.shift(-1)).otherwise(1.0),
         )
+        .with_columns(value * pl.col("fraction"))
         .filter(~pl.col("leads"), ~pl.col("trails"))
         .drop("leads", "trails")
     )
@@ -115,7 +117,7 @@ def _signs(tokens: pl.DataFrame) -> pl.DataFrame:
 def _times(tokens: pl.DataFrame, times: pl.Series) -> pl.DataFrame:
     """Months and years are past unless they are the post's own. A time that is only compared with is no tense."""
     post, value = pl.col("post"), pl.col("value")
-    recent = times.dt.offset_by("-3d")
+    recent = times.dt.offset_by("-5d")
     this_month = pl.any_horizontal(value == pl.lit(each.dt.month()).gather(post) for each in (times, recent))
     bare = of_class("number") & pl.col("sign").is_null()
     year = bare & pl.col("yearlike") & ~of_class("per", "per_unit", "unit", "dash", at=1)
@@ -131,7 +133,7 @@ def _times(tokens: pl.DataFrame, times: pl.Series) -> pl.DataFrame:
         )
     )
     bases = ("since", "against", "from", "above")
-    based = of_class(*bases, at=-1) | (of_class(*bases, at=-2) & ~of_class("number", at=-1))
+    based = of_class(*bases, "by", at=-1) | (of_class(*bases, at=-2) & ~of_class("number", at=-1))
     based |= (
         of_class(*bases, at=-3)
         & of_class("word", "span", "a", "weekday", "past", "is", at=-2)
@@ -146,6 +148,9 @@ def _quantities(tokens: pl.DataFrame, lexicon: Lexicon) -> pl.DataFrame:
     bare = of_class("number") & pl.col("sign").is_null()
     tokens = tokens.filter(~(of_class("dash") & bare.shift() & of_class("unit", at=1)))  # a 2-kg packet
     slangy = (value >= 1000) & (value.shift(-1) == 1) & of_class("price", "now", at=-1)  # harga 50 ribu kilo
+    slangy |= (
+        of_class("dash", "to", at=-1) & pl.col("sign").shift(2).is_not_null() & (value > value.shift(2))
+    )  # Rs 8-9 kg
     language = pl.when(of_class("food")).then(meaning(lexicon, "count_follows"))
     swahili = pl.coalesce(language.forward_fill(), False) & (
         pl.when(of_class("food")).then("post").forward_fill() == pl.col("post")
@@ -154,7 +159,9 @@ def _quantities(tokens: pl.DataFrame, lexicon: Lexicon) -> pl.DataFrame:
     priced = pl.when(of_class("number") & ~(bare & (value <= _LARGEST_PACK))).then("post")
     priced = (priced.forward_fill() == pl.col("post")) | (priced.backward_fill() == pl.col("post"))
     counts_back = bare & of_class("unit", at=-1) & swahili & (value <= _LARGEST_PACK) & (priced | (value <= 2))
-    tokens = tokens.with_columns(ahead=bare & of_class("unit", at=1) & ~slangy, back=counts_back.fill_null(False))
+    tokens = tokens.with_columns(
+        ahead=bare & of_class("unit", at=1) & ~slangy.fill_null(False), back=counts_back.fill_null(False)
+    )
     tokens = tokens.with_columns(back=pl.col("back") & ~pl.col("ahead") & ~pl.col("ahead").shift(2, fill_value=False))
     ahead, back = pl.col("ahead"), pl.col("back")
     tokens = tokens.with_columns(

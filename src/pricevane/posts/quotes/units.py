@@ -53,6 +53,7 @@ def _stated(amounts: pl.DataFrame, tokens: pl.DataFrame, lexicon: Lexicon) -> pl
     measure = "[unit per_unit quantity]"
     weighed = pl.coalesce(
         first_after(f"{lead} [per a for by] [a per is]? word? container [of word open food]{{0,3}} quantity"),
+        first_after(f"{lead} (?: per of | per word open | open [for container]{{0,2}} ) quantity"),
         first_after(f"{lead} (?: [per a by] | for [a per is]? )? per? {measure}"),
     )
     packed = first_after(f"{lead} [per a for by] a? word? container")
@@ -64,10 +65,12 @@ def _stated(amounts: pl.DataFrame, tokens: pl.DataFrame, lexicon: Lexicon) -> pl
         last_before(f"unit of food {quiet}{{0,8}} | unit [is price now]*"),
     )
     # A unit just after the previous amount is that amount's.
-    taken = before(f"money {lead} [per a for by]{{0,2}} (?: container [of word]{{0,2}} )? {measure} {quiet}*")
+    taken = before(
+        f"money {lead} [per a for by]{{0,2}} open? for? (?: container [of word]{{0,2}} )? {measure} {quiet}*"
+    )
     earlier = pl.when(~taken).then(earlier)
     boxed = pl.when(~before(f"money [per a for by] a? container {quiet}*")).then(
-        last_before(f"container [of per] [word grade]? food {quiet}{{0,10}} | container [is price now trade]*")
+        last_before(f"container [of per] [word grade]? food {quiet}{{0,10}} | container [is price now trade about]*")
     )
     amounts = amounts.with_columns(weighed=weighed, packed=packed, earlier=earlier, boxed=boxed)
     is_quantity = value_at(tokens, "code", pl.col("earlier")) == CODES["quantity"]

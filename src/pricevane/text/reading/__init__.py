@@ -3,7 +3,7 @@
 import logging
 import os
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
@@ -19,6 +19,7 @@ from pricevane.tables.sources import list_files
 from pricevane.tables.text import quoted
 from pricevane.text.reading.records import open_json
 from pricevane.text.reading.roles import ROLES, Opened, Part, Wanted
+from pricevane.text.reading.search import any_word, mentioning
 from pricevane.text.reading.tabular import open_table
 from pricevane.text.reading.values import check_timezone, local_times, plain_text, whole_numbers
 
@@ -34,7 +35,7 @@ SCHEMA = pl.Schema(
         "followers": pl.Int64(),
     }
 )
-_PARTS_PER_WORKER = 3
+_PARTS_PER_WORKER = 4
 
 
 @dataclass
@@ -59,7 +60,7 @@ def read_texts(
     timezone: str = "UTC",
     need_text: bool = True,
     need_time: bool = True,
-    containing: str | None = None,
+    containing: Collection[str] | None = None,
     column: Mapping[str, str] | None = None,
     date_order: str | None = None,
     sheet: str | None = None,
@@ -68,17 +69,19 @@ def read_texts(
     """Batches with the columns of SCHEMA, in input order. A column that the file lacks is null.
 
     `time` is on the clock of `timezone`. `id` is the file's own, else the record's number from 0 across all the files.
-    A title is enough for `need_text`. Broken records, and with `need_time` those without a time, are counted and skipped.
-    `containing` is a regular expression: only records whose text or title matches it are given.
+    A title is enough for `need_text`. Broken records are counted and skipped, and with `need_time` so are undated ones.
+    With `containing`, texts that have none of those words are passed over, and faster than they could be read.
     """
     check_timezone(timezone)
+    pattern = any_word(containing) if containing else None
+    wanted = Wanted(need_text, need_time, column or {}, any_word(containing, in_json=True) if containing else None)
     before, reported = 0, time.monotonic()
-    for opened in _open_all(data, Wanted(need_text, need_time, column or {}), sheet, encoding):
+    for opened in _open_all(data, wanted, sheet, encoding):
         finish = partial(_finish, name=opened.name, timezone=timezone, order=date_order, need_time=need_time)
         broken, timeless, seen, usable = _Losses(), _Losses(), 0, 0
         parts = iter(opened.parts)
         while wave := list(islice(parts, _PARTS_PER_WORKER * worker_count())):
-            for part, lost, kept in parallel_map(partial(finish, containing=containing), wave, "Reading"):
+            for part, lost, kept in parallel_map(partial(finish, containing=pattern), wave, "Reading"):
                 broken.add(part.broken, opened.first + seen)
                 timeless.add(lost["row"].to_list(), opened.first + seen)
                 timeless.example = timeless.example or lost["time"].drop_nulls().first()
@@ -137,14 +140,6 @@ def _finish(
         followers=whole_numbers(rows["followers"]),
     )
     return Part(rows, part.size, part.broken), lost, usable
-
-
-def mentioning(texts: pl.DataFrame, pattern: str) -> pl.Series:
-    """Whether each row's text or title matches a regular expression."""
-    found = texts["text"].str.contains(pattern)
-    if texts["title"].null_count() < texts.height:
-        found |= texts["title"].str.contains(pattern)
-    return found.fill_null(False)
 
 
 def _numbered(rows: pl.DataFrame, offset: int) -> pl.DataFrame:

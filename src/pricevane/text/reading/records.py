@@ -78,7 +78,11 @@ def open_json(path: Path, name: str, wanted: Wanted, encoding: str | None) -> Op
         posts = unwrap(sample)
         if posts == sample:
             layout = _layout(posts, name, wanted)
-            return Opened(name, (partial(_load_lines, each, layout) for each in _blocks(path, name, encoding)), "line")
+            return Opened(
+                name,
+                (partial(_load_lines, each, layout, wanted.line_pattern) for each in _blocks(path, name, encoding)),
+                "record",
+            )
         values = (
             _loads(line) for block in _blocks(path, name, encoding) for line in block.splitlines() if line.strip()
         )
@@ -185,35 +189,33 @@ def _pick(records: dict[int, Record | None], layout: _Layout) -> tuple[pl.DataFr
     return cells, [row for row in records if row not in sound]
 
 
-def _load_lines(block: bytes, layout: _Layout) -> Part:
-    """Lines that look whole go to polars; it gives up on a whole block for one bad line, so the rest go one by one."""
+def _load_lines(block: bytes, layout: _Layout, pattern: str | None) -> Part:
+    """polars gives up on a whole block for one bad line, so it gets those that look whole, and the rest go one by one."""
     try:
-        lines = pl.read_lines(block).to_series()
+        line = pl.read_lines(block if block.find(b"\n", 0, -1) >= 0 else block.replace(b"\r", b"\n")).to_series()
     except pl.exceptions.ComputeError:  # not UTF-8
-        return _load_records([_loads(line) for line in block.splitlines() if line.strip()], layout)
-    whole = lines.str.ends_with("}") & lines.str.starts_with("{")
-    if all_whole := whole.all():
+        return _load_records([_loads(each) for each in block.splitlines() if each.strip()], layout)
+    every = len(line)
+    if not _looks_whole(line).all():
+        loose = (~_looks_whole(line)).arg_true()
+        blank = loose.filter(line.gather(loose).str.strip_chars() == "")
+        line = line.filter(~pl.int_range(every, eager=True).is_in(blank.implode())) if len(blank) else line
+    lines = line.to_frame("line").with_row_index("row")
+    if pattern and len(block) > _HEAD_BYTES:
+        # To see that a line is sound and of no interest is far quicker than to parse it.
+        lines = lines.filter(~line.str.contains(_FLAT) | line.str.contains(pattern))
+    cells, odd = layout.pick([]).with_columns(row=pl.lit(None, pl.UInt32)), lines
+    for is_sound in (_looks_whole, lambda each: each.str.contains(_FLAT)):
+        sound = is_sound(lines["line"])
         with suppress(pl.exceptions.ComputeError, pl.exceptions.ShapeError):
-            return layout.part(layout.parse(block).with_row_index("row"), len(lines), [])
-    elif lines.str.contains("\r", literal=True).any():
-        lines = lines.str.split("\r").explode()
-    lines = lines.str.strip_chars(" \t\ufeff")
-    lines = lines.filter(lines != "")
-    whole = lines.str.ends_with("}") & lines.str.starts_with("{")
-    cells = None if all_whole else _parse_some(lines, whole, layout)
-    if cells is None:
-        whole = lines.str.contains(_FLAT)
-        cells = _parse_some(lines, whole, layout)
-    odd = (~whole).arg_true() if cells is not None else pl.int_range(len(lines), eager=True)
-    rest, broken = _pick({row: _loads(line) for row, line in zip(odd, lines.gather(odd), strict=True)}, layout)
-    if cells is None or rest.height:
-        cells = rest if cells is None else pl.concat([cells, rest]).sort("row")
-    return layout.part(cells, len(lines), broken)
+            if sound.any():
+                chosen = lines.filter(sound)
+                text = block if chosen.height == every else chosen["line"].str.join("\n").cast(pl.Binary).item()
+                cells, odd = layout.parse(text).with_columns(chosen["row"]), lines.filter(~sound)
+            break
+    rest, broken = _pick({row: _loads(each.lstrip("\ufeff")) for row, each in odd.rows()}, layout)
+    return layout.part(pl.concat([cells, rest]).sort("row") if rest.height else cells, len(line), broken)
 
 
-def _parse_some(lines: pl.Series, chosen: pl.Series, layout: _Layout) -> pl.DataFrame | None:
-    with suppress(pl.exceptions.ComputeError, pl.exceptions.ShapeError):
-        if chosen.any():
-            joined = lines.filter(chosen).str.join("\n").cast(pl.Binary).item()
-            return layout.parse(joined).with_columns(row=chosen.arg_true())
-    return None
+def _looks_whole(lines: pl.Series) -> pl.Series:
+    return lines.str.ends_with("}") & lines.str.starts_with("{")

@@ -1,0 +1,102 @@
+"""Why an amount is not today's market price."""
+
+import polars as pl
+
+from pricevane.posts.quotes.lexicon import Lexicon
+from pricevane.posts.quotes.shapes import after, before, of_class
+
+
+def status(tokens: pl.DataFrame, lexicon: Lexicon) -> pl.Expr:
+    def anywhere(name: str) -> pl.Expr:
+        return pl.col("post").is_in(tokens.filter(of_class(name))["post"].implode())
+
+    bracketed = before("money UNIT? open [is about]*")
+    denied = before("denial [^but]{0,14}", "not [reach is price to become]{0,3}") | after("[^but money]{0,6} denial")
+    in_place = before("in place [^money place]*") | after("OWN{0,4} in place")
+    return first_reason(
+        {
+            "no commodity": pl.col("named").is_null(),
+            "other goods": ~pl.col("is_food"),
+            "cut off": after("cut word? $") & ~pl.col("unit_beside") & (pl.col("amount") < 2 * pl.col("least")),
+            "conversion": bracketed & (pl.col("signs") != pl.col("signs").shift()),
+            "change": _is_change(),
+            "not a price": pl.col("total") | _is_other_money(),
+            "no unit": pl.col("unit").is_null(),
+            "implausible": ~pl.col("plausible"),
+            "advert": anywhere("advert"),
+            "denied": denied,
+            "capped": _is_capped(),
+            "subsidised": _is_subsidised() | (anywhere("cheap_sale") & ~before("kind [^money cheap_sale]{0,8}")),
+            "wished": before("wish [^but now]{0,16}") & ~before("wish .* comma [^wish]* price .*"),
+            "predicted": pl.col("tense") == "future",
+            "past": pl.col("tense") == "past",
+            "raw crop": pl.col("commodity").is_in(lexicon.raw_crops),
+            "abroad": (pl.col("place_currency") != pl.col("currency")) & in_place,
+        }
+    )
+
+
+def first_reason(reasons: dict[str, pl.Expr]) -> pl.Expr:
+    given = (pl.when(applies).then(pl.lit(reason)) for reason, applies in reasons.items())
+    return pl.coalesce(*given, pl.lit("accepted"))
+
+
+def _is_change() -> pl.Expr:
+    bare = before("move [about percent or open comma]*") & ~before("move [about percent]* comma about*")
+    # "Naik 79rb dari 69rb" has left out its "to".
+    level = after("UNIT? from [past weekday price is about]* money UNIT? (?: $ | [^to become] )")
+    level &= (pl.col("amount") / pl.col("amount").shift(-1)).is_between(0.7, 2)
+    named = before(
+        "move [^money]{0,10} by [about a word is]{0,2} about*",
+        "move .* by about*",
+        "move of about*",
+        "a move between about*",
+        "difference [^money comma]{0,6}",
+        "rise_noun [about between of]*",
+        "rise_noun [^money become comma]{0,8} [by reach] about*",
+    )
+    step = before("[move rise_noun] about* between about*") & after("[^money]{0,6} become")
+    trailing = after("UNIT? (?: more | difference | move (?: $ | [against in comma] ) )")
+    return (bare & ~level) | named | step | (trailing & ~after("UNIT? more against money"))
+
+
+def _is_other_money() -> pl.Expr:
+    named = before(
+        "not_price [^money price trade comma move reach]{0,6}",
+        "not_price [^money comma]{0,3} price [is about by of]*",
+        "expense [^money price trade but]{0,24}",
+    )
+    named |= after("UNIT? [a is]? [not_price expense] (?: $ | [^money about of] )")
+    # Without a unit, only the words around it make an amount a price.
+    cued = before(
+        "[price trade reach move now past] [^not_price]*", "[food grade] [^money]{0,3}", "money [^money]{0,6}"
+    )
+    cued |= after("[^money]{0,3} [for of]? food")
+    close = (pl.col("at") - pl.col("named")).is_between(-4, 12) | before("[price trade] .*") | pl.col("unit_stated")
+    doubted = before("[not_price expense] [^price trade move]*") | (pl.col("amount") > 1000 * pl.col("most"))
+    return named | (~pl.col("unit_beside") & (~(cued & close) | doubted.fill_null(False)))
+
+
+def _is_capped() -> pl.Expr:
+    # In "above the ceiling, at Rp15.000" the amount is the market's; in "above the ceiling of Rp13.100" it is not.
+    compared = before("[above from against] [word price is]? cap [^money cap]*")
+    compared &= ~before("cap [is by of price open close word food grade for official which]{0,6}")
+    compared &= ~before(
+        "money [^money food]{0,6} [above from against] [word price is]? cap [^money cap food price]{0,8}"
+    )
+    moved_on = before("cap [^money]* comma [^money cap]* food [^money cap]* [trade reach move] [^money cap]*")
+    listed = before("^ [^money above from against]* cap [^move reach now trade above]*")
+    listed &= ~before("but [^cap]* [kind price] [^cap]*")
+    return (before("cap [^money but]{0,20}") & ~compared & ~moved_on) | listed | after("UNIT? open cap close")
+
+
+def _is_subsidised() -> pl.Expr:
+    scheme = "(?: subsidy | official [^but comma money price]{0,12} trade )"
+    market = "(?: grade | in is? kind | [^subsidy] kind [trade price is] )"
+    left = before(
+        f"{scheme} .* (?: [but against above] | money .* {market} ) [^subsidy]*",
+        f"{scheme} [^money]* kind price [^subsidy]*",
+        # A scheme in a food's name, as in "beras SPHP", is for that food alone.
+        "food [grade word open]{0,2} subsidy .* money .* [BREAK] [word is]? food [^subsidy]*",
+    )
+    return (before(f"{scheme} [^money]{{0,24}} (?: money .* )?") & ~left) | after("OWN{0,8} subsidy")
