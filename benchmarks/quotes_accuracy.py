@@ -1,6 +1,6 @@
 """Precision and recall of `quotes` on real sentences, against model-labelled (commodity, price, unit).
 
-    python benchmarks/quotes_accuracy.py POSTS_FOLDER [--set held-out-1] [--show] [--errors]
+    python benchmarks/quotes_accuracy.py POSTS_FOLDER [--set held-out-2] [--show] [--errors]
 
 Each country's distinct texts that may hold an amount are shuffled once with SEED. The sets are consecutive runs of 150
 from each; the rules were tuned on texts from the far end. `--show` prints a set for labelling, and runs no extractor.
@@ -77,7 +77,7 @@ def interval(hits: int, count: int) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--set", choices=SETS, default="held-out-1")
+    parser.add_argument("--set", choices=SETS, default="held-out-2")
     parser.add_argument("--show", action="store_true")
     parser.add_argument("--errors", action="store_true")
     asked = parser.parse_args()
