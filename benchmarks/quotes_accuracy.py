@@ -1,9 +1,11 @@
 """Precision and recall of `quotes` on real sentences, against model-labelled (commodity, price, unit).
 
-    python benchmarks/quotes_accuracy.py POSTS_FOLDER [--set held-out-2] [--show] [--errors]
+    python benchmarks/quotes_accuracy.py POSTS_FOLDER [--set held-out-3] [--show] [--errors]
 
 Each country's distinct texts that may hold an amount are shuffled once with SEED. The sets are consecutive runs of 150
-from each; the rules were tuned on texts from the far end. `--show` prints a set for labelling, and runs no extractor.
+from each; the rules were tuned on the texts after them, and on sets 1 and 2 once those had been scored.
+So only set 3 is held out, and only until a rule is changed because of it.
+ `--show` prints a set for labelling, and runs no extractor.
 The rules of labelling are in docs/quotes.md.
 """
 
@@ -22,7 +24,7 @@ FILES = {
     "indonesia": ["price_sentences.csv", "harga_beras_2025.csv", "rice_westjava_2009_2025.csv"],
     "india": ["price_sentences.csv"],
 }
-SETS = {"held-out-1": slice(0, SIZE), "held-out-2": slice(SIZE, 2 * SIZE), "tuning": slice(-2 * SIZE, None)}
+SETS = {f"held-out-{number}": slice((number - 1) * SIZE, number * SIZE) for number in (1, 2, 3)}
 # Looser than the extractor, and independent of it: most tweets name no amount at all.
 MAY_HOLD_AMOUNT = r"(?i)\brp|\d\s*(rb|ribu|k\b)|\d[.,]?\d00|rupiah|\bribu"
 # A copy of another text is still read rightly or wrongly.
@@ -77,7 +79,7 @@ def interval(hits: int, count: int) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--set", choices=SETS, default="held-out-2")
+    parser.add_argument("--set", choices=SETS, default="held-out-3")
     parser.add_argument("--show", action="store_true")
     parser.add_argument("--errors", action="store_true")
     asked = parser.parse_args()

@@ -20,7 +20,8 @@ from pathlib import Path
 import pricevane
 
 # Chatter has numbers, links and emoji, and one post in twenty names a food without a price.
-CHATTER = ["aku", "kamu", "hari", "ini", "mau", "pergi", "ke", "pasar", "rumah", "sekolah", "sudah", "belum", "macet", "banget", "jalan", "harga", "tiket", "the", "game", "was", "great", "tonight", "love", "this", "song", "leo", "sana", "habari", "za", "asubuhi", "2024", "10", "wkwk", "😂", "@teman", "https://example.org/a1b2c3"]
+CHATTER = """aku kamu hari ini mau pergi ke pasar rumah sekolah sudah belum macet banget jalan harga tiket the game was
+great tonight love this song leo sana habari za asubuhi 2024 10 wkwk 😂 @teman https://example.org/a1b2c3"""
 FOODS = ["ayam", "beras", "onion", "rice", "sukari"]
 PRICED = [
     "Harga cabai rawit di pasar Bandung hari ini Rp{a}.{b}00/kg",
@@ -33,10 +34,11 @@ PRICED = [
 
 def write_posts(path: Path, posts: int, broken: int) -> None:
     draw, start = random.Random(0), datetime(2024, 1, 1)
+    chatter = CHATTER.split()
     cut = set(draw.sample(range(posts), broken))
     with path.open("w", encoding="utf-8") as file:
         for row in range(posts):
-            words = draw.choices(CHATTER, k=draw.randint(6, 22))
+            words = draw.choices(chatter, k=draw.randint(6, 22))
             if (kind := draw.random()) < 0.01:
                 words = [draw.choice(PRICED).format(a=draw.randint(20, 89), b=draw.randint(0, 9)), "|", *words[:6]]
             elif kind < 0.06:

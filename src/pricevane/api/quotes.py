@@ -45,7 +45,7 @@ def quotes(
     table: str = "quotes",
     **options: Unpack[TextOptions],
 ) -> pl.DataFrame:
-    """Every price quoted in posts or articles, per kilogram, litre or piece. `status` is "accepted" or the reason why not.
+    """Every price quoted in posts or articles, per kilogram, litre or piece. `status` says why any is refused.
 
     `currency` settles signs such as "Sh" and amounts without one. `table="days"` and `table="authors"` count all posts,
     and the quotations among them, instead.
@@ -120,7 +120,7 @@ class _Tally:
 
 
 def _resized(batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
-    """Batches of about the same length of text, and at least one: each costs a fixed time, and its tokens cost memory."""
+    """At least one batch, each of about the same length of text: a batch costs a fixed time, and its tokens memory."""
     waiting, size, given = [SCHEMA.to_frame()], 0, False
     length = pl.sum_horizontal(pl.col("title", "text").str.len_bytes().cast(pl.Int64))
     for batch in batches:

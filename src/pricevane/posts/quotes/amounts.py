@@ -35,11 +35,14 @@ def _ranges(numbers: pl.DataFrame) -> pl.DataFrame:
     dash = after("UNIT? dash number | per number | UNIT? until about? number [^number]{0,6} become")
     dash |= after("UNIT? until about? number") & ~moved
     dash |= after("UNIT? and about? number") & before("between [^number]{0,4}")
-    dash |= after("or? number") & sign.is_not_null() & (after("or") | sign.shift(-1).is_not_null())
+    dash |= (
+        (after("or number") | (after("number") & sign.shift(-1).is_not_null())) & sign.is_not_null() & (top <= 2 * low)
+    )
     from_ = before("from [is about past weekday price a]{0,3} | from [is about a]? word")
     spread = before(
         "[between trade] [word about]? from about*",
         "is price from about*",
+        "^ [^move rise_noun]* number [^move rise_noun]* food from about*",
         "[to become] about* number [^number food]{0,6} from about*",
         "number [^number food and]{0,5} comma move from about*",
         "number UNIT? [^number food and move]{0,3} from about*",
@@ -66,7 +69,7 @@ def _ranges(numbers: pl.DataFrame) -> pl.DataFrame:
 
 
 def _is_bare_amount() -> pl.Expr:
-    """A number without a currency is money if it is so much per unit, or if it is large and stands where a price does."""
+    """A number without a currency is money if it is so much per unit, or is large and stands where a price does."""
     per_unit = after("mark? (?: per container? [unit quantity container] | per_unit | a unit )")
     lead = "[price food grade quantity per_unit unit container now become past trade]"
     led = before(f"{lead} (?: [is about reach move from between now not in to place weekday comma]{{0,4}} )")

@@ -11,7 +11,9 @@ def status(tokens: pl.DataFrame, lexicon: Lexicon) -> pl.Expr:
         return pl.col("post").is_in(tokens.filter(of_class(name))["post"].implode())
 
     bracketed = before("money UNIT? open [is about]*")
-    denied = before("denial [^but]{0,14}", "not [reach is price to become]{0,3}") | after("[^but money]{0,6} denial")
+    denied = before(
+        "denial [^but]{0,14}", "not [reach is price to become]{0,3}", "not trade [^money comma]{0,4} above"
+    ) | after("[^but money]{0,6} denial")
     in_place = before("in place [^money place]*") | after("OWN{0,4} in place")
     return first_reason(
         {
@@ -27,7 +29,7 @@ def status(tokens: pl.DataFrame, lexicon: Lexicon) -> pl.Expr:
             "denied": denied,
             "capped": _is_capped(),
             "subsidised": _is_subsidised() | (anywhere("cheap_sale") & ~before("kind [^money cheap_sale]{0,8}")),
-            "wished": before("wish [^but now]{0,16}") & ~before("wish .* comma [^wish]* price .*"),
+            "wished": before("wish [^but now]{0,16}") & ~before("wish .* comma [^wish]* [price food] .*"),
             "predicted": pl.col("tense") == "future",
             "past": pl.col("tense") == "past",
             "raw crop": pl.col("commodity").is_in(lexicon.raw_crops),
@@ -48,13 +50,14 @@ def _is_change() -> pl.Expr:
     level &= (pl.col("amount") / pl.col("amount").shift(-1)).is_between(0.7, 2)
     named = before(
         "move [^money]{0,10} by [about a word is]{0,2} about*",
-        "move .* by about*",
+        "move .* GOODS by about*",
         "move of about*",
         "a move between about*",
         "difference [^money comma]{0,6}",
         "rise_noun [about between of]*",
-        "rise_noun [^money become comma]{0,8} [by reach] about*",
+        "rise_noun [^money become comma]{0,8} by about*",
     )
+    named |= before("rise_noun [^money become comma]{0,8} reach about*") & (pl.col("amount") < 3 * pl.col("least"))
     step = before("[move rise_noun] about* between about*") & after("[^money]{0,6} become")
     trailing = after("UNIT? (?: more | difference | move (?: $ | [against in comma] ) )")
     return (bare & ~level) | named | step | (trailing & ~after("UNIT? more against money"))
@@ -69,7 +72,10 @@ def _is_other_money() -> pl.Expr:
     named |= after("UNIT? [a is]? [not_price expense] (?: $ | [^money about of] )")
     # Without a unit, only the words around it make an amount a price.
     cued = before(
-        "[price trade reach move now past] [^not_price]*", "[food grade] [^money]{0,3}", "money [^money]{0,6}"
+        "[price trade reach move now past] [^not_price]*",
+        "[food grade] [^money]{0,3}",
+        "food is+ word [is about]*",
+        "money [^money]{0,6}",
     )
     cued |= after("[^money]{0,3} [for of]? food")
     close = (pl.col("at") - pl.col("named")).is_between(-4, 12) | before("[price trade] .*") | pl.col("unit_stated")
@@ -84,18 +90,22 @@ def _is_capped() -> pl.Expr:
     compared &= ~before(
         "money [^money food]{0,6} [above from against] [word price is]? cap [^money cap food price]{0,8}"
     )
-    moved_on = before("cap [^money]* comma [^money cap]* food [^money cap]* [trade reach move] [^money cap]*")
+    moved_on = before(
+        "cap [^money]* comma [^money cap]* (?: food [^money cap]* [trade reach move] | now trade ) [^money cap]*"
+    )
     listed = before("^ [^money above from against]* cap [^move reach now trade above]*")
     listed &= ~before("but [^cap]* [kind price] [^cap]*")
+    item = "money UNIT? [BREAK]+ [food grade word by is price for sort]{0,6}"
+    listed |= before(f"^ [^money above from against]* cap [^money now]* (?: {item} )+")
     return (before("cap [^money but]{0,20}") & ~compared & ~moved_on) | listed | after("UNIT? open cap close")
 
 
 def _is_subsidised() -> pl.Expr:
-    scheme = "(?: subsidy | official [^but comma money price]{0,12} trade )"
+    scheme = "(?: subsidy | [trade food] official | official [^but comma money price]{0,16} trade )"
     market = "(?: grade | in is? kind | [^subsidy] kind [trade price is] )"
     left = before(
         f"{scheme} .* (?: [but against above] | money .* {market} ) [^subsidy]*",
-        f"{scheme} [^money]* kind price [^subsidy]*",
+        f"{scheme} [^money]* kind price [^subsidy]* [is move reach trade] [^subsidy]*",
         # A scheme in a food's name, as in "beras SPHP", is for that food alone.
         "food [grade word open]{0,2} subsidy .* money .* [BREAK] [word is]? food [^subsidy]*",
     )

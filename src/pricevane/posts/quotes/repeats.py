@@ -1,4 +1,4 @@
-"""Duplicates, templates and bots, which only show across texts. A text is judged by what was known when its day ended."""
+"""Duplicates, templates and bots, which only show across texts. Each is judged as of the end of its day."""
 
 import polars as pl
 

@@ -90,7 +90,7 @@ def recode(*changes: tuple[pl.Expr, str]) -> pl.Expr:
 
 
 def in_context(tokens: pl.DataFrame, *names: str) -> pl.DataFrame:
-    """The tokens of some classes, with their position `at`, their `sentence`, and its shape `before` and `after` them."""
+    """The tokens of some classes, with their position `at`, `sentence`, and its shape `before` and `after` them."""
     shape = bytes(tokens["code"].to_list()).decode()
     ends = tokens.select(of_class("edge", "stop").arg_true().cast(pl.Int64)).to_series()
     chosen = tokens.with_row_index("at").filter(of_class(*names)).cast({"at": pl.Int64})

@@ -59,6 +59,7 @@ def _nearest(amounts: pl.DataFrame, goods: pl.DataFrame) -> pl.DataFrame:
     stranger = before(
         f"money [^food other_goods]* [BREAK] {name} [is trade about]* (?: [move reach]+ [to become from]? about* )?"
     )
+    stranger |= before("money UNIT? [BREAK] word{3}") & ~after("UNIT")
     stranger &= ~before("place is* money [^food other_goods]*")  # a list of places
     # In a text about one food, "prices were Rs 9 a kg" needs no name nearby.
     sole = goods.group_by("post").agg(sole=pl.when(pl.col("food_key").n_unique() == 1).then(pl.first("at")))

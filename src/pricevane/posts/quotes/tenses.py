@@ -32,6 +32,7 @@ def _is_origin() -> pl.Expr:
     # "Bought from farmers at Rs 8" and "onions from Nashik sell at Rs 8" name a source.
     source = before(
         "from [^money from]* kind [^money from]*",
+        "from word? place [^money from]*",
         "from [place word]+ [is trade price]+ about*",
         "from [^money from weekday]* [trade reach now] [is about for]*",
         "between from about*",

@@ -7,6 +7,7 @@ from pricevane.posts.quotes.numbers import read_number
 from pricevane.posts.quotes.shapes import CODES, of_class, recode
 
 _EDGE = "\x01"
+_FRESH_DAYS = 5  # a date this recent is still news
 _LARGEST_PACK = 120
 # What typing and scraping do to text: each fault, and its mending.
 _MENDS = {
@@ -115,18 +116,24 @@ def _signs(tokens: pl.DataFrame) -> pl.DataFrame:
 
 
 def _times(tokens: pl.DataFrame, times: pl.Series) -> pl.DataFrame:
-    """Months and years are past unless they are the post's own. A time that is only compared with is no tense."""
+    """Dates are past unless they are about the post's own. A time that is only compared with is no tense."""
     post, value = pl.col("post"), pl.col("value")
-    recent = times.dt.offset_by("-5d")
-    this_month = pl.any_horizontal(value == pl.lit(each.dt.month()).gather(post) for each in (times, recent))
     bare = of_class("number") & pl.col("sign").is_null()
-    year = bare & pl.col("yearlike") & ~of_class("per", "per_unit", "unit", "dash", at=1)
+    year = bare & pl.col("yearlike") & ~of_class("per", "per_unit", "unit", at=1)
+    year &= ~(of_class("dash", at=1) & (value.shift(-2) > 2099))
     year &= ~of_class("price", "food", "become", "now", at=-1)
     day = bare & (value <= 31) & (of_class("month", at=1) | of_class("month", at=-1))
+    tokens = tokens.with_columns(day=pl.when(day).then(value))
+    day_named = pl.coalesce(pl.col("day").shift(-1), pl.col("day").shift())
+    month, day_of_month, this_year = (
+        pl.lit(each).gather(post) for each in (times.dt.month(), times.dt.day(), times.dt.year())
+    )
+    months_ago = (month - value) % 12
+    fresh = (30 * months_ago + day_of_month - day_named <= _FRESH_DAYS).fill_null(months_ago == 0)
     tokens = tokens.with_columns(
         recode(
-            (of_class("month") & ~this_month, "past"),
-            (year & (value < pl.lit(recent.dt.year()).gather(post)), "past"),
+            (of_class("month") & ~fresh, "past"),
+            (year & (value < this_year), "past"),
             (of_class("month") | year | day, "weekday"),
             (bare & of_class("percent", at=1), "percent"),
             (bare & of_class("span", "counted", "other_unit", at=1), "word"),
@@ -139,7 +146,7 @@ def _times(tokens: pl.DataFrame, times: pl.Series) -> pl.DataFrame:
         & of_class("word", "span", "a", "weekday", "past", "is", at=-2)
         & ~of_class("number", at=-1)
     )
-    return tokens.with_columns(recode((of_class("past") & based, "weekday"))).drop("yearlike")
+    return tokens.with_columns(recode((of_class("past") & based, "weekday"))).drop("yearlike", "day")
 
 
 def _quantities(tokens: pl.DataFrame, lexicon: Lexicon) -> pl.DataFrame:
@@ -170,4 +177,8 @@ def _quantities(tokens: pl.DataFrame, lexicon: Lexicon) -> pl.DataFrame:
         entry=pl.when(ahead).then(entry.shift(-1)).when(back).then(entry.shift()).otherwise(entry),
     )
     used = ahead.shift(fill_value=False) | back.shift(-1, fill_value=False)
-    return tokens.filter(~used).drop("ahead", "back")
+    tokens = tokens.filter(~used).drop("ahead", "back")
+    one = bare & (value == 1) & of_class("container", at=1) & of_class("food", at=-1)  # telur satu papan
+    # A quantity's unit is not said again by "5 kilogram (kg)" or "5 kg/pcs".
+    again = of_class("unit") & of_class("open", "per", at=-1) & of_class("quantity", at=-2)
+    return tokens.with_columns(recode((one.shift(), "per_unit"), (again, "word"))).filter(~one)

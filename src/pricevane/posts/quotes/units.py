@@ -7,7 +7,7 @@ from pricevane.posts.quotes.shapes import CODES, after, before, first_after, las
 from pricevane.posts.quotes.tokens import meaning
 
 _LARGEST_PACK = 120  # kg or litres; a larger quantity is a whole load, and its price a total
-_LEEWAY = 5  # a price with a stated unit may be this many times outside the usual range
+_LEEWAY = 5  # a price with a stated unit may be this many times outside the usual range, or twice its own top
 
 
 def with_units(amounts: pl.DataFrame, tokens: pl.DataFrame, lexicon: Lexicon, currency: str | None) -> pl.DataFrame:
@@ -26,12 +26,12 @@ def with_units(amounts: pl.DataFrame, tokens: pl.DataFrame, lexicon: Lexicon, cu
         for fill in (pl.Expr.backward_fill, pl.Expr.forward_fill):
             near = pl.all_horizontal(fill(pl.when(stated).then(each)) == pl.col(each) for each in same)
             unit, size, amount = (fill(pl.when(stated).then(each)) for each in ("unit", "size", "amount"))
-            alike = (pl.col("amount") / amount).is_between(1 / 8, 8)
-            fits = (
-                alike | is_usual(size)
-                if "commodity" in same
-                else is_usual(size) & (unit == pl.col("usual")) & size.is_in([1.0, 100.0])
-            )
+            fits = is_usual(size) & (unit == pl.col("usual"))
+            if "commodity" in same:
+                ratio = pl.col("amount") / amount
+                fits |= ratio.is_between(1 / 4, 4) | (ratio.is_between(1 / 20, 20) & ~unit.is_in(["kg", "l", "piece"]))
+            else:
+                fits &= size.is_in([1.0, 100.0])  # a pack's size is its own
             options.append((near & fits, unit, size))
     unit = pl.coalesce("unit", *(pl.when(fits).then(unit) for fits, unit, _ in options))
     size = pl.coalesce("size", *(pl.when(fits).then(size) for fits, _, size in options), 1.0)
@@ -40,7 +40,9 @@ def with_units(amounts: pl.DataFrame, tokens: pl.DataFrame, lexicon: Lexicon, cu
     comparable = (pl.col("unit") == pl.col("usual")) | (
         pl.col("unit").is_in(["kg", "l"]) & (pl.col("usual") != "piece")
     )
-    far_off = comparable & ~price.is_between(pl.col("least") / _LEEWAY, pl.col("most") * _LEEWAY)
+    own_ranges = [f"{code} {food}" for code, foods in lexicon.usual_prices.items() for food in foods]
+    leeway = pl.when((pl.col("currency") + " " + pl.col("commodity")).is_in(own_ranges)).then(2).otherwise(_LEEWAY)
+    far_off = comparable & ~price.is_between(pl.col("least") / _LEEWAY, pl.col("most") * leeway)
     return amounts.with_columns(
         unit=pl.coalesce("unit", pl.when(is_usual(pl.lit(1.0)), "is_food").then("usual")),
         unit_stated=stated,
@@ -53,7 +55,7 @@ def _stated(amounts: pl.DataFrame, tokens: pl.DataFrame, lexicon: Lexicon) -> pl
     measure = "[unit per_unit quantity]"
     weighed = pl.coalesce(
         first_after(f"{lead} [per a for by] [a per is]? word? container [of word open food]{{0,3}} quantity"),
-        first_after(f"{lead} (?: per of | per word open | open [for container]{{0,2}} ) quantity"),
+        first_after(f"{lead} (?: per of | container of? | per word open | open [for container]{{0,2}} ) quantity"),
         first_after(f"{lead} (?: [per a by] | for [a per is]? )? per? {measure}"),
     )
     packed = first_after(f"{lead} [per a for by] a? word? container")
@@ -84,13 +86,17 @@ def _stated(amounts: pl.DataFrame, tokens: pl.DataFrame, lexicon: Lexicon) -> pl
     amounts = amounts.with_columns(unit_at=at, load=is_quantity & ~small & before("quantity [^comma]{0,6}"))
     at = pl.col("unit_at")
     other = after(f"{lead} (?: per [other_unit span word counted] | [a for] a? other_unit | a span (?: $ | [^past] ) )")
+    several = after("for is? lot") | before(
+        "lot [^money]{0,8}",
+        "other_unit [^money comma]{0,5}",
+        "quantity [of food grade]{0,3} and [food grade]{0,2} quantity [^money]{0,8}",
+    )
     return amounts.with_columns(
         unit=meaning(lexicon, "key", value_at(tokens, "entry", at)),
         size=value_at(tokens, "value", at),
-        total=(pl.col("weighed").is_null() & pl.col("packed").is_null())
-        & (
-            other | pl.col("load") | before("lot [^money]{0,8} | other_unit [^money comma]{0,5}") | after("for is? lot")
-        ).fill_null(False),
+        total=pl.col("weighed").is_null()
+        & pl.col("packed").is_null()
+        & (other | pl.col("load") | several).fill_null(False),
     )
 
 

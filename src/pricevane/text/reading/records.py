@@ -190,7 +190,7 @@ def _pick(records: dict[int, Record | None], layout: _Layout) -> tuple[pl.DataFr
 
 
 def _load_lines(block: bytes, layout: _Layout, pattern: str | None) -> Part:
-    """polars gives up on a whole block for one bad line, so it gets those that look whole, and the rest go one by one."""
+    """polars gives up on a block for one bad line, so it gets those that look whole, and the rest go one by one."""
     try:
         line = pl.read_lines(block if block.find(b"\n", 0, -1) >= 0 else block.replace(b"\r", b"\n")).to_series()
     except pl.exceptions.ComputeError:  # not UTF-8
