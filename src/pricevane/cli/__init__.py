@@ -3,7 +3,7 @@
 import logging
 import sys
 
-from pricevane.cli import alerts, forecasts, news, nowcast, prices, quotes, reports, tuning, volume  # noqa: F401  (importing a module registers its commands)
+from pricevane.cli import alerts, costs, forecasts, monitor, news, nowcast, prices, quotes, reports, tuning, volume  # noqa: F401  (importing a module registers its commands)
 from pricevane.cli.app import app
 from pricevane.errors import InputError
 

@@ -1,0 +1,96 @@
+"""pricevane.export"""
+
+import polars as pl
+from sqlalchemy import Table, func, select
+
+from pricevane.errors import InputError, require_choice
+from pricevane.monitor.settings import Folder, Project
+from pricevane.monitor.store import Store, open_store, schema
+from pricevane.monitor.store.ledger import PRICE_KEY, Ledger
+from pricevane.monitor.store.series import labelled
+from pricevane.prices.schema import KEY
+
+BY_ROUND = ("forecasts", "alerts", "quality", "tuned", "quotes", "news", "nowcasts", "inflation")
+TABLES = (
+    *("prices", "revisions", "rejects", "series", "posts", "articles"),
+    *BY_ROUND,
+    *("record", "scores", "digests", "loads", "rounds", "runs"),
+)
+_loads, _rounds = schema.loads.c, schema.rounds.c
+
+
+def export(folder: Folder, table: str, *, latest: bool = False) -> pl.DataFrame:
+    """A stored table; docs/store.md lists them. `latest` keeps the last round of a table that has every one as issued.
+
+    `record` sets each forecast beside what happened, and `scores` sums that up.
+    """
+    require_choice("TABLE", table, TABLES)
+    if latest and table not in BY_ROUND:
+        raise InputError(f"--latest is for {', '.join(BY_ROUND)}. Leave it out for {table}.")
+    project = Project.open(folder)
+    with open_store(project) as store, store.transaction():
+        if table not in ("record", "scores"):
+            return _table(store, table, latest, project.settings.timezone)
+        from pricevane.monitor.record import live_record, live_scores
+        from pricevane.monitor.stored import StoredPrices
+
+        issued, prices = _issued(store, schema.alerts, False), StoredPrices(project, Ledger(store))
+        frame = prices.frame
+    record = live_record(issued, frame, prices.options)  # with the store let go, for a run may be waiting
+    return record if table == "record" else live_scores(record)
+
+
+def _table(store: Store, table: str, latest: bool, zone: str) -> pl.DataFrame:
+    local = pl.col("time").dt.replace_time_zone("UTC").dt.convert_time_zone(zone).dt.replace_time_zone(None)
+    origins = select(_loads.id.label("load_id"), _loads.source, _loads.file, _loads.seen_at.label("first_seen"))
+    match table:
+        case "prices" | "revisions":
+            return _prices(store, store.frame(origins), every=table == "revisions")
+        case "rejects":
+            rows = store.frame(origins).join(store.frame(schema.rejects), on="load_id", maintain_order="right")
+            return rows.drop("load_id", "position")
+        case "posts" | "articles":
+            rows = store.frame(schema.texts).join(store.frame(origins.filter_by(holds=table)), on="load_id")
+            return rows.sort("time", "load_id", "position").drop("load_id", "position", "digest").with_columns(local)
+        case "forecasts":
+            from pricevane.markets.outlook import as_forecasts
+
+            alerts = _issued(store, schema.alerts, latest)
+            ahead = alerts.filter(pl.col("step") > 0)
+            forecasts = as_forecasts(alerts.with_columns(series=pl.col("step").eq(0).cum_sum())).drop("series")
+            labels = ahead.select(ahead.columns[: ahead.get_column_index("step")])
+            return pl.concat([labels, forecasts, ahead.select("as_of", "round", "issued_at")], how="horizontal")
+        case "digests":
+            sent = select(schema.digests, *schema.deliveries.c["target", "delivered_at", "problem"])
+            sent = sent.outerjoin(schema.deliveries, schema.deliveries.c.digest_id == schema.digests.c.id)
+            return store.frame(sent).sort("id", "target")
+        case "series" | "loads" | "rounds" | "runs":
+            whole = schema.metadata.tables[table]
+            plain = [each for each in whole.columns if each.name not in ("details", "settings", "basis", "lineage")]
+            return store.frame(select(*plain).order_by(whole.c.id))
+    rows = _issued(store, schema.metadata.tables[table], latest)
+    return rows.with_columns(local) if table == "quotes" else rows
+
+
+def _issued(store: Store, table: Table, latest: bool) -> pl.DataFrame:
+    query = select(table).order_by(*table.primary_key)
+    rows = store.frame(query.filter_by(round_id=store.value(select(func.max(table.c.round_id)))) if latest else query)
+    rounds = store.frame(select(_rounds.id.label("round_id"), _rounds.id.label("round"), _rounds.issued_at))
+    rows = rows.join(rounds, on="round_id", maintain_order="left").drop("round_id", "position", strict=False)
+    if "series_id" not in rows:
+        return rows
+    return labelled(store, rows).drop("series_id").sort("round", *KEY, maintain_order=True)
+
+
+def _prices(store: Store, origins: pl.DataFrame, *, every: bool) -> pl.DataFrame:
+    if every:
+        ends = origins.select(ended_by="load_id", ended_at="first_seen")
+        endings = store.frame(schema.endings).join(ends, on="ended_by").drop("ended_by")
+        rows = store.frame(schema.prices).join(endings, on=PRICE_KEY, how="left")
+        rows = rows.with_columns(pl.col("status").fill_null("standing"))
+    else:
+        rows = Ledger(store).standing
+    places = store.frame(schema.series).sort(KEY).select(series_id="id").with_row_index("place")
+    rows = rows.join(origins, on="load_id").join(places, on="series_id").sort("place", *PRICE_KEY[1:])
+    last = ["status", "first_seen", "ended_at"] if every else ["first_seen"]
+    return labelled(store, rows.select("series_id", "date", "price", *last, "source", "file", "row")).drop("series_id")
