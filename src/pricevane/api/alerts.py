@@ -4,6 +4,7 @@ from typing import Unpack
 
 import polars as pl
 
+from pricevane.api.cpi import CpiData, read_headline
 from pricevane.api.forecast import require_live
 from pricevane.api.loading import Cleaning, clean_and_tell, read_raw, with_key
 from pricevane.api.options import PriceOptions
@@ -11,16 +12,17 @@ from pricevane.api.outside import load_outside
 from pricevane.errors import InputError, require_between, require_choice
 from pricevane.forecasting.backtest import Past
 from pricevane.forecasting.catalogue import find_model
+from pricevane.markets.changes import price_changes
 from pricevane.markets.outlook import Outlook
-from pricevane.markets.record import phase_history
+from pricevane.markets.record import recent_history
+from pricevane.markets.spread import market_grid, prevalence, silent_markets
 from pricevane.markets.watch import market_list, watch_list
 from pricevane.models.base import Model
-from pricevane.prices.calendar import MONTH
-from pricevane.prices.cleaning import clean_prices
-from pricevane.prices.reading import PriceData, read_prices
+from pricevane.prices.reading import PriceData
 from pricevane.prices.schema import PriceTable, RawPrices
 
 LONGEST_HORIZON = 36
+TABLES = ("alerts", "watch", "markets", "history", "grid", "prevalence", "silent")
 HISTORY_COLUMNS = ("series", "date", "price", "expected", "alps", "phase", "ifpa", "provisional_phase", "abnormal")
 
 
@@ -29,7 +31,7 @@ def alerts(
     horizon: int = 6,
     *,
     model: str | Model = "auto",
-    cpi: "PriceData | None" = None,
+    cpi: CpiData = None,
     months: int = 24,
     covariates: "PriceData | None" = None,
     covariate_lag: int = 0,
@@ -39,26 +41,28 @@ def alerts(
 ) -> pl.DataFrame:
     """Each live series' alert phase now (step 0) and for `horizon` months, judged on monthly means.
 
-    `cpi` deflates prices for IFPA. `table="watch"` ranks the series by risk, `table="markets"` sums that up for each
-    market's food, and `table="history"` gives the phases of the last `months` months as known in each.
+    `cpi` deflates prices for IFPA. The table `watch` ranks the series, and `markets` sums that up for each market's
+    food. `history` gives the phases of the last `months` months as known in each, `grid` the same by market, and
+    `prevalence` by country. `silent` lists the markets with no live series.
     """
     require_between("--horizon", horizon, 0, LONGEST_HORIZON)
     require_between("--months", months, 1, 1200)
-    require_choice("--table", table, ("alerts", "watch", "markets", "history"))
+    require_choice("--table", table, TABLES)
     raw, cleaning, prices, outlook = prepare(data, horizon, model, cpi, covariates, covariate_lag, holidays, options)
-    if table == "history":
-        frames = []
-        for past in Past.of_each_country(raw, cleaning, prices):
-            end = MONTH.period(past.cleaning["as_of"])
-            frames.append(phase_history(past, range(end - months + 1, end + 1), outlook.cpi))
-        rows = pl.concat(frames, how="diagonal")
+    if table == "silent":
+        return silent_markets(prices.series).drop("place")
+    if table in ("history", "grid", "prevalence"):
+        rows = recent_history(list(Past.of_each_country(raw, cleaning, prices)), months, outlook.cpi)
         if not rows.height:
             raise InputError(f"No series has a price in the last {months} months. Give a larger --months.")
-        return with_key(raw.series, rows.select(HISTORY_COLUMNS).sort("series", "date"))
+        if table == "history":
+            return with_key(raw.series, rows.select(HISTORY_COLUMNS).sort("series", "date"))
+        grid = market_grid(rows, raw.series)
+        return grid.drop("place") if table == "grid" else prevalence(grid)
     rows = outlook.table(prices)
     if table == "alerts":
         return with_key(prices, rows)
-    watch = watch_list(rows, prices.series)
+    watch = watch_list(rows, prices, price_changes(prices))
     return with_key(prices, watch) if table == "watch" else market_list(watch, prices.series).drop("place", "worst")
 
 
@@ -66,7 +70,7 @@ def prepare(
     data: PriceData,
     horizon: int,
     model: str | Model,
-    cpi: "PriceData | None",
+    cpi: CpiData,
     covariates: "PriceData | None",
     covariate_lag: int,
     holidays: str | None,
@@ -76,15 +80,14 @@ def prepare(
     raw, cleaning = read_raw(data, options)
     cleaning["frequency"] = "month"
     outside = load_outside(covariates, covariate_lag, holidays)
-    outlook = Outlook(find_model(model), horizon, outside, None if cpi is None else load_cpi(cpi, cleaning))
+    outlook = Outlook(find_model(model), horizon, outside, None if cpi is None else _known_cpi(cpi, cleaning))
     prices = clean_and_tell(raw, cleaning)
     require_live(prices)
     return raw, cleaning, prices, outlook
 
 
-def load_cpi(cpi: PriceData, cleaning: Cleaning) -> pl.DataFrame:
-    """One price index, by month."""
-    index = clean_prices(read_prices(cpi), as_of=cleaning["as_of"], frequency="month", repair=False)
-    if index.series.height != 1:
-        raise InputError(f"--cpi holds {index.series.height} series by the as-of date. Give one: a date and an index.")
-    return index.prices
+def _known_cpi(cpi: CpiData, cleaning: Cleaning) -> pl.DataFrame:
+    index, as_of = read_headline(cpi), cleaning["as_of"]
+    if as_of and not (index := index.filter(pl.col("date") <= as_of)).height:
+        raise InputError(f"--cpi has no month up to {as_of}. Give a later --as-of, or an index that starts earlier.")
+    return index

@@ -1,48 +1,58 @@
 """pricevane.demo"""
 
 import hashlib
-import logging
+from datetime import timedelta
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
-from pricevane.api.alerts import prepare
-from pricevane.api.forecast import forecast
-from pricevane.api.loading import with_key
-from pricevane.bulletin.findings import Findings
-from pricevane.bulletin.page import render_page
+import numpy as np
+import polars as pl
+
+from pricevane.api.report import make_report
+from pricevane.articles.simulation import simulate_news
 from pricevane.errors import InputError
+from pricevane.markets.basket.items import EXAMPLE
 from pricevane.models.base import Model
-from pricevane.prices.simulation import simulate_prices
+from pricevane.posts.nowcast.simulation import simulate_posts
+from pricevane.prices.simulation import CURRENCY, GOODS, simulate_prices
 from pricevane.tables.writing import atomic_path, write_table
 
 HORIZON = 6
-REPORT, PRICES, FORECASTS, ALERTS = "report.html", "simulated-prices.csv", "forecasts.csv", "alerts.csv"
+REPORT, FORECASTS, ALERTS, BASKET = "report.html", "forecasts.csv", "alerts.csv", "example-basket.csv"
+PRICES, POSTS, NEWS, CPI = (f"simulated-{name}.csv" for name in ("prices", "posts", "news", "cpi"))
 CONTENTS = {
     REPORT: "open this in a browser",
-    PRICES: "the input, laid out like a WFP file",
     FORECASTS: f"{HORIZON} months ahead, with intervals",
     ALERTS: "phases, boundaries and chances",
+    PRICES: "the input, laid out like a WFP file",
+    POSTS: "posts that quote the price of maize",
+    NEWS: "articles about prices",
+    CPI: "a consumer price index",
+    BASKET: "a food basket, to edit",
 }
+# The posts begin this many days before the last official price, and go on after it while maize climbs further.
+DAYS_BEFORE, DAYS_AFTER, LATER_RISE = 540, 28, 0.1
 # The checksum of each file that the demo has written here. Any other content is the user's.
 RECEIPT = ".pricevane-demo"
-log = logging.getLogger(__name__)
 
 
 def demo(out: str | PathLike[str] = "pricevane-demo", *, model: str | Model = "auto") -> Path:
-    """Write simulated prices, their forecasts, alerts and report into the folder `out`. Returns the report's path."""
+    """Write simulated inputs, their forecasts, alerts and report into the folder `out`. Returns the report's path."""
     folder = Path(out).expanduser()
     receipt = _claim(folder)
     with TemporaryDirectory() as temporary:
         scratch = Path(temporary)
-        write_table(simulate_prices(), scratch / PRICES)
-        log.info("Forecasting the simulated prices.")
-        write_table(forecast(scratch / PRICES, HORIZON, model=model), scratch / FORECASTS)
-        log.info("Judging alerts, and writing the report.")
-        raw, _, prices, outlook = prepare(scratch / PRICES, HORIZON, model, None, None, 0, None, {})
-        findings = Findings(raw, prices, outlook)
-        write_table(with_key(prices, findings.alerts), scratch / ALERTS)
-        (scratch / REPORT).write_bytes(render_page(findings).encode())
+        for name, table in _simulate().items():
+            write_table(table, scratch / name)
+        (scratch / BASKET).write_bytes(EXAMPLE.read_bytes())
+        extras = {"posts": POSTS, "news": NEWS, "cpi": CPI, "items": BASKET}
+        paths: dict[str, Any] = {argument: scratch / name for argument, name in extras.items()}
+        report = make_report(scratch / PRICES, horizon=HORIZON, model=model, **paths)
+        write_table(report.forecasts, scratch / FORECASTS)
+        write_table(report.alerts, scratch / ALERTS)
+        report.write(scratch / REPORT)
         files = {name: (scratch / name).read_bytes() for name in CONTENTS}
     # The receipt goes first, so that the next run can take over from one that was cut short.
     receipt |= {_checksum(content) for content in files.values()}
@@ -50,6 +60,18 @@ def demo(out: str | PathLike[str] = "pricevane-demo", *, model: str | Model = "a
         with atomic_path(folder / name) as path:
             path.write_bytes(content)
     return folder / REPORT
+
+
+def _simulate() -> dict[str, pl.DataFrame]:
+    prices = simulate_prices()
+    maize = prices.filter(commodity=GOODS[0].name).group_by("date").agg(pl.median("price")).sort("date")
+    last = maize["date"][-1]
+    days = np.arange(-DAYS_BEFORE, DAYS_AFTER + 1)
+    path = np.interp(days, (maize["date"] - last).dt.total_days(), maize["price"])
+    path *= 1 + LATER_RISE * np.maximum(days, 0) / DAYS_AFTER
+    posts = simulate_posts(path, last - timedelta(DAYS_BEFORE), "maize", currency=CURRENCY)
+    articles, cpi = simulate_news(end=(last + timedelta(DAYS_AFTER)).replace(day=1))
+    return {PRICES: prices, POSTS: posts, NEWS: articles, CPI: cpi}
 
 
 def _claim(folder: Path) -> set[bytes]:

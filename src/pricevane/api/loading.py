@@ -87,21 +87,35 @@ def with_key(table: PriceTable | pl.DataFrame, frame: pl.DataFrame, also: Sequen
     )
 
 
-def _tell(raw: RawPrices, table: PriceTable, as_of: date | None) -> None:
-    used = int(table.prices["rows"].sum())
-    total = raw.rows.height + raw.rejects.height
+def count_rows(raw: RawPrices, table: PriceTable) -> dict[str, int]:
+    """What became of the input's rows, and how many of the clean prices carry each kind of flag."""
+    read, used = raw.rows.height + raw.rejects.height, int(table.prices["rows"].sum())
+    flags = {"repaired": REPAIRED, "spliced": SPLICED, "odd": OUTLIER | BREAK}
     flagged = table.prices.select("flag").drop_nulls()
-    counts = {
+    return {
+        "read": read,
+        "used": used,
         "rejected": table.rejects.height,
-        f"dated after {as_of}": total - used - table.rejects.height,
+        "late": read - used - table.rejects.height,
         "merged": used - table.prices.height,
-        "repaired": flagged.filter(has_flag(REPAIRED)).height,
-        "spliced across a redenomination": flagged.filter(has_flag(SPLICED)).height,
-        "odd but left as found": flagged.filter(has_flag(OUTLIER | BREAK)).height,
-        "doubtful at the end of a series": int(table.series["doubtful"].sum()),
+        **{name: flagged.filter(has_flag(flag)).height for name, flag in flags.items()},
+        "doubtful": int(table.series["doubtful"].sum()),
     }
-    if said := ", ".join(f"{count:,} {what}" for what, count in counts.items() if count):
-        log.warning("Of %s rows: %s. pricevane clean lists them.", f"{total:,}", said)
+
+
+def _tell(raw: RawPrices, table: PriceTable, as_of: date | None) -> None:
+    counts = count_rows(raw, table)
+    phrases = {
+        "rejected": "rejected",
+        "late": f"dated after {as_of}",
+        "merged": "merged",
+        "repaired": "repaired",
+        "spliced": "spliced across a redenomination",
+        "odd": "odd but left as found",
+        "doubtful": "doubtful at the end of a series",
+    }
+    if said := ", ".join(f"{counts[name]:,} {phrase}" for name, phrase in phrases.items() if counts[name]):
+        log.warning("Of %s rows: %s. pricevane clean lists them.", f"{counts['read']:,}", said)
 
 
 def _why_empty(raw: RawPrices, as_of: date | None) -> str:

@@ -1,13 +1,13 @@
-"""The chart of one series: history, forecast fan and alert bands.
+"""The two charts: one series with its forecast fan and alert bands, and a timeline for everything else.
 
-It names its four data sets and holds no data, so one definition serves every series and no user's text enters it.
+On the page they name their data sets and hold no data, so one definition serves all and no user's text enters it.
 """
 
 from typing import Any
 
 import altair as alt
 
-INK, BLUE, GREY = "#1c2530", "#1f5fa8", "#66707c"
+INK, BLUE, GREY, PURPLE = "#1c2530", "#1f5fa8", "#66707c", "#6b21a8"
 # Each band's fill, and its lower edge's colour and dashes. Darker and more solid is worse, whatever the hue.
 BANDS = {
     "stress": ("#fef7dc", "#8a6d00", [1, 3]),
@@ -16,6 +16,8 @@ BANDS = {
 }
 MARKS = {"repaired": "diamond", "odd": "square", "doubtful": "triangle-up"}
 LABEL_HEIGHT = 12
+TIMELINE_COLUMNS = ("observed", "estimate", "reference", "low", "high", "marked")
+_TICKS: Any = {"year": "%Y", "quarter": "%b", "month": "%b", "week": "%-d %b", "date": "%-d %b", "hours": "%H:%M"}
 
 
 def series_chart() -> dict[str, Any]:
@@ -48,15 +50,43 @@ def series_chart() -> dict[str, Any]:
         history.mark_line(color=INK, strokeWidth=1.8, invalid="break-paths-show-domains").encode(_x(), _y()),
         history.mark_circle(color=INK, size=18, opacity=1).encode(_x(), _y()),
         history.transform_filter("datum.mark")
-        .mark_point(size=130, fill="white", stroke="#6b21a8", strokeWidth=2, opacity=1)
+        .mark_point(size=130, fill="white", stroke=PURPLE, strokeWidth=2, opacity=1)
         .encode(_x(), _y(), alt.Shape("mark:N", legend=None).scale(domain=list(MARKS), range=list(MARKS.values()))),
         *_labels(labels),
         # Unseen, and large enough for a finger.
         *(each.mark_circle(size=500, opacity=0).encode(_x(), _y(), tip) for each in (forecast, history)),
     ]
+    return _for_the_page(alt.layer(*layers))
+
+
+def timeline(rows: alt.Chart) -> alt.LayerChart:
+    """For rows of `date` (UTC), `tip` and any of TIMELINE_COLUMNS.
+
+    `observed` is a solid line, `estimate` a dashed one and `reference` a dotted one. A band runs from `low` to `high`.
+    """
+    axis = alt.Axis(title=None, grid=False, labelFlush=False, tickCount=alt.expr("max(3, width / 90)"), format=_TICKS)
+    rows = rows.encode(alt.X("date:T", axis=axis).scale(type="utc"))
+    # Dots tell a lone price from a gap, but would smother a long daily series.
+    few = rows.transform_joinaggregate(observations="valid(observed)").transform_filter("datum.observations <= 62")
+    layers = [
+        rows.mark_area(color=BLUE, opacity=0.18, invalid="filter").encode(_y("low"), y2="high:Q"),
+        rows.mark_line(color=GREY, strokeWidth=2, strokeDash=[2, 3], invalid="filter").encode(_y("reference")),
+        rows.mark_line(color=BLUE, strokeWidth=2, strokeDash=[6, 2], invalid="filter").encode(_y("estimate")),
+        rows.mark_line(color=INK, strokeWidth=1.6, invalid="filter").encode(_y("observed")),
+        few.mark_circle(color=INK, size=24, opacity=1).encode(_y("observed")),
+        rows.mark_point(shape="diamond", size=110, fill="white", stroke=PURPLE, opacity=1).encode(_y("marked")),
+        rows.mark_rule(opacity=0, strokeWidth=12).encode(alt.Tooltip("tip:N")),
+    ]
+    return alt.LayerChart(layer=layers)
+
+
+def timeline_chart() -> dict[str, Any]:
+    return _for_the_page(timeline(alt.Chart(alt.NamedData("rows"))))
+
+
+def _for_the_page(layers: alt.LayerChart | alt.FacetChart) -> dict[str, Any]:
     chart = (
-        alt.layer(*layers)
-        .properties(width=720, height=320, autosize=alt.AutoSizeParams(type="fit", contains="padding"))
+        layers.properties(width=720, height=320, autosize=alt.AutoSizeParams(type="fit", contains="padding"))
         .configure(font="system-ui, sans-serif", aria=False)
         .configure_axis(
             labelFontSize=12, labelColor=GREY, gridColor="#e9ecef", domainColor="#c5cbd3", tickColor="#c5cbd3"

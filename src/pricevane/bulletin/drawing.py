@@ -17,10 +17,10 @@ log = logging.getLogger(__name__)
 
 
 class Drawing(NamedTuple):
-    """Vega, Vega-Lite and Vega-Embed as one script, and the chart's definition as JSON."""
+    """Vega, Vega-Lite and Vega-Embed as one script, and the charts' definitions as JSON."""
 
     library: str
-    chart: str
+    charts: str
 
 
 def load_drawing() -> Drawing:
@@ -47,8 +47,9 @@ def _make() -> Drawing:
     import altair
     import vl_convert
 
-    from pricevane.bulletin.chart import series_chart
+    from pricevane.bulletin.chart import series_chart, timeline_chart
 
     # The snippet is the default one, less the globals that the page does not use.
     library = vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;", altair.SCHEMA_VERSION.rpartition(".")[0])
-    return Drawing(library.replace("</script", "<\\/script"), json.dumps(series_chart(), separators=(",", ":")))
+    charts = {"series": series_chart(), "timeline": timeline_chart()}
+    return Drawing(library.replace("</script", "<\\/script"), json.dumps(charts, separators=(",", ":")))

@@ -1,25 +1,60 @@
 """What a bulletin is made from."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import polars as pl
 
+from pricevane.forecasting.backtest import Past
+from pricevane.markets.basket.costs import Basket
+from pricevane.markets.basket.items import Item
+from pricevane.markets.basket.outlook import basket_outlook
+from pricevane.markets.changes import CHANGES, price_changes
 from pricevane.markets.outlook import Outlook, as_forecasts
-from pricevane.markets.watch import IS_FOOD, SIGNALS, watch_list
+from pricevane.markets.record import recent_history
+from pricevane.markets.spread import market_grid, prevalence, silent_markets
+from pricevane.markets.terms import terms_of_trade
+from pricevane.markets.track import HISTORY_MONTHS, Track
+from pricevane.markets.watch import IS_FOOD, SIGNALS, market_list, watch_list
 from pricevane.prices.schema import PriceTable, RawPrices
 
 GROUPS = {"food": "Food", "non-food": "Non-food", "other": "Wages and exchange rates", "stale": "Stale"}
 
 
 @dataclass(frozen=True)
+class Posts:
+    """The default tables of `quotes`, `nowcast` and `volume`, and the nowcast's scores. Any can be empty."""
+
+    quotes: pl.DataFrame
+    nowcasts: pl.DataFrame
+    scores: pl.DataFrame
+    volume: pl.DataFrame
+
+
+@dataclass(frozen=True)
+class News:
+    """Monthly `sentiment` by basket, and the `sentences` behind its last month. The rest is empty without a CPI."""
+
+    sentiment: pl.DataFrame
+    sentences: pl.DataFrame
+    inflation: pl.DataFrame
+    scores: pl.DataFrame
+
+
+@dataclass(frozen=True)
 class Findings:
-    """`prices` are monthly. Each table is worked out once, when a section first asks for it."""
+    """`prices` are monthly, and `counts` tell what became of the rows. Each table is worked out once."""
 
     raw: RawPrices
     prices: PriceTable
+    pasts: Sequence[Past]
+    counts: Mapping[str, int]
     outlook: Outlook
+    items: Sequence[Item] = ()
+    basket: Basket | None = None
+    posts: Posts | None = None
+    news: News | None = None
     notices: Sequence[str] = ()
 
     @cached_property
@@ -32,8 +67,53 @@ class Findings:
         return as_forecasts(self.alerts).join(details, on="series", maintain_order="left")
 
     @cached_property
+    def changes(self) -> pl.DataFrame:
+        return price_changes(self.prices)
+
+    @cached_property
     def watch(self) -> pl.DataFrame:
-        return watch_list(self.alerts, self.prices.series)
+        return watch_list(self.alerts, self.prices, self.changes)
+
+    @cached_property
+    def markets(self) -> pl.DataFrame:
+        return market_list(self.watch, self.prices.series)
+
+    @cached_property
+    def history(self) -> pl.DataFrame:
+        return recent_history(self.pasts, HISTORY_MONTHS)
+
+    @cached_property
+    def grid(self) -> pl.DataFrame:
+        # With a late --as-of and a long --max-age, no recent month has a price.
+        return market_grid(self.history if self.history.height else self.alerts.clear(), self.raw.series)
+
+    @cached_property
+    def prevalence(self) -> pl.DataFrame:
+        return prevalence(self.grid)
+
+    @cached_property
+    def silent(self) -> pl.DataFrame:
+        return silent_markets(self.prices.series)
+
+    @cached_property
+    def terms(self) -> pl.DataFrame:
+        return terms_of_trade(self.prices)
+
+    @cached_property
+    def costs(self) -> pl.DataFrame:
+        return basket_outlook(self.basket, self.forecasts) if self.basket else pl.DataFrame()
+
+    @cached_property
+    def track(self) -> Track:
+        return Track.of(self.pasts, self.outlook)
+
+    @cached_property
+    def scores(self) -> pl.DataFrame:
+        return self.track.scores()
+
+    @cached_property
+    def warnings(self) -> pl.DataFrame:
+        return self.track.warnings(self.history)
 
     @cached_property
     def listing(self) -> pl.DataFrame:
@@ -63,12 +143,23 @@ class Findings:
                 .otherwise(pl.lit("other")),
                 name=name,
                 area=_joined([pl.when(pl.col(each) != name).then(each) for each in around]),
-                goods=_joined([pl.col("commodity").fill_null("Price"), pl.col("variety"), pl.col("grade")]),
-                terms=_joined(
-                    [pl.col("price_type"), pl.concat_str("currency", "unit", separator="/", ignore_nulls=True)]
-                ),
+                **goods_labels(),
             )
+            .drop("change_3m")
+            .join(self.changes.select("series", *CHANGES), on="series", how="left", maintain_order="left")
         )
+
+    @cached_property
+    def places(self) -> pl.DataFrame:
+        return self.listing.select("place", "name", "area").unique("place", keep="first")
+
+
+def goods_labels() -> dict[str, pl.Expr]:
+    """What is priced, and on what terms."""
+    return {
+        "goods": _joined([pl.col("commodity").fill_null("Price"), pl.col("variety"), pl.col("grade")]),
+        "terms": _joined([pl.col("price_type"), pl.concat_str("currency", "unit", separator="/", ignore_nulls=True)]),
+    }
 
 
 def _joined(labels: list[pl.Expr]) -> pl.Expr:

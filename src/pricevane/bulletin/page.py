@@ -1,55 +1,72 @@
-"""The report as one HTML page."""
+"""The bulletin as one HTML page."""
 
-import math
-from datetime import date
 from importlib import resources
+from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from pricevane.bulletin import summary
+from pricevane.bulletin import panels, summary, words
 from pricevane.bulletin.drawing import load_drawing
 from pricevane.bulletin.findings import GROUPS, Findings
+from pricevane.bulletin.geography import country_name
+from pricevane.bulletin.maps import market_map
+from pricevane.bulletin.messages import key_messages
 from pricevane.bulletin.payload import page_data
 from pricevane.markets import alps, watch
+from pricevane.markets.basket import costs
 from pricevane.prices.simulation import COUNTRY
 
 # One scope, in this order.
-SCRIPTS = ("data.js", "words.js", "chart.js", "detail.js", "list.js")
-MOST_MARKETS = 200
-# Not strftime's, which follow the machine's locale.
-MONTHS = (
-    "January", "February", "March", "April", "May", "June", "July", "August", "September", "October", "November",
-    "December",
-)  # fmt: skip
+SCRIPTS = ("data.js", "words.js", "figures.js", "chart.js", "detail.js", "list.js")
+STYLES = ("page.css", "narrow.css", "print.css")
+
+
+def sections(findings: Findings) -> dict[str, Any]:
+    """What the bulletin says, before any layout. The workbook's first sheet draws on it too."""
+    coverage, countries, posts = summary.coverage(findings), summary.country_names(findings), findings.posts
+    where = ", ".join(countries) if len(countries) <= 3 else words.counted(len(countries), "country", "countries")
+    found = {
+        "where": where,
+        "as_of": max(each["as_of"] for each in coverage),
+        "simulated": COUNTRY in countries,
+        "notices": findings.notices,
+        "horizon": findings.outlook.horizon,
+        "coverage": coverage,
+        "tallies": summary.tallies(findings),
+        "markets": summary.markets(findings),
+        "non_food": summary.non_food(findings),
+        "changes": summary.changes(findings, "country"),
+        "regional_changes": summary.changes(findings, "region").filter(kind="staple"),
+        "grid": summary.grid(findings),
+        "silent": summary.silent(findings),
+        "basket": panels.basket(findings),
+        "terms": summary.terms_of_trade(findings),
+        "quotations": posts and panels.quotations(posts),
+        "nowcasts": panels.nowcasts(posts) if posts else [],
+        "volume": posts and panels.volume(posts),
+        "inflation": findings.news and panels.inflation(findings.news),
+        "record": summary.record(findings),
+        "cleaning": summary.cleaning(findings),
+        "models": summary.models(findings),
+    }
+    return found | {"messages": key_messages(findings, found)}
 
 
 def render_page(findings: Findings) -> str:
-    coverage, markets = summary.coverage(findings), summary.markets(findings)
-    countries = [each["country"] for each in coverage if each["country"]]
     present = set(findings.listing["group"].unique())
     static = resources.files("pricevane.bulletin") / "static"
+    style, script = ("\n".join((static / name).read_text("utf-8") for name in names) for names in (STYLES, SCRIPTS))
     return (
         _environment()
         .get_template("page.html")
         .render(
-            countries=countries,
-            simulated=COUNTRY in countries,
-            as_of=max(each["as_of"] for each in coverage),
-            horizon=findings.outlook.horizon,
-            notices=findings.notices,
-            coverage=coverage,
-            tallies=summary.tallies(findings),
-            markets=markets.head(MOST_MARKETS).to_dicts(),
-            market_count=markets.height,
-            cleaning=summary.cleaning(findings),
-            models=summary.models(findings),
+            sections(findings),
+            map=market_map(findings),
             groups={group: title for group, title in GROUPS.items() if group in present},
-            alps=alps,
-            watch=watch,
             data=page_data(findings),
             drawing=load_drawing(),
-            style=(static / "page.css").read_text(encoding="utf-8"),
-            script="\n".join((static / name).read_text(encoding="utf-8") for name in SCRIPTS),
+            style=style,
+            script=script,
         )
     )
 
@@ -62,19 +79,9 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(number="{:,}".format, counted=_counted, month=_month, chance=_chance)
+    filters = (words.counted, words.month, words.short_month, words.day, words.chance, words.signed, words.amount)
+    environment.filters.update(
+        {each.__name__: each for each in (*filters, words.capital, country_name)}, number="{:,}".format
+    )
+    environment.globals.update(alps=alps, watch=watch, costs=costs, MOST_ROWS=summary.MOST_ROWS, NONE=words.NONE)
     return environment
-
-
-def _counted(count: int, one: str, many: str | None = None) -> str:
-    return f"{count:,} {one if count == 1 else many or one + 's'}"
-
-
-def _month(day: date) -> str:
-    return f"{MONTHS[day.month - 1]} {day.year}"
-
-
-def _chance(share: float) -> str:
-    """No forecast is certain, so none reads 0% or 100%."""
-    percent = math.floor(100 * share)
-    return "<1%" if percent < 1 else ">99%" if percent >= 99 else f"{percent}%"

@@ -12,10 +12,24 @@ import polars as pl
 import polars.selectors as cs
 
 from pricevane.bulletin.findings import Findings
+from pricevane.markets.changes import CHANGES, FEWEST_YEARS, YEARS
 from pricevane.markets.watch import SIGNALS
 from pricevane.prices.cleaning.flags import BREAK, DOUBTFUL, OUTLIER, REPAIRED, SPLICED, has_flag
 
-TEXTS = ("group", "name", "area", "goods", "terms", "kind", "phase", "provisional_phase", "note", "model")
+TEXTS = (
+    "group",
+    "name",
+    "area",
+    "goods",
+    "terms",
+    "kind",
+    "phase",
+    "provisional_phase",
+    "note",
+    "model",
+    "why",
+    "data",
+)
 STEP_COLUMNS = (
     "price", "lower_80", "upper_80", "lower_95", "upper_95", "usual", "stress_price", "alert_price", "crisis_price",
     "p_alert", "p_crisis", "phase",
@@ -36,7 +50,7 @@ def page_data(findings: Findings) -> str:
             _month(pl.col("date", "as_of", "first_alert")),
             pl.col("doubtful", "spliced", "shortened", *SIGNALS).cast(pl.UInt8),
             pl.col("price").round_sig_figs(7),
-            pl.col("above_usual", "peer_gap").round(0).cast(pl.Int64, strict=False),
+            pl.col("above_usual", "peer_gap", *CHANGES).round(0).cast(pl.Int64, strict=False),
             # Rounded down, so that a value just short of a threshold is never shown on it.
             (pl.col("risk", "p_alert", "p_crisis") * 100).floor().cast(pl.Int64),
             ((pl.col("alps", "ifpa") * 100).floor() / 100).round(2),
@@ -47,6 +61,7 @@ def page_data(findings: Findings) -> str:
         "columns": columns,
         "count": rows.height,
         "stepColumns": STEP_COLUMNS,
+        "years": [FEWEST_YEARS, YEARS],
         "deflated": findings.outlook.cpi is not None,
     }
     return json.dumps(data, separators=(",", ":"), ensure_ascii=False, allow_nan=False).replace("<", "\\u003c")

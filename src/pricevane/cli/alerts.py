@@ -19,12 +19,15 @@ def alerts(
     horizon: Annotated[int, Option(metavar="H", help="How many months ahead.")] = 6,
     model: Annotated[str, Option(metavar="NAME", help=MODELS)] = "auto",
     cpi: Annotated[str | None, Option(metavar="FILE", help="A monthly price index, to deflate for IFPA.")] = None,
-    months: Annotated[int, Option(metavar="N", help="How far back the history table reaches.")] = 24,
+    months: Annotated[int, Option(metavar="N", help="How far back history, grid and prevalence reach.")] = 24,
     covariates: Covariates = None,
     covariate_lag: CovariateLag = 0,
     holidays: Holidays = None,
     table: Annotated[
-        str | None, Option(metavar="NAME", help="alerts (the default with --out), watch, markets or history.")
+        str | None,
+        Option(
+            metavar="NAME", help="alerts (the default with --out), watch, markets, history, grid, prevalence or silent."
+        ),
     ] = None,
     out: Out = None,
     **options: Any,
@@ -35,9 +38,25 @@ def alerts(
     """
     options |= {"model": model, "cpi": cpi, "months": months, "table": table or ("alerts" if out else "watch")}
     options |= {"covariates": covariates or None, "covariate_lag": covariate_lag, "holidays": holidays}
-    deliver(lambda: pricevane.alerts(prices, horizon, **options), out, None if table == "markets" else _at_a_glance)
+    deliver(
+        lambda: pricevane.alerts(prices, horizon, **options),
+        out,
+        _at_a_glance if table in (None, "alerts", "watch", "history") else None,
+    )
 
 
 def _at_a_glance(table: "pl.DataFrame") -> "pl.DataFrame":
-    shown = ("market", "commodity", "unit", "price_type", "date", "price", "above_usual", "risk", "alps", "phase")
-    return table.select(name for name in (*shown, "provisional_phase", "p_alert", "p_crisis") if name in table)
+    shown = (
+        "market",
+        "commodity",
+        "unit",
+        "price_type",
+        "date",
+        "price",
+        "above_usual",
+        "change_3m",
+        "risk",
+        "alps",
+        "phase",
+    )
+    return table.select(name for name in (*shown, "provisional_phase", "p_alert", "p_crisis", "data") if name in table)

@@ -6,7 +6,8 @@ from typing import Annotated, Any
 from typer import Option
 
 import pricevane
-from pricevane.cli.app import Prices, app, price_command
+from pricevane.cli.app import Packs, Prices, app, price_command
+from pricevane.cli.costs import Items, PriceType
 from pricevane.cli.forecasts import MODELS, CovariateLag, Covariates, Holidays
 
 ModelName = Annotated[str, Option(metavar="NAME", help=MODELS)]
@@ -15,22 +16,36 @@ ModelName = Annotated[str, Option(metavar="NAME", help=MODELS)]
 @price_command
 def report(
     prices: Prices,
-    out: Annotated[str, Option(metavar="FILE", help="The .html file to write.")] = "report.html",
+    out: Annotated[str, Option(metavar="FILE", help="The .html page or .xlsx workbook to write.")] = "report.html",
     horizon: Annotated[int, Option(metavar="H", help="How many months ahead.")] = 6,
     model: ModelName = "auto",
-    cpi: Annotated[str | None, Option(metavar="FILE", help="A monthly price index, to deflate for IFPA.")] = None,
+    items: Items = None,
+    price_type: PriceType = None,
+    posts: Annotated[list[str] | None, Option(metavar="FILE", help="Posts, for a nowcast. Repeatable.")] = None,
+    news: Annotated[
+        list[str] | None, Option(metavar="FILE", help="Articles, for inflation sentiment. Repeatable.")
+    ] = None,
+    cpi: Annotated[
+        list[str] | None, Option(metavar="FILE", help="A monthly price index, for IFPA and inflation. Repeatable.")
+    ] = None,
+    notice: Annotated[
+        list[str] | None, Option(metavar="TEXT", help="A sentence to show at the top. Repeatable.")
+    ] = None,
+    timezone: Annotated[str, Option(metavar="ZONE", help="Your time zone, for posts and articles.")] = "UTC",
+    pack: Packs = None,
     covariates: Covariates = None,
     covariate_lag: CovariateLag = 0,
     holidays: Holidays = None,
     **options: Any,
 ) -> None:
-    """Write one offline page: the markets at risk, and a chart for each series.
+    """Write the market bulletin, as one offline page or a workbook.
 
     Example: pricevane report wfp_food_prices_uga.csv --out report.html
     """
     options |= {"covariates": covariates or None, "covariate_lag": covariate_lag, "holidays": holidays}
-    page = pricevane.report(prices, out, horizon=horizon, model=model, cpi=cpi, **options)
-    print(f"Wrote {page}. Open it in a browser.")
+    options |= {"posts": posts or None, "news": news or None, "cpi": cpi or None, "timezone": timezone, "pack": pack}
+    options |= {"items": items, "price_type": price_type, "notices": notice or ()}
+    print(f"Wrote {pricevane.report(prices, out, horizon=horizon, model=model, **options)}.")
 
 
 @app.command()
@@ -38,14 +53,14 @@ def demo(
     out: Annotated[str, Option(metavar="DIR", help="The folder to write into.")] = "pricevane-demo",
     model: ModelName = "auto",
 ) -> None:
-    """Do the whole job on simulated prices: forecasts, alerts and a report.
+    """Do the whole job on simulated prices, posts and news: forecasts, alerts and a bulletin.
 
     Example: pricevane demo --out pricevane-demo
     """
     from pricevane.api.demo import CONTENTS, PRICES
 
     folder = pricevane.demo(out, model=model).parent
-    print("\nThe demo is ready. All its prices are simulated.")
+    print("\nThe demo is ready. All its data is simulated.")
     for name, content in CONTENTS.items():
         print(f"  {folder / name!s:<{len(str(folder / PRICES))}}  {content}")
     prices = shlex.quote((folder / PRICES).as_posix())

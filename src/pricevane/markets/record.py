@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import polars as pl
 
 from pricevane.errors import InputError
@@ -33,6 +34,13 @@ def phase_history(past: Past, months: Sequence[int], cpi: pl.DataFrame | None = 
     return pl.concat(frames) if frames else pl.DataFrame()
 
 
+def recent_history(pasts: Sequence[Past], months: int, cpi: pl.DataFrame | None = None) -> pl.DataFrame:
+    """`phase_history` for each country's last `months` months."""
+    ends = (MONTH.period(past.cleaning["as_of"]) for past in pasts)
+    frames = [phase_history(past, range(end - months + 1, end + 1), cpi) for past, end in zip(pasts, ends, strict=True)]
+    return pl.concat(frames, how="diagonal")
+
+
 def warning_cases(pasts: Sequence[Past], trial: Trial) -> pl.DataFrame:
     """Each past warning beside the ALPS that its month turned out to have."""
     cases = [frame for past in pasts if (frame := _country_cases(past, trial)).height]
@@ -44,20 +52,38 @@ def warning_cases(pasts: Sequence[Past], trial: Trial) -> pl.DataFrame:
 
 
 def _country_cases(past: Past, trial: Trial) -> pl.DataFrame:
+    issued = issue_outlooks(past, trial)
+    if not issued.height:
+        return issued
+    months = issued.drop_nulls(["alps_now", "p_alert"])["date"].unique().sort()
+    return with_phases(issued, phase_history(past, MONTH.periods(months.to_numpy()).tolist()))
+
+
+def issue_outlooks(past: Past, trial: Trial) -> pl.DataFrame:
+    """The steps ahead of the alerts table at each origin, with what scoring its warnings and its forecasts needs."""
+    horizon = trial.schedule.horizon
+
     def issue(model: Model, panel: Panel, prices: PriceTable) -> pl.DataFrame:
-        rows = Outlook(model, trial.schedule.horizon, trial.outside).rows(panel, prices.series)
-        return rows.with_columns(alps_now=pl.col("alps").first().over("series")).filter(pl.col("step") > 0)
+        rows = Outlook(model, horizon, trial.outside).rows(panel, prices.series)
+        now = {"alps_now": "alps", "last_price": "price", "last_date": "date"}
+        return (
+            rows.with_columns(pl.first(column).over("series").alias(name) for name, column in now.items())
+            .filter(pl.col("step") > 0)
+            .with_columns(forecast="price", ran="model", usual_change=np.repeat(panel.mean_change(), horizon))
+        )
 
     issued = trial.roll(past, issue, WHOLE_HISTORY)
-    if not issued:
-        return pl.DataFrame()
-    warnings = pl.concat(issued).drop_nulls(["alps_now", "p_alert"])
-    outcomes = phase_history(past, MONTH.periods(warnings["date"].unique().sort().to_numpy()).tolist())
-    if not outcomes.height:
-        return outcomes
+    return pl.concat(issued) if issued else pl.DataFrame()
+
+
+def with_phases(issued: pl.DataFrame, history: pl.DataFrame) -> pl.DataFrame:
+    """The warnings among `issued` whose month has an ALPS in `history`."""
+    if not history.height:
+        return history
     return (
-        warnings.select("series", "model", "origin", "date", "step", "alps_now", "p_alert", "p_crisis", "alert_price")
-        .join(outcomes.select("series", "date", "price", "alps").drop_nulls("alps"), on=["series", "date"])
+        issued.drop_nulls(["alps_now", "p_alert"])
+        .select("series", "model", "origin", "date", "step", "alps_now", "p_alert", "p_crisis", "alert_price")
+        .join(history.select("series", "date", "price", "alps").drop_nulls("alps"), on=["series", "date"])
         .with_columns(alert=pl.col("alps") >= THRESHOLDS["alert"])
     )
 

@@ -34,13 +34,23 @@ GOODS = (
     Goods("Tomatoes", "vegetables and fruits", "KG", 180, 0.22, 0.07, 0.2),
     Goods("Charcoal", "non-food", "KG", 70, 0.04, 0.03, 0.0),
     Goods("Fuel (diesel)", "non-food", "L", 420, 0.0, 0.012, 0.0),
+    Goods("Wage (casual labour)", "non-food", "Day", 900, 0.0, 0.015, -0.2),
 )
+# Each market's latitude and longitude, and the island's coast. It lies where the real map has only ocean.
 REGIONS = {
-    "Northern Plains": ("Karuvel", "Dossimo", "Tembrak", "Ilvane Camp"),
-    "Eastern Hills": ("Marenzo", "Oskabi", "Pellura"),
-    "Lakeside": ("Sunavi", "Brelago", "Wendiko"),
-    "Coast": ("Port Azelle", "Quorima", "Halvessa", "Nyrobel"),
-}
+    "Northern Plains": {
+        "Karuvel": (-15.3, 79.3), "Dossimo": (-15.9, 80.6), "Tembrak": (-16.5, 78.6), "Ilvane Camp": (-16.7, 79.9),
+    },
+    "Eastern Hills": {"Marenzo": (-17.2, 81.5), "Oskabi": (-18.0, 82.0), "Pellura": (-18.2, 80.9)},
+    "Lakeside": {"Sunavi": (-17.9, 79.4), "Brelago": (-18.8, 79.8), "Wendiko": (-17.6, 78.4)},
+    "Coast": {"Port Azelle": (-19.9, 79.0), "Quorima": (-19.7, 80.6), "Halvessa": (-18.9, 78.1), "Nyrobel": (-19.1, 81.7)},
+}  # fmt: skip
+COAST = (
+    (-14.7, 79.2), (-14.9, 79.9), (-15.3, 80.3), (-15.2, 81.0), (-15.9, 81.4), (-16.5, 81.5), (-16.8, 82.2),
+    (-17.6, 82.6), (-18.4, 82.5), (-18.8, 82.1), (-19.4, 82.0), (-19.6, 81.3), (-20.1, 80.8), (-19.9, 80.0),
+    (-20.3, 79.3), (-20.1, 78.6), (-19.5, 78.3), (-19.1, 77.7), (-18.4, 77.9), (-17.7, 77.6), (-17.0, 78.0),
+    (-16.3, 77.9), (-15.7, 78.4), (-15.1, 78.6),
+)  # fmt: skip
 # How many months ago the drought reached a region, and how far it has lifted log prices since.
 DROUGHT = {"Northern Plains": (6, 0.3), "Eastern Hills": (3, 0.09)}
 # The months that a market reported, where that is not all of them: two opened late, and one fell silent.
@@ -67,12 +77,13 @@ def simulate_prices() -> pl.DataFrame:
         for region, markets in REGIONS.items():
             onset, height = DROUGHT.get(region, (1, 0.0))
             regional = goods.exposure * height * np.maximum(1 - ago / onset, 0) + _wander(random, goods.noise / 3)
-            for market in markets:
+            for market, position in markets.items():
                 local = random.normal(0, 0.06) + _wander(random, goods.noise)
                 true = goods.price * np.exp(national + regional + local)
-                labels.append((region, market, goods.category, goods.name, goods.unit))
+                labels.append((region, market, *position, goods.category, goods.name, goods.unit))
                 paths.append(_as_recorded(random, true, market, goods.name))
-    series = pl.DataFrame(labels, ["admin1", "market", "category", "commodity", "unit"], orient="row")
+    names = ["admin1", "market", "latitude", "longitude", "category", "commodity", "unit"]
+    series = pl.DataFrame(labels, names, orient="row")
     dates = pl.DataFrame({"date": MONTHS.astype("datetime64[D]") + np.timedelta64(14, "D")})
     return (
         series.join(dates, how="cross", maintain_order="left_right")

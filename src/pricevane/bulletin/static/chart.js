@@ -1,6 +1,5 @@
-// Fills the data sets that chart.py names, and draws.
+// Fills the data sets of one series' charts.
 
-const CHART = readJson("series-chart");
 const MARK_WORDS = { repaired: "repaired", odd: "odd, left as found", doubtful: "doubtful" };
 const BOUNDS = ["lower_80", "upper_80", "lower_95", "upper_95"];
 const BOUNDARIES = ["stress_price", "alert_price", "crisis_price"];
@@ -33,12 +32,23 @@ function chartData(series, months) {
   return { history, forecast, bands, labels: bands.slice(-1) };
 }
 
-// Returns a function that frees the chart.
-async function drawChart(holder, datasets) {
-  const size = { width: holder.clientWidth, height: holder.clientHeight };
-  // `ast` interprets Vega's expressions, because the page's security policy forbids eval. Log level 1 is errors only:
-  // Vega warns of every empty data set.
-  const options = { actions: false, renderer: "svg", ast: true, logLevel: 1 };
-  const { finalize } = await window.vegaEmbed(holder, { ...CHART, ...size, datasets }, options);
-  return finalize;
+// The year of the last price against the year before, and the same months of the five years before it.
+function seasonRows(series) {
+  const history = historyOf(series);
+  const priceIn = (month) => history[month - series.start]?.price ?? null;
+  const [fewest, years] = data.years;
+  const january = Math.floor(series.date / 12) * 12;
+  return Array.from({ length: 12 }, (_, at) => {
+    const month = january + at;
+    const earlier = Array.from({ length: years }, (_, back) => priceIn(month - 12 * (back + 1))).filter(Boolean);
+    const usual = earlier.length >= fewest;
+    return {
+      date: monthStart(month),
+      observed: priceIn(month),
+      estimate: priceIn(month - 12),
+      reference: usual ? earlier.reduce((sum, price) => sum + price) / earlier.length : null,
+      low: usual ? Math.min(...earlier) : null,
+      high: usual ? Math.max(...earlier) : null,
+    };
+  });
 }

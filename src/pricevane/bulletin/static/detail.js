@@ -6,14 +6,20 @@ const SPANS = [["1 year", 13], ["3 years", 37], ["5 years", 61], ["All", Infinit
 function legend({ history, forecast, bands }) {
   const marks = new Set(history.map((each) => each.mark));
   const entries = [
-    ["price", "Monthly price", true],
-    ["median", "Forecast", forecast.length],
-    ["fan", "80% and 95% ranges", forecast.length],
+    ["observed", "Monthly price", true],
+    ["estimate", "Forecast", forecast.length],
+    ["low", "80% and 95% ranges", forecast.length],
     ["usual", "Usual price", forecast.some((step) => step.usual !== null)],
     ["bands", "ALPS bands", bands.length],
     ...Object.entries(MARK_WORDS).map(([mark, words]) => [mark, capital(words), marks.has(mark)]),
   ];
-  return entries.filter(([, , shown]) => shown).map(([key, words]) => make("li", { class: `key-${key}` }, words));
+  return entries.filter(([, , shown]) => shown);
+}
+
+function changesText(series) {
+  const spans = { "1m": "a month before", "3m": "3 months", "6m": "6 months", "12m": "a year", "5y": "the five-year average" };
+  const known = Object.entries(spans).filter(([span]) => series[`change_${span}`] !== null);
+  return known.length && `${known.map(([span, words]) => `${percentText(series[`change_${span}`])} on ${words}`).join(", ")}.`;
 }
 
 function remarks(series) {
@@ -22,12 +28,15 @@ function remarks(series) {
   const earlier = repaired.length > repairs.length ? `; and ${repaired.length - repairs.length} earlier` : "";
   const facts = [
     `${countText(series.history)} monthly price${series.history === 1 ? "" : "s"}.`,
+    series.data && `Data: ${series.data}.`,
     series.peer_gap !== null && `${percentText(series.peer_gap)} against other markets.`,
     series.ifpa !== null && `IFPA ${series.ifpa.toFixed(2)}${data.deflated ? "" : ", not deflated"}.`,
     series.model && `Model: ${series.model}.`,
   ];
   return [
     series.group === "stale" && `Stale: no price since ${monthText(series.date)}, so no phase and no forecast.`,
+    series.why && `${capital(series.why)}.`,
+    changesText(series),
     series.note,
     series.doubtful && !series.note?.includes("doubtful") && "The latest price is doubtful. Verify it.",
     repairs.length && `Repaired: ${repairs.join("; ")}${earlier}.`,
@@ -57,42 +66,35 @@ function stepTable(series) {
   return make("details", {}, make("summary", {}, "Month by month"), make("div", { class: "scroll", tabindex: 0 }, table));
 }
 
-// Fills `cell`, which is already on the page, and returns a function that frees the chart.
+// Fills `cell`, which is already on the page, and returns a function that frees its charts.
 function openDetail(series, cell) {
-  const title = `${series.goods} in ${series.name}`;
-  const holder = make("div", { class: "chart", role: "img", "aria-label": `Chart of ${title}` });
-  const keys = make("ul", { class: "legend" });
+  const figure = (title, subtitle) => make("figure", {}, make("figcaption", {}, make("h3", {}, title), small(label(subtitle))));
+  const title = label(`${series.goods}, ${series.name}`);
+  const [main, season] = [figure(title, series.terms), figure("This year against earlier years", `${series.goods}, ${series.name}`)];
   const length = historyOf(series).length;
   const spans = SPANS.filter(([, months]) => months < length || months === Infinity);
   let [, months] = spans[Math.min(NARROW.matches ? 0 : 1, spans.length - 1)];
-  let drawn = Promise.resolve(() => {});
-  let width;
-
-  // One drawing at a time: each waits for the last, and frees it.
-  function draw() {
-    const datasets = chartData(series, months);
-    width = holder.clientWidth;
-    keys.replaceChildren(...legend(datasets));
-    drawn = drawn.then((free) => (free(), drawChart(holder, datasets)));
-  }
-
   const choices = spans.map(([words, count]) => {
     const input = make("input", { type: "radio", name: `span-${series.row}` });
     input.checked = count === months;
-    input.addEventListener("change", () => ((months = count), draw()));
+    input.addEventListener("change", () => ((months = count), charts[0].draw()));
     return make("label", {}, input, make("span", {}, words));
   });
+  const rows = seasonRows(series);
+  const compared = rows.some((row) => row.estimate !== null || row.reference !== null);
   cell.append(
-    make("div", { class: "chart-head" },
-      make("h3", {}, label(series.goods), ", ", label(series.name), small(series.terms)),
-      choices.length > 1 && make("fieldset", { class: "switch" }, make("legend", { class: "unseen" }, "History shown"), ...choices)),
-    holder,
-    keys,
+    make("div", { class: compared ? "pair uneven" : "" }, main, compared && season),
     ...remarks(series).map((text) => make("p", { class: "aside" }, text)),
     ...(series.steps ? [stepTable(series)] : []),
   );
-  draw();
-  const observer = new ResizeObserver(() => holder.clientWidth !== width && draw());
-  observer.observe(holder);
-  return () => (observer.disconnect(), drawn.then((free) => free()));
+  const year = 1970 + Math.floor(series.date / 12);
+  const keys = [["observed", `${year}`], ["estimate", `${year - 1}`], ["reference", "Five-year average"], ["low", "Five-year range"]];
+  const charts = [
+    mountChart(main, CHARTS.series, () => [chartData(series, months), legend(chartData(series, months))]),
+    ...(compared ? [mountTimeline(season, rows, keys, "calendar")] : []),
+  ];
+  if (choices.length > 1) {
+    main.querySelector(".tools").prepend(make("fieldset", { class: "switch" }, make("legend", { class: "unseen" }, "History shown"), ...choices));
+  }
+  return () => charts.forEach((chart) => chart.free());
 }

@@ -1,6 +1,6 @@
 // The watch list: its filters, its rows a page at a time, and the links that lead into it.
 
-const PAGE_ROWS = 15;
+const PAGE_ROWS = 8;
 const MORE_ROWS = 50;
 const form = document.getElementById("filters");
 const fields = form.elements;
@@ -33,6 +33,7 @@ const LAST_PRICE = ["Last price", "number", (series) => [
 ]];
 const LIVE_COLUMNS = [
   LAST_PRICE,
+  ["3 months", "number", (series) => [make(series.rising_fast ? "strong" : "span", {}, percentText(series.change_3m))]],
   ["Against usual", "number", (series) => [percentText(series.above_usual)]],
   ["Risk", "number", riskCell],
   ["ALPS now", "alps", (series) => [
@@ -138,13 +139,12 @@ for (const link of document.querySelectorAll("a[data-group], a[data-signal]")) {
   link.addEventListener("click", () => setFilters(link.dataset));
 }
 
-// Without scripts, every market stays in view.
-const moreMarkets = document.getElementById("more-markets");
-if (moreMarkets) {
-  const extra = document.querySelectorAll("#markets .extra");
-  const expand = (all) => ((moreMarkets.hidden = all), extra.forEach((row) => (row.hidden = !all)));
+// Without scripts, every row of a long table stays in view.
+for (const button of document.querySelectorAll(".reveal")) {
+  const extra = button.previousElementSibling.querySelectorAll(".extra");
+  const expand = (all) => ((button.hidden = all), extra.forEach((row) => (row.hidden = !all)));
   expand(false);
-  moreMarkets.addEventListener("click", () => (expand(true), extra[0].querySelector("a").focus()));
+  button.addEventListener("click", () => (expand(true), (extra[0].tabIndex = -1), extra[0].focus()));
 }
 
 form.hidden = false;

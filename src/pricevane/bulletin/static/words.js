@@ -13,7 +13,7 @@ const monthStart = (month) => Date.UTC(1970, month, 1);
 const monthText = (month) => MONTH_FORMAT.format(monthStart(month));
 const capital = (text) => text[0].toUpperCase() + text.slice(1);
 const countText = (count) => count.toLocaleString("en");
-const percentText = (percent) => (percent === null ? NONE : `${percent > 0 ? "+" : ""}${countText(percent)}%`);
+const percentText = (percent) => (percent === null ? NONE : `${percent > 0 ? "+" : percent < 0 ? "−" : ""}${countText(Math.abs(percent))}%`);
 const small = (text) => make("small", {}, text);
 const quiet = (text) => make("span", { class: "quiet" }, text);
 // Keeps a right-to-left name from reordering the words around it.
@@ -21,7 +21,7 @@ const label = (text) => make("bdi", {}, text);
 
 function priceText(price) {
   if (price === null) return NONE;
-  return price.toLocaleString("en", price >= 1000 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: 4 });
+  return price.toLocaleString("en", Math.abs(price) >= 1000 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: 4 });
 }
 
 // No forecast is certain, so none reads 0% or 100%.

@@ -1,0 +1,75 @@
+"""Countries' outlines, and which country a price file is about. tools/make_outlines.py makes the data."""
+
+import gzip
+import json
+from collections.abc import Sequence
+from functools import cache
+from importlib import resources
+from pathlib import PurePath
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from pricevane.prices.panel import Floats, Mask
+from pricevane.prices.reading.names import country_in
+from pricevane.tables.text import words
+
+# Border towns and ports can fall just outside a simplified outline, so not all markets need lie inside.
+AGREEING_SHARE = 0.8
+ON_EARTH = (pl.col("latitude").abs() <= 90) & (pl.col("longitude").abs() <= 180)
+# Publishers write 0, 0 for a position that they do not know.
+LOCATED = ON_EARTH & ((pl.col("latitude") != 0) | (pl.col("longitude") != 0))
+
+
+class Country(NamedTuple):
+    """Each ring is points by (longitude, latitude)."""
+
+    name: str
+    code: str | None
+    rings: list[Floats]
+
+
+@cache
+def countries() -> list[Country]:
+    data = json.loads(gzip.decompress(resources.files(__package__).joinpath("outlines.json.gz").read_bytes()))
+    return [
+        Country(
+            each["name"],
+            each["code"],
+            [np.reshape(ring, (-1, 2)).cumsum(axis=0) / data["steps_per_degree"] for ring in each["rings"]],
+        )
+        for each in data["countries"]
+    ]
+
+
+def inside(ring: Floats, points: Floats) -> Mask:
+    """Whether a ray going east from each point crosses the ring an odd number of times."""
+    within: Mask = ((points >= ring.min(axis=0)) & (points <= ring.max(axis=0))).all(axis=1)
+    if within.any():
+        (x, y), (x1, y1), (x2, y2) = points[within].T[:, :, None], ring.T, np.roll(ring, 1, axis=0).T
+        with np.errstate(all="ignore"):
+            crossings = ((y1 > y) != (y2 > y)) & (x < x1 + (y - y1) * (x2 - x1) / (y2 - y1))
+        within[within] = crossings.sum(axis=1) % 2
+    return within
+
+
+def country_name(label: str) -> str:
+    """An ISO code spelled out, and any other label as it is."""
+    return next((each.name for each in reversed(countries()) if each.code == label), label)
+
+
+def guess_country(series: pl.DataFrame, sources: Sequence[str]) -> str | None:
+    """For prices that name no country: where their markets lie or, if they have no positions, what the files' names say."""
+    points = series.filter(LOCATED).select("longitude", "latitude").unique().sort(pl.all())
+    if points.height:
+        sample = points.gather_every(-(-points.height // 200)).to_numpy()
+        counts = [(np.sum([inside(ring, sample) for ring in each.rings], axis=0) % 2).sum() for each in countries()]
+        if max(counts) >= len(sample) / 2:
+            return countries()[int(np.argmax(counts))].name if max(counts) >= AGREEING_SHARE * sum(counts) else None
+    codes = {country_in(PurePath(source.removesuffix(".gz")).stem) for source in sources}
+    if len(codes) != 1 or (code := codes.pop()) is None:
+        return None
+    # A file of turkey prices is not about Turkey.
+    priced = {word for label in series["commodity"].drop_nulls().unique() for word in words(label)}
+    return None if any(country_in(word) == code for word in priced) else country_name(code)

@@ -1,0 +1,188 @@
+"""The key messages. Each is a lead, the figures behind it, and the section that shows them."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from pricevane.bulletin.findings import Findings
+from pricevane.bulletin.geography import country_name
+from pricevane.bulletin.summary import Row
+from pricevane.bulletin.words import MONTHS, against, amount, capital, counted, day, month, signed, together
+from pricevane.markets.alps import FEWEST_PRICES
+from pricevane.markets.watch import FAST_RISE
+
+MOST_MESSAGES = 6
+Sections = Mapping[str, Any]
+
+
+class Message(NamedTuple):
+    lead: str
+    detail: str
+    section: str
+
+
+def key_messages(findings: Findings, sections: Sections) -> list[Message]:
+    """The first message of each kind, in this order; then second ones, as room allows."""
+    kinds = (_prices, _markets, _alerts, _outlook, _purchasing_power, _texts, _silence)
+    found = [
+        (turn, order, message)
+        for order, kind in enumerate(kinds)
+        for turn, message in enumerate(kind(findings, sections))
+    ]
+    return [message for _, _, message in sorted(sorted(found)[:MOST_MESSAGES], key=lambda each: each[1])]
+
+
+def _prices(findings: Findings, sections: Sections) -> Iterator[Message]:
+    """The fastest and widest rises among staples or, if there is none, how the most widely priced one stands."""
+    rows = sections["changes"].filter(2 * pl.col("doubtful") < pl.col("markets"))
+    rows = rows.filter(kind=rows["kind"][0]) if rows.height else rows
+    rising = rows.filter(pl.col("rise") >= FAST_RISE).sort(-pl.col("rise") * pl.col("markets_rise").sqrt(), "area")
+    for row in rising.unique(["country", "commodity"], keep="first", maintain_order=True).head(2).to_dicts():
+        since = row["rise_from"]
+        start = MONTHS[since.month - 1] if since.year == row["date"].year else month(since)
+        lead = f"{_goods(row, sections)} rose {row['rise']:,.0f}% from {start} to {month(row['date'])}."
+        yield Message(lead, f"That is {_sample(row['markets_rise'])}. {_context(row)}", "changes")
+    compared = rows.drop_nulls("change_3m").sort("markets_3m", descending=True, maintain_order=True)
+    if rising.height:
+        return
+    if not compared.height:
+        yield Message(
+            "Recent price changes cannot be told.", "No market has a sure price three months apart.", "changes"
+        )
+        return
+    row, what = compared.row(0, named=True), "staple" if rows["kind"][0] == "staple" else "price"
+    yield Message(
+        f"No {what} has risen {FAST_RISE}% or more in six months, in the typical market.",
+        f"{_goods(row, sections)}, the most widely priced, was {against(row['change_3m'])} three months before in "
+        f"{month(row['date'])}: {_sample(row['markets_3m'])}. {_context(row)}",
+        "changes",
+    )
+
+
+def _goods(row: Row, sections: Sections) -> str:
+    wholesale = "wholesale" in (row["price_type"] or "").lower()
+    return f"{row['goods']}{' at wholesale' * wholesale}{_in_country(row, sections)}"
+
+
+def _in_country(row: Row, sections: Sections) -> str:
+    return f" in {country_name(row['country'])}" if row["country"] and len(sections["coverage"]) > 1 else ""
+
+
+def _sample(markets: int) -> str:
+    return "one market's price" if markets == 1 else f"the median of {markets:,} markets"
+
+
+def _context(row: Row) -> str:
+    yardsticks = {"change_12m": "a year before", "change_5y": "the five-year average for that month"}
+    said = [f"{against(row[column])} {words}" for column, words in yardsticks.items() if row[column] is not None]
+    return f"It stands {together(said)}." if said else ""
+
+
+def _markets(findings: Findings, sections: Sections) -> Iterator[Message]:
+    if "food" not in sections["tallies"]:
+        return
+    flagged = sections["markets"]
+    sure = flagged.filter(~pl.col("data").is_in(["doubtful", "old"])).head(3).to_dicts()
+    count = f"{flagged.height:,} of {counted(findings.markets.height, 'market')} with live food prices"
+    if sure:
+        first = sure[0]
+        detail = (
+            f"In {first['name']}, {first['goods']} is {first['why']}. In all, {count} {_give(flagged.height)} a signal."
+        )
+        yield Message(f"Look first at {together([each['name'] for each in sure])}.", detail, "markets")
+    elif flagged.height:
+        detail = f"{capital(count)} {_give(flagged.height)} a signal, each on a doubtful or old price."
+        yield Message("Verify prices before acting.", detail, "markets")
+    elif sections["tallies"]["food"]["ranked"]:
+        yield Message(
+            "No market gives a signal.", "No food that can be judged is at risk, rising fast or in alert.", "markets"
+        )
+    others = findings.listing.filter(kind="other food", live=True).group_by("goods", maintain_order=True)
+    counts = others.agg(hit=pl.col("place").filter("at_risk").n_unique(), markets=pl.n_unique("place"))
+    widespread = counts.filter(pl.col("hit") >= 3, 3 * pl.col("hit") >= pl.col("markets"))
+    for goods, hit, markets in widespread.sort("hit", descending=True, maintain_order=True).head(1).rows():
+        yield Message(
+            f"Beyond staples, {goods} stands out.",
+            f"It is likely to be abnormally high in {hit} of {markets} markets.",
+            "series",
+        )
+
+
+def _give(count: int) -> str:
+    return "gives" if count == 1 else "give"
+
+
+def _alerts(findings: Findings, sections: Sections) -> Iterator[Message]:
+    if not findings.markets.height:
+        return
+    judged = findings.markets.filter(pl.col("staple_phase") != "unknown")
+    if not judged.height:
+        detail = f"It needs {FEWEST_PRICES} monthly prices of a staple. The lack of an alert is no all-clear."
+        yield Message("ALPS can judge no market.", detail, "phases")
+        return
+    phases = judged["staple_phase"]
+    hit, crisis = int(phases.is_in(["alert", "crisis"]).sum()), int((phases == "crisis").sum())
+    what = "a staple" if "staple" in findings.listing.filter("live")["kind"] else "a food"
+    lead = f"{hit:,} of {counted(judged.height, 'market')} that ALPS can judge {'has' if hit == 1 else 'have'} {what} in alert or crisis."
+    details = [f"{counted(crisis, 'is', 'are')} in crisis."] if crisis else []
+    if sections["grid"] and (longest := next(iter(sections["grid"]["rows"]), None)) and longest["run"] > 1:
+        details.append(f"{longest['name']} has been in alert longest: {longest['run']} months in a row.")
+    if short := findings.markets.height - judged.height:
+        details.append(f"Another {counted(short, 'has', 'have')} too little history.")
+    yield Message(lead, " ".join(details), "phases")
+
+
+def _outlook(findings: Findings, sections: Sections) -> Iterator[Message]:
+    staples = findings.listing.filter(kind="staple", live=True)
+    rows, what = (staples, "staple ") if staples.height else (findings.listing.filter("live"), "")
+    ends = findings.forecasts.filter(step=findings.outlook.horizon).join(rows.select("series"), on="series")
+    change = ends.select(100 * (pl.col("forecast") / pl.col("last_price") - 1).median()).item()
+    when = (
+        f"By {month(ends['date'][0])}"
+        if ends["date"].n_unique() == 1
+        else f"In {counted(findings.outlook.horizon, 'month')}"
+    )
+    lead = f"{when} the typical {what}price is forecast to be {against(change)} its latest."
+    heading, record = int(rows["heading_for_alert"].sum()), sections["record"]
+    detail = f"{counted(heading, what + 'series is', what + 'series are')} heading for alert. " if heading else ""
+    if record:
+        detail += (
+            f"On this data's past, the forecasts missed by {record['mape']:.1f}% on average, "
+            f"and the last price by {record['mape_last_price']:.1f}%."
+        )
+    yield Message(lead, detail if record else detail + "The data is too short to test the forecasts on.", "record")
+
+
+def _purchasing_power(findings: Findings, sections: Sections) -> Iterator[Message]:
+    for row in sections["basket"]["countries"][:1] if sections["basket"] else ():
+        cost = " ".join(filter(None, [amount(row["cost"]), row["currency"]]))
+        lead = f"The basket cost {cost}{_in_country(row, sections)} in {month(row['date'])}."
+        yield Message(lead, f"That is {_sample(row['markets'])}. {_context(row)}", "basket")
+    for row in sections["terms"].head(1).to_dicts():
+        per = f", per {row['per'].lower()}," if row["per"] else ""
+        lead = f"{row['income']}{per} bought {amount(row['kg'])} kg of {row['staple']}{_in_country(row, sections)} in {month(row['date'])}."
+        yield Message(lead, f"That is {_sample(row['markets'])}. {_context(row)}", "basket")
+
+
+def _texts(findings: Findings, sections: Sections) -> Iterator[Message]:
+    for row in sections["nowcasts"][:1]:
+        lead = f"Posts put {row['commodity']} {against(row['change'])} its last official price."
+        detail = (
+            f"The nowcast for {day(row['date'])} is {amount(row['nowcast'])}, and likely between "
+            f"{amount(row['lower_80'])} and {amount(row['upper_80'])}. That week had {counted(row['week'], 'quotation')}."
+        )
+        yield Message(lead, detail, "posts")
+    if sections["inflation"] and (row := sections["inflation"]["lead"])["predicted"] is not None:
+        lead = f"{capital(row['basket'])} inflation for {month(row['month'])} is put at {signed(row['predicted'], 1)} on the month."
+        yield Message(lead, f"That rests on the CPI and {counted(row['articles'], 'article')}.", "news")
+
+
+def _silence(findings: Findings, sections: Sections) -> Iterator[Message]:
+    for latest in sections["silent"][:1]:
+        lead = f"{counted(findings.silent.height, 'market has', 'markets have')} gone silent."
+        yield Message(
+            lead,
+            f"The latest {counted(latest['count'], 'was', 'were')} last priced in {month(latest['last'])}.",
+            "silent",
+        )

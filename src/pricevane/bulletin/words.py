@@ -1,0 +1,61 @@
+"""Numbers and dates as the page writes them."""
+
+import math
+from collections.abc import Sequence
+from datetime import date
+
+NONE = "\u2013"
+# Not strftime's, which follow the machine's locale.
+MONTHS = (
+    "January", "February", "March", "April", "May", "June", "July", "August", "September", "October", "November",
+    "December",
+)  # fmt: skip
+
+
+def counted(count: int, one: str, many: str | None = None) -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def month(when: date) -> str:
+    return f"{MONTHS[when.month - 1]} {when.year}"
+
+
+def short_month(when: date) -> str:
+    return f"{MONTHS[when.month - 1][:3]} {when.year}"
+
+
+def day(when: date) -> str:
+    return f"{when.day} {month(when)}"
+
+
+def chance(share: float | None) -> str:
+    """No forecast is certain, so none reads 0% or 100%."""
+    if share is None:
+        return NONE
+    percent = math.floor(100 * share)
+    return "<1%" if percent < 1 else ">99%" if percent >= 99 else f"{percent}%"
+
+
+def signed(percent: float | None, digits: int = 0) -> str:
+    if percent is None:
+        return NONE
+    return f"{percent:+,.{digits}f}%".replace("-", "\u2212") if round(percent, digits) else "0%"
+
+
+def against(percent: float) -> str:
+    """As in "12% above" last year."""
+    return f"{abs(percent):,.0f}% {'above' if percent > 0 else 'below'}" if round(percent) else "level with"
+
+
+def amount(value: float | None) -> str:
+    if value is None:
+        return NONE
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+
+
+def together(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]

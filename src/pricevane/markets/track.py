@@ -1,0 +1,49 @@
+"""A short track record of forecasts and warnings, from one fit and one pass over the origins."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from pricevane.forecasting.backtest import Past, Schedule, Trial
+from pricevane.forecasting.metrics import METRICS, score
+from pricevane.markets.outlook import Outlook
+from pricevane.markets.record import issue_outlooks, score_warnings, with_phases
+from pricevane.models.base import name_of
+
+ORIGINS, STRIDE, LONGEST_HORIZON = 6, 3, 6
+# Enough phases to judge the warnings of the earliest origin.
+HISTORY_MONTHS = LONGEST_HORIZON + STRIDE * ORIGINS
+
+
+@dataclass(frozen=True)
+class Track:
+    """What was `issued` at past origins, and those of its `forecasts` that have an outcome. Either can be empty."""
+
+    schedule: Schedule
+    issued: pl.DataFrame
+    forecasts: pl.DataFrame
+
+    @classmethod
+    def of(cls, pasts: Sequence[Past], outlook: Outlook) -> "Track":
+        """The model is trained at the earliest origin only. That is quick, and sees no future."""
+        schedule = Schedule(min(outlook.horizon, LONGEST_HORIZON), STRIDE, ORIGINS, refit=ORIGINS)
+        trial = Trial({name_of(outlook.model): outlook.model}, schedule, outlook.outside)
+        issued = [(past, rows) for past in pasts if (rows := issue_outlooks(past, trial)).height]
+        if not issued:
+            return cls(schedule, pl.DataFrame(), pl.DataFrame())
+        scored = [past.with_outcomes(rows, "month") for past, rows in issued]
+        return cls(schedule, pl.concat(rows for _, rows in issued), pl.concat(scored))
+
+    def scores(self, *by: str) -> pl.DataFrame:
+        """`backtest`'s scores, with the last price's `mape` on the same outcomes."""
+        if not self.forecasts.height:
+            return self.forecasts
+        keys = ["model", *by]
+        unchanged = self.forecasts.with_columns(forecast="last_price").group_by(keys)
+        baseline = unchanged.agg(mape_last_price=METRICS["mape"])
+        return score(self.forecasts, keys, STRIDE).join(baseline, on=keys, maintain_order="left")
+
+    def warnings(self, history: pl.DataFrame) -> pl.DataFrame:
+        cases = with_phases(self.issued, history) if self.issued.height else self.issued
+        return score_warnings(cases.sort("series", "origin", "step"), ["model"]) if cases.height else cases
