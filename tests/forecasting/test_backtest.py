@@ -6,6 +6,7 @@ import pytest
 from markets_data import country, series, walk
 from scipy import stats
 from sklearn.metrics import mean_absolute_percentage_error, mean_pinball_loss
+from small_ensembles import ON_LEVELS
 
 import pricevane
 from pricevane import InputError, Prediction
@@ -82,7 +83,7 @@ def test_an_origin_gives_what_forecast_gave_on_that_date(model):
     assert rows["forecast"].to_list() == then["forecast"].to_list()
 
 
-@pytest.mark.parametrize("model", BUILT_IN)
+@pytest.mark.parametrize("model", [each for each in BUILT_IN if each not in ON_LEVELS])
 def test_a_reused_fit_sees_the_newer_prices_and_series(model):
     prices = np.concatenate([walk(40, step=0.02), np.full(14, 2 * walk(40, step=0.02)[-1])])
     data = pl.concat([series(prices), series(np.where(np.arange(54) > 42, 30.0, np.nan), "New")])

@@ -7,6 +7,7 @@ import polars as pl
 import pytest
 from markets_data import country, months, series, walk
 from polars.testing import assert_frame_equal
+from small_ensembles import small_ensembles  # noqa: F401  (a fixture)
 
 import pricevane
 from pricevane.forecasting.catalogue import BUILT_IN

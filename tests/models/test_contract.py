@@ -8,6 +8,7 @@ import polars as pl
 import pytest
 from markets_data import country, months, series, walk
 from polars.testing import assert_frame_equal
+from small_ensembles import ON_LEVELS, small_ensembles  # noqa: F401  (a fixture)
 
 import pricevane
 from pricevane.forecasting.catalogue import BUILT_IN
@@ -41,7 +42,8 @@ def test_scale_and_number_type_change_nothing(model):
     prices = country(48, markets=2, commodities=["Maize"]).with_columns(pl.col("price").round())
     plain = quantiles(prices, model)
     assert np.array_equal(quantiles(prices.cast({"price": pl.Int64}), model), plain)
-    assert quantiles(prices.with_columns(pl.col("price") * 1e-6), model) == pytest.approx(plain * 1e-6, rel=1e-4)
+    if model not in ON_LEVELS:
+        assert quantiles(prices.with_columns(pl.col("price") * 1e-6), model) == pytest.approx(plain * 1e-6, rel=1e-4)
 
 
 def test_equal_prices_give_that_price(model):
@@ -108,8 +110,8 @@ def test_intervals_cover_random_walks_of_few_prices(model):
 
 
 def test_steady_inflation_leaves_the_old_range(model):
-    if model in ("naive", "seasonal-naive"):
-        pytest.skip("repeats an old price by definition")
+    if model in ("naive", "seasonal-naive", *ON_LEVELS):
+        pytest.skip("stays among the old prices by definition")
     prices = walk(72, step=0.01, drift=0.04)
     assert quantiles(series(prices), model)[-1, 2] > prices[-1] * (1.02 if model == "theta" else 1.12)
 

@@ -1,5 +1,6 @@
 """pricevane.backtest"""
 
+import re
 from collections.abc import Callable, Sequence
 from datetime import date
 from typing import Unpack
@@ -7,9 +8,9 @@ from typing import Unpack
 import polars as pl
 
 from pricevane.api.loading import as_date, clean_and_tell, read_raw, with_key
-from pricevane.api.options import PriceOptions
-from pricevane.api.outside import load_outside
-from pricevane.errors import InputError, require_choice
+from pricevane.api.news_tables import moves, wins
+from pricevane.api.outside import ForecastOptions, Knowledge, takes_features
+from pricevane.errors import InputError, require_between, require_choice
 from pricevane.forecasting.backtest import Past, Schedule, Trial
 from pricevane.forecasting.catalogue import find_model
 from pricevane.forecasting.metrics import score
@@ -23,6 +24,7 @@ GROUPINGS = {
     "steps": ("model", "frequency", "step"),
     "overall": ("model",),
 }
+COMPARED = ("ts", "tsed")
 WARNING_TABLES: dict[str, Callable[[pl.DataFrame], pl.DataFrame]] = {
     "warnings": lambda cases: score_warnings(cases, ("model",)),
     "warning-steps": lambda cases: score_warnings(cases, ("model", "step")),
@@ -38,35 +40,63 @@ def backtest(
     model: str | Model | Sequence[str | Model] = ("auto", "naive"),
     step: int | None = None,
     origins: int | None = None,
-    start: date | str | None = None,
+    start: date | str | float | None = None,
     window: int | None = None,
     refit: int = 1,
-    covariates: "PriceData | None" = None,
-    covariate_lag: int = 0,
-    holidays: str | None = None,
+    decimals: int = 2,
+    abrupt: float = 2.5,
     table: str = "scores",
-    **options: Unpack[PriceOptions],
+    **options: Unpack[ForecastOptions],
 ) -> pl.DataFrame:
     """Score one or more models at past origins, each of which sees only the rows up to it.
 
     Tables of forecasts: `scores` (by series and step), `series`, `steps`, `overall`, and `forecasts` (each beside its
     outcome). Tables of warnings, which are monthly: `warnings`, `warning-steps`, `reliability` and `warning-cases`.
+    With `news`: `wins` counts the forecasts, rounded to `decimals`, that news made better or worse, and `moves` shows
+    the keywords before each change of `abrupt` usual changes. `start` is a date or a share of the data, as "30%".
     """
-    require_choice("--table", table, (*GROUPINGS, "forecasts", *WARNING_TABLES))
-    schedule = Schedule(horizon, step, origins, as_date("--start", start), window, refit)
-    trial = Trial(_by_name(model), schedule, load_outside(covariates, covariate_lag, holidays))
-    raw, cleaning = read_raw(data, options)
+    require_choice("--table", table, (*GROUPINGS, "forecasts", *WARNING_TABLES, "wins", "moves"))
+    schedule = Schedule(horizon, step, origins, _start(start), window, refit)
+    if table in ("wins", "moves") and options.get("news") is None:
+        raise InputError(f"--table {table} needs articles. Give --news FILE.")
+    require_between("--decimals", decimals, 0, 12)
+    if not isinstance(abrupt, int | float) or not abrupt > 0:
+        raise InputError(f"--abrupt is {abrupt!r}. Give a number of usual changes above 0, such as 2.5.")
+    knowledge, reading = Knowledge.split(options, COMPARED if table == "wins" else ())
+    named = _by_name(model)
+    if table == "wins" and not (set(COMPARED) <= set(knowledge.features) and any(map(takes_features, named.values()))):
+        raise InputError("--table wins compares --features ts,tsed, of --model auto, hgbr, svr, rf or bagging.")
+    models = {name_of(variant): variant for each in named.values() for variant in knowledge.variants(each)}
+    raw, cleaning = read_raw(data, reading)
     if table in WARNING_TABLES:
         cleaning["frequency"] = "month"
-    pasts = list(Past.of_each_country(raw, cleaning, clean_and_tell(raw, cleaning)))
+    prices = clean_and_tell(raw, cleaning)
+    trial = Trial(models, schedule, knowledge.load(list(models.values()), raw, prices, keywords=table == "moves"))
+    pasts = list(Past.of_each_country(raw, cleaning, prices))
     if table in WARNING_TABLES:
         result = WARNING_TABLES[table](warning_cases(pasts, trial))
+    elif table == "wins":
+        result = wins(trial.forecasts(pasts), decimals)
+    elif table == "moves":
+        assert trial.outside.news
+        result = moves(trial.forecasts(pasts), raw.rows, trial.outside.news, abrupt)
     elif table == "forecasts":
         front = ("series", "model", "origin", "date", "step", "actual")
         result = trial.forecasts(pasts).select(*front, pl.exclude(*front, "usual_change"))
     else:
         result = score(trial.forecasts(pasts), GROUPINGS[table], schedule.stride)
     return with_key(raw.series, result) if "series" in result else result
+
+
+def _start(given: date | str | float | None) -> date | float | None:
+    """A date, or a share written as 30% or 0.3."""
+    written = re.fullmatch(r"(-?\d*[.,]?\d+)\s*(%?)", str(given).strip())
+    if not written or (not written[2] and len(written[1]) == 8 and written[1].isdecimal()):
+        return as_date("--start", given)
+    share = float(written[1].replace(",", ".")) / (100 if written[2] else 1)
+    if not 0 < share < 1:
+        raise InputError(f'--start is "{given}". Give a date, as 2024-03-31, or a share of the data, as 30%.')
+    return share
 
 
 def _by_name(given: str | Model | Sequence[str | Model]) -> dict[str, Model]:

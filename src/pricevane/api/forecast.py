@@ -5,9 +5,8 @@ from typing import Unpack
 
 import polars as pl
 
-from pricevane.api.loading import load_prices, with_key
-from pricevane.api.options import PriceOptions
-from pricevane.api.outside import load_outside
+from pricevane.api.loading import clean_and_tell, read_raw, with_key
+from pricevane.api.outside import ForecastOptions, Knowledge
 from pricevane.api.settings import Settings
 from pricevane.errors import InputError, require_between, require_choice
 from pricevane.forecasting.backtest import LONGEST_HORIZON
@@ -26,16 +25,14 @@ def forecast(
     *,
     model: str | Model | None = None,
     settings: "PriceData | None" = None,
-    covariates: "PriceData | None" = None,
-    covariate_lag: int = 0,
-    holidays: str | None = None,
     table: str = "forecasts",
-    **options: Unpack[PriceOptions],
+    **options: Unpack[ForecastOptions],
 ) -> pl.DataFrame:
     """Forecast every live series `horizon` periods past the as-of date: the median, and 80% and 95% intervals.
 
     The default `model` is auto. `settings` is `tune`'s table, as a path or a frame, and implies holt-winters.
-    `table="stale"` lists the series that are too old to forecast instead.
+    `table="stale"` lists the series that are too old to forecast instead. `options` also hold `covariates`,
+    `holidays` and `news`: see OutsideOptions.
     """
     require_between("--horizon", horizon, 1, LONGEST_HORIZON)
     require_choice("--table", table, ("forecasts", "stale"))
@@ -43,7 +40,12 @@ def forecast(
         raise InputError(f'--settings is for holt-winters, but --model is "{model}". Leave out one of the two.')
     tuned = None if settings is None else Settings.read(settings, options.get("date_order"))
     chosen = find_model("holt-winters" if tuned else "auto" if model is None else model)
-    prices = load_prices(data, options)
+    knowledge, reading = Knowledge.split(options)
+    if len(knowledge.features) > 1:
+        raise InputError(f"--features is {','.join(knowledge.features)}. Give one; `backtest` compares several.")
+    (chosen,) = knowledge.variants(chosen, tells=True)
+    raw, cleaning = read_raw(data, reading)
+    prices = clean_and_tell(raw, cleaning)
     if table == "stale":
         return with_key(
             prices, prices.series.filter(~pl.col("live")).select("series", "frequency", "last_date", "as_of")
@@ -51,7 +53,7 @@ def forecast(
     require_live(prices)
     chosen = tuned.model(prices) if tuned else chosen
     frames, fallbacks = [], 0
-    for panel in load_outside(covariates, covariate_lag, holidays).panels(prices):
+    for panel in knowledge.load([chosen], raw, prices).panels(prices):
         result = run_model(chosen, panel, horizon)
         frames.append(result.frame(panel))
         fallbacks += int(result.fell_back.sum())

@@ -1,15 +1,120 @@
-"""From a caller's covariate files and holiday calendar to what a model may know beside the prices."""
+"""From a caller's covariates, holiday calendar and news to what a model may know beside the prices."""
 
+import logging
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import date
+from typing import Any, TypedDict, cast
 
 import numpy as np
 
-from pricevane.errors import InputError, require_between
+from pricevane.api.keywords import Keywords, KeywordSource
+from pricevane.api.news_days import check_overlap, read_news
+from pricevane.api.options import PriceOptions
+from pricevane.api.texts import TextOptions
+from pricevane.errors import InputError, require_between, require_choice
+from pricevane.forecasting.catalogue import BUILT_IN
 from pricevane.forecasting.outside import Days, Outside
+from pricevane.models.base import Model, name_of
+from pricevane.models.tsed import FEATURES, Regressor
 from pricevane.prices.reading import PriceData, read_prices
+from pricevane.prices.schema import SESSION, PriceTable, RawPrices
 
 MOST_COVARIATES = 20
 HOLIDAY_YEARS = range(1990, 2051)
+LONGEST_NEWS_WINDOW = 1000
+log = logging.getLogger(__name__)
+
+
+class OutsideOptions(TypedDict, total=False):
+    """What a model may know beside the prices. The last five say how to read `news`, as TextOptions do."""
+
+    covariates: "PriceData | None"
+    covariate_lag: int
+    holidays: str | None
+    news: Any
+    features: str | Sequence[str] | None
+    keywords: KeywordSource
+    news_window: int
+    news_column: Mapping[str, str] | None
+    news_timezone: str
+    news_date_order: str | None
+    news_sheet: str | None
+    news_encoding: str | None
+
+
+class ForecastOptions(PriceOptions, OutsideOptions, total=False):
+    """Everything that `forecast` and `backtest` share."""
+
+
+@dataclass(frozen=True)
+class Knowledge:
+    """A caller's OutsideOptions, checked before any price is read."""
+
+    given: Mapping[str, Any]
+    features: tuple[str, ...]
+    keywords: Keywords
+
+    @classmethod
+    def split(cls, options: ForecastOptions, features: Sequence[str] = ()) -> tuple["Knowledge", PriceOptions]:
+        """These options and the price options. `features` stand in where the caller names none."""
+        every: Mapping[str, Any] = options
+        given = {name: each for name, each in every.items() if name in OutsideOptions.__annotations__}
+        has_news, named = given.get("news") is not None, given.get("features")
+        chosen = named.split(",") if isinstance(named, str) else named or features or ["tsed" if has_news else "ts"]
+        chosen = tuple(dict.fromkeys(str(each).strip().lower() for each in chosen))
+        for each in chosen:
+            require_choice("--features", each, FEATURES)
+            if each != "ts" and not has_news:
+                raise InputError(f"--features {each} needs articles. Give --news FILE.")
+        if given.get("keywords") is not None and not has_news:
+            raise InputError("--keywords needs articles to look in. Give --news FILE.")
+        require_between("--news-window", given.setdefault("news_window", 1), 1, LONGEST_NEWS_WINDOW)
+        rest = {name: each for name, each in every.items() if name not in given}
+        return cls(given, chosen, Keywords.read(given.get("keywords")) if has_news else Keywords((), ())), cast(
+            PriceOptions, rest
+        )
+
+    def variants(self, model: Model, tells: bool = False) -> Iterator[Model]:
+        """The model with each of the features that it takes. With several, its name says which, as in svr/tsed."""
+        if not takes_features(model):
+            yield model
+            return
+        for features in self.features:
+            suffix = f"/{features}" * (len(self.features) > 1)
+            if isinstance(model, Regressor):
+                yield replace(model, features=features, window=self.given["news_window"], suffix=suffix)
+            elif features != "dst":
+                yield type(model)(name_of(model) + suffix, features == "tsed", tells)  # type: ignore[call-arg]
+            elif not suffix:
+                raise InputError("--features dst is for hgbr, svr, rf and bagging. Name one with --model.")
+
+    def load(self, models: Sequence[Model], raw: RawPrices, prices: PriceTable, keywords: bool = False) -> Outside:
+        """Only what `models` read, and the `keywords` if a table needs them. A user's own model gets everything."""
+        given = self.given
+        outside = load_outside(given.get("covariates"), given.get("covariate_lag", 0), given.get("holidays"))
+        own = any(name_of(each).partition("/")[0] not in BUILT_IN for each in models)
+        regressors = [each for each in models if isinstance(each, Regressor)]
+        if (own or regressors) and any(role in raw.rows for role in SESSION):
+            outside = replace(outside, sessions=raw.rows)
+        if given.get("news") is None:
+            return outside
+        keywords = keywords or own or any(each.features != "ts" for each in regressors)
+        sentiment = own or any(getattr(each, "reads_news", False) for each in models)
+        if not keywords and not sentiment:
+            log.warning("--news is not used: only auto, hgbr, svr, rf and bagging read it, and not with --features ts.")
+            return outside
+        if given.get("keywords") is not None and not keywords:
+            log.warning("--keywords is not used: auto reads sentiment and volume. Try --model svr.")
+        reading = {name: given[f"news_{name}"] for name in TextOptions.__annotations__ if f"news_{name}" in given}
+        news = read_news(given["news"], reading, self.keywords if keywords else None, sentiment)
+        check_overlap(news, prices)
+        return replace(outside, news=news)
+
+
+def takes_features(model: Model) -> bool:
+    # By its module's name, since importing auto would make every other model wait for its libraries.
+    return isinstance(model, Regressor) or f"{type(model).__module__}:{type(model).__name__}" == BUILT_IN["auto"]
 
 
 def load_outside(covariates: "PriceData | None", lag: int, holidays: str | None) -> Outside:

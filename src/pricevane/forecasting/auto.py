@@ -1,5 +1,6 @@
 """The default model: the pooled learners, exponential smoothing and Theta, weighed by the panel's own past."""
 
+import logging
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +9,9 @@ from pricevane.models.base import Model, fit
 from pricevane.models.ets import LONGEST_HISTORY, Ets
 from pricevane.models.pooled import Mix, Pooled
 from pricevane.models.pooled.blend import log_changes
+from pricevane.models.pooled.calibration import Calibration
+from pricevane.models.pooled.cases import Cases
+from pricevane.models.pooled.news import NewsEffect, learn_news
 from pricevane.models.pooled.training import LARGEST_TARGET, Training
 from pricevane.models.theta import Theta
 from pricevane.prices.panel import GROUPS, Floats, Panel
@@ -22,10 +26,30 @@ ORIGINS_FOR_HALF = 60
 WEIGHT_DEVIATIONS = (0.3, 0.1)
 # A model with less weight than this is not worth its time.
 LEAST_WEIGHT = 0.03
+# The odds, before any error is seen, that series without peers are random walks, in which there is nothing to learn.
+RANDOM_WALK_ODDS = 1 / 9
+log = logging.getLogger(__name__)
 
 
 class Auto(Pooled):
-    name = "auto"
+    """`tells` logs what became of the news, which a backtest would repeat at every origin."""
+
+    def __init__(self, name: str = "auto", reads_news: bool = True, tells: bool = False) -> None:
+        self.name, self.reads_news, self.tells = name, reads_news, tells
+
+    def news_effect(
+        self, panel: Panel, training: Training, held_out: Floats, calibration: Calibration
+    ) -> NewsEffect | None:
+        if panel.news is None or not self.reads_news:
+            return None
+        offsets = calibration(training.features, held_out) / training.features.scale[:, None]
+        effect = learn_news(panel, training, held_out, offsets)
+        if self.tells:
+            uses = {"the median": effect.shift, "the intervals": effect.widening} if effect else {}
+            helped = " and ".join(use for use, learned in uses.items() if learned)
+            verdict = f"lowered past errors, and is used for {helped}" if helped else "did not clearly help: not used"
+            log.info("For %d series by %s, the news %s.", len(panel), panel.frequency.name, verdict)
+        return effect
 
     def mix(self, panel: Panel, horizon: int, training: Training, held_out: Floats, reused: bool) -> Mix:
         everyone = panel.with_retired()
@@ -47,16 +71,37 @@ class Auto(Pooled):
 
         pooled_share = 1 / (1 + ORIGINS_FOR_HALF * horizon / len(training.cases))
         expected = [*(pooled_share * share for share in self.shares.values()), *[(1 - pooled_share) / 3] * len(MODELS)]
-        # Cases of one commodity whose horizons overlap are close to one piece of evidence.
-        evidence = len(set(zip(everyone.product[cases.rows], cases.times // horizon, strict=True)))
+        evidence = _evidence(everyone, cases, horizon)
         deviation = np.interp(pooled_share, (0.5, 1), WEIGHT_DEVIATIONS)
         weights = _likeliest(
             members, actual, training.weights[judged], np.array(expected), 1 / (evidence * deviation**2)
         )
+        credence = _credence(everyone, horizon, training, held_out)
+        weights[: len(self.shares)] *= credence
         named = dict(zip(predicted, weights.tolist(), strict=True))
         used = {name: model for name, model in MODELS.items() if named[name] >= LEAST_WEIGHT}
         models = {name: fit(model, panel, horizon) if reused else model for name, model in used.items()}
-        return Mix(named, models, float(error(weights @ members) / error(held_out[judged])))
+        return Mix(named, models, float(error(weights @ members) / error(credence * held_out[judged])), credence)
+
+
+def _credence(panel: Panel, horizon: int, training: Training, held_out: Floats) -> float:
+    """The chance that the learners have found anything, from all their held-out errors beside the last price's.
+
+    Their expected weights come from panels of markets, which always drift back to each other. A commodity's only
+    series has no such pull, and if it is traded on an exchange it has next to no pattern at all.
+    """
+    if len(np.unique(panel.product)) < len(panel):
+        return 1.0
+    actual = np.clip(training.actual, -LARGEST_TARGET, LARGEST_TARGET)
+    learned, unchanged = (np.abs(actual - changes) @ training.weights + 1e-9 for changes in (held_out, 0))
+    # Laplace errors make this the log of the likelihood ratio.
+    for_random_walk = _evidence(panel, training.cases, horizon) * np.log(learned / unchanged)
+    return float(1 / (1 + RANDOM_WALK_ODDS * np.exp(min(for_random_walk, 50))))
+
+
+def _evidence(panel: Panel, cases: Cases, horizon: int) -> int:
+    """Cases of one commodity whose horizons overlap are close to one piece of evidence."""
+    return len(set(zip(panel.product[cases.rows], cases.times // horizon, strict=True)))
 
 
 def _likeliest(members: Floats, actual: Floats, emphasis: Floats, expected: Floats, firmness: float) -> Floats:

@@ -31,13 +31,14 @@ class Schedule:
     """Where the origins lie, in periods.
 
     The last origin is `horizon` before the end, and the others lie `step` apart before it. With `start`, they run
-    forward from there instead. A model sees the last `window` periods, and is trained at every `refit`th origin.
+    forward from that date, or from that share of the periods, instead. A model sees the last `window` periods, and is
+    trained at every `refit`th origin.
     """
 
     horizon: int
     step: int | None = None
     origins: int | None = None
-    start: date | None = None
+    start: date | float | None = None
     window: int | None = None
     refit: int = 1
 
@@ -55,7 +56,8 @@ class Schedule:
         """The origins, earliest first, for data from period `first` to period `end`."""
         if self.start is None:
             return list(range(end - self.horizon, first - 1, -self.stride)[: self.origins or DEFAULT_ORIGINS][::-1])
-        return list(range(max(frequency.period(self.start), first), end, self.stride)[: self.origins])
+        start = frequency.period(self.start) if isinstance(self.start, date) else first + self.start * (end - first)
+        return list(range(max(int(start), first), end, self.stride)[: self.origins])
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,9 @@
-"""Outside series and moving holidays, joined to a panel only as they were known."""
+"""Outside series, moving holidays, news and opens, highs and lows, joined to a panel only as they were known."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -10,32 +11,78 @@ from numpy.typing import NDArray
 
 from pricevane.prices.calendar import FREQUENCIES
 from pricevane.prices.cleaning import clean_prices
-from pricevane.prices.panel import Floats, Panel, panels
-from pricevane.prices.schema import PriceTable, RawPrices
+from pricevane.prices.panel import Floats, News, Panel, panels
+from pricevane.prices.schema import SESSION, PriceTable, RawPrices
 
 Days = NDArray[np.datetime64]
+# An open, high or low this many times from its close is a slip, or a 0 that stands for none.
+WIDEST_SESSION = 2
+
+
+@dataclass(frozen=True)
+class DailyNews:
+    """The days that have articles, in order; their totals; the names of the keywords; each day's first headlines."""
+
+    days: Days
+    totals: News
+    keywords: tuple[str, ...] = ()
+    headlines: pl.Series | None = None
+
+    @cached_property
+    def _running(self) -> News:
+        return self.totals.map(lambda values: np.insert(values.cumsum(axis=0), 0, 0, axis=0))
+
+    def between(self, edges: Days) -> News:
+        """The totals after each edge, up to and including the next."""
+        at = np.searchsorted(self.days, edges, side="right")
+        return self._running.map(lambda values: np.diff(values[at], axis=0))
 
 
 @dataclass(frozen=True)
 class Outside:
-    """A covariate's value is known `lag` days after the end of the period that it stands for."""
+    """A covariate's value is known `lag` days after the end of the period that it stands for.
+
+    `sessions` are raw price rows that have columns of SESSION.
+    """
 
     covariates: RawPrices | None = None
     lag: int = 0
     holidays: Mapping[str, Days] = field(default_factory=dict)
+    news: DailyNews | None = None
+    sessions: pl.DataFrame | None = None
 
     def panels(self, table: PriceTable, history: int | None = None) -> Iterator[Panel]:
         for as_of, panel in panels(table, history):
-            yield replace(panel, covariates=dict(self._known(panel, as_of)), holidays=self.holidays)
+            before = panel.frequency.starts(panel.periods()[:1]) - 1
+            yield replace(
+                panel,
+                covariates=dict(self._known(panel, as_of)),
+                holidays=self.holidays,
+                news=self.news.between(np.concatenate([before, _cut_offs(panel, as_of)])) if self.news else None,
+                sessions=dict(self._sessions(panel, as_of)),
+            )
+
+    def _sessions(self, panel: Panel, as_of: date) -> Iterator[tuple[int, Floats]]:
+        """As multiples of their close they follow its repairs. A period has its days' mean, and 1 for none."""
+        if self.sessions is None:
+            return
+        rows = self.sessions.filter(pl.col("date") <= as_of, pl.col("series").is_in(panel.series.tolist()))
+        ratios = {role: (pl.col(role) if role in rows else pl.lit(None)) / pl.col("price") for role in SESSION}
+        usable = {
+            role: each.filter(each.is_between(1 / WIDEST_SESSION, WIDEST_SESSION)) for role, each in ratios.items()
+        }
+        columns = panel.frequency.periods(rows["date"].to_numpy()) - panel.periods()[0]
+        rows = rows.with_columns(column=columns).filter(pl.col("column") >= 0)
+        means = rows.group_by("series", "column").agg(**{role: each.mean() for role, each in usable.items()})
+        for (series,), own in means.filter(pl.any_horizontal(pl.col(SESSION).is_not_null())).group_by("series"):
+            session = np.ones((panel.width, len(SESSION)))
+            session[own["column"].to_numpy()] = own.select(SESSION).fill_null(1).to_numpy()
+            yield series, session
 
     def _known(self, panel: Panel, as_of: date) -> Iterator[tuple[str, Floats]]:
         if self.covariates is None:
             return
-        # Each past column sees as far into its period as the as-of date sees into the last.
-        starts, ends = panel.frequency.starts(panel.periods()), panel.frequency.starts(panel.periods() + 1)
-        cut_offs = np.minimum(starts + (np.datetime64(as_of) - starts[-1]), ends - 1)
-        if as_of == panel.frequency.last_day(panel.end):
-            cut_offs = ends - 1
+        cut_offs = _cut_offs(panel, as_of)
         table = clean_prices(self.covariates, as_of=(np.datetime64(as_of) - self.lag).item())
         for series in table.series.iter_rows(named=True):
             values = table.prices.filter(pl.col("series") == series["series"])
@@ -44,3 +91,11 @@ class Outside:
             latest = np.concatenate([[np.nan], values["price"].to_numpy()])
             name = f"{series['commodity'] or 'series'} {series['series']}"
             yield name, latest[np.searchsorted(known_on, cut_offs, side="right")]
+
+
+def _cut_offs(panel: Panel, as_of: date) -> Days:
+    """Each past column sees as far into its period as the as-of date sees into the last."""
+    starts, ends = panel.frequency.starts(panel.periods()), panel.frequency.starts(panel.periods() + 1)
+    if as_of == panel.frequency.last_day(panel.end):
+        return np.asarray(ends - 1)
+    return np.asarray(np.minimum(starts + (np.datetime64(as_of) - starts[-1]), ends - 1))

@@ -1,6 +1,6 @@
 """Prices as arrays: what a model is given."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
@@ -23,6 +23,24 @@ GROUPS = ("series", "product", "peers", "place", "currency")
 
 
 @dataclass(frozen=True)
+class News:
+    """Totals over articles, one row for each day or period. What no model has asked for is None.
+
+    articles: how many there were.
+    keywords: how often each keyword occurs in them, one column for each.
+    stories, tone: how many are not copies of another, and the sum of their sentiments, each from -1 to 1.
+    """
+
+    articles: Floats
+    keywords: Floats | None = None
+    stories: Floats | None = None
+    tone: Floats | None = None
+
+    def map(self, change: Callable[[Floats], Floats]) -> "News":
+        return News(**{name: change(values) for name, values in vars(self).items() if values is not None})
+
+
+@dataclass(frozen=True)
 class Panel:
     """The series of one country and frequency, as known at the end of one period.
 
@@ -34,6 +52,8 @@ class Panel:
     covariates: outside series by name, one value per column: the latest that was known in that period.
     holidays: the days of moving holidays by name, future ones included.
     retired: the series that are no longer live. A model may learn from them, and does not forecast them.
+    news: one row per column: what was published in that period.
+    sessions: by series number, for those that have them: each column's open, high and low as multiples of its price.
     """
 
     prices: Floats
@@ -47,6 +67,8 @@ class Panel:
     covariates: Mapping[str, Floats] = field(default_factory=dict)
     holidays: Mapping[str, NDArray[np.datetime64]] = field(default_factory=dict)
     retired: "Panel | None" = None
+    news: News | None = None
+    sessions: Mapping[int, Floats] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.prices)
@@ -103,6 +125,8 @@ class Panel:
             prices=self.prices[:, -periods:],
             covariates={name: values[-periods:] for name, values in self.covariates.items()},
             retired=self.retired.recent(periods) if self.retired else None,
+            news=self.news.map(lambda values: values[-periods:]) if self.news else None,
+            sessions={number: values[-periods:] for number, values in self.sessions.items()},
         )
         return cut.take(self.age < periods)
 

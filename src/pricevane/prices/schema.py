@@ -7,6 +7,8 @@ import polars as pl
 KEY = ("country", "region", "district", "market", "commodity", "variety", "grade", "unit", "price_type", "currency")
 # Travels with a series without telling series apart.
 ATTRIBUTES = ("category", "kind", "latitude", "longitude", "market_id", "commodity_id")
+# What an exchange reports beside the close.
+SESSION = ("open", "high", "low")
 KINDS = ("staple", "other food", "non-food", "wage", "exchange rate")
 
 
@@ -20,6 +22,7 @@ class RawPrices:
         grade), `peers` (same product, unit, price type and currency, so that prices compare) and `place` (same
         country, region, district and market).
     rows: `series`, `date`, `price` (finite and positive), `source` (the file's name) and `row` (its row there).
+        Where a file has a column of SESSION, so do the rows.
     rejects: `source`, `row`, `reason`, and the row's `series` (null if unknown), `date` and `price`, both as text.
     """
 

@@ -8,10 +8,11 @@ import numpy as np
 
 from pricevane.models.base import Model, Prediction
 from pricevane.models.pooled.blend import Blend
-from pricevane.models.pooled.calibration import calibrate
+from pricevane.models.pooled.calibration import Calibration, calibrate
 from pricevane.models.pooled.cases import past_cases
 from pricevane.models.pooled.features import Market
 from pricevane.models.pooled.learners import linear, network, trees
+from pricevane.models.pooled.news import NewsEffect
 from pricevane.models.pooled.training import FEWEST_CASES, Training, train
 from pricevane.parallel.native import one_thread_each
 from pricevane.prices.panel import Floats, Panel
@@ -21,11 +22,16 @@ LEARNERS = {"linear": linear, "trees": trees, "network": network}
 
 @dataclass(frozen=True)
 class Mix:
-    """The weight of each learner and model; the models; and the mix's error over that of the learners alone."""
+    """The weight of each learner and model, and the models.
+
+    credence: the share of the learners' predictions that is believed. `weights` already holds it.
+    shrink: the mix's error over that of those predictions alone.
+    """
 
     weights: Mapping[str, float]
     models: Mapping[str, Model]
     shrink: float = 1.0
+    credence: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -55,14 +61,19 @@ class Pooled:
         training = train(Market(everyone), cases, {name: LEARNERS[name] for name in self.shares})
         held_out = np.sum([share * training.held_out[name] for name, share in self.shares.items()], axis=0)
         mix = self.mix(panel, horizon, training, held_out, reused)
-        calibration = calibrate(training, held_out, mix.shrink)
-        origins = len(cases) / horizon
-        return Blend(
-            self.name, mix.weights, training.predictors, calibration, origins, tuple(panel.covariates), mix.models
-        )
+        believed = mix.credence * held_out
+        calibration = calibrate(training, believed, mix.shrink)
+        origins, covariates = len(cases) / horizon, tuple(panel.covariates)
+        news = self.news_effect(panel, training, believed, calibration)
+        return Blend(self.name, mix.weights, training.predictors, calibration, origins, covariates, mix.models, news)
 
     def mix(self, panel: Panel, horizon: int, training: Training, held_out: Floats, reused: bool) -> Mix:
         return Mix(self.shares, {})
+
+    def news_effect(
+        self, panel: Panel, training: Training, held_out: Floats, calibration: Calibration
+    ) -> NewsEffect | None:
+        return None
 
 
 class Mlp(Pooled):

@@ -8,8 +8,9 @@ import numpy as np
 from pricevane.models.base import BOUNDS, Model, Prediction
 from pricevane.models.pooled.calibration import Calibration
 from pricevane.models.pooled.cases import Cases
-from pricevane.models.pooled.features import Market
+from pricevane.models.pooled.features import MOVING, Market
 from pricevane.models.pooled.learners import Predictor
+from pricevane.models.pooled.news import NewsEffect, news_clues
 from pricevane.models.spread import WIDEST_OFFSET, random_walk_offsets
 from pricevane.parallel.mapping import chunks, parallel_map
 from pricevane.parallel.native import one_thread_each
@@ -38,6 +39,7 @@ class Blend:
     origins: float  # how many past origins, summed over series, the calibration rests on
     covariates: tuple[str, ...]
     models: Mapping[str, Model] = field(default_factory=dict)
+    news: NewsEffect | None = None
 
     def forecast(self, panel: Panel, horizon: int) -> Prediction:
         unknown = np.full(panel.width, np.nan)
@@ -50,11 +52,17 @@ class Blend:
         @one_thread_each()
         def part(rows: slice) -> tuple[Floats, Floats]:
             numbers = np.arange(rows.start, rows.stop)
-            features = market.describe(Cases.every_step(numbers, np.full(len(numbers), panel.width - 1), horizon))
+            cases = Cases.every_step(numbers, np.full(len(numbers), panel.width - 1), horizon)
+            features = market.describe(cases)
             change = others[rows].ravel() / features.scale
             for name, predictor in self.predictors.items():
                 change += self.weights[name] * predictor(features)
-            return change * features.scale, self.calibration(features, change).astype(np.float32)
+            moved: Floats = change * features.scale
+            offsets = self.calibration(features, change)
+            if self.news:
+                moving = features.scale * (features.context[:, MOVING] > 0)
+                moved, offsets = self.news.apply(news_clues(panel, cases), moving, moved, offsets)
+            return moved, offsets.astype(np.float32)
 
         parts = parallel_map(part, chunks(len(panel), max(CASES_PER_PART // horizon, 1)), "Forecasting")
         change, offsets = (np.concatenate(each) for each in zip(*parts, strict=True))

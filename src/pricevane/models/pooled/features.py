@@ -1,6 +1,6 @@
 """What is known about a case at its origin. Each column of an array here depends on no later column."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -45,7 +45,7 @@ def lagged(values: Floats, periods: int) -> Floats:
     return np.pad(values, ((0, 0), (periods, 0)), constant_values=np.nan)[:, : values.shape[1]]
 
 
-def _matrix(columns: list[Floats]) -> Floats:
+def _matrix(columns: Sequence[Floats]) -> Floats:
     """What is unknown counts as no change."""
     return np.nan_to_num(np.array(columns, np.float32).T, posinf=0, neginf=0)
 

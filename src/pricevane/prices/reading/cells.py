@@ -1,5 +1,6 @@
 """One pass over a table, which leaves a number for each row's labels, a date and a price."""
 
+import logging
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -15,6 +16,7 @@ from pricevane.tables.table import FAULT, ROW
 from pricevane.tables.text import MISSING, as_text, tidy
 from pricevane.tables.writing import FORMULA_START
 
+log = logging.getLogger(__name__)
 MAX_CELLS = 100_000_000
 _NO_LABEL = sorted(MISSING - {"x", "*", "nd", "nat", "none", "nil", "missing"})
 
@@ -23,7 +25,7 @@ _NO_LABEL = sorted(MISSING - {"x", "*", "nd", "nat", "none", "nil", "missing"})
 class Cells:
     """labels: each distinct set of LABELS and spare columns, as text; a spare column is named by its position.
     cells: one row per price cell. `label` (a row of `labels`), ROW, FAULT, `date`, `price`, and the two as written,
-        `date_cell` and `price_cell`.
+        `date_cell` and `price_cell`; and the layout's session columns.
     """
 
     labels: pl.DataFrame
@@ -33,7 +35,7 @@ class Cells:
 def read_cells(layout: Layout, date_order: str | None, decimal: str | None) -> Cells:
     table = layout.table
     label_columns = sorted({*layout.labels.values(), *layout.spare})
-    other_columns = [*layout.dates.values(), *(each.index for each in layout.values)]
+    other_columns = [*layout.dates.values(), *(each.index for each in layout.values), *layout.session.values()]
     distinct, rows = table.scan(
         [*label_columns, *other_columns], partial(_reduce, layout, label_columns, other_columns)
     )
@@ -50,9 +52,21 @@ def read_cells(layout: Layout, date_order: str | None, decimal: str | None) -> C
     )
     numbers = _prices(layout, cells, labels, decimal)
     cells = cells.select(pl.exclude("number"), date=dates, price=numbers["value"])
+    cells = cells.with_columns(_session(layout, rows, decimal))
     if numbers["before"].null_count() + numbers["after"].null_count() < 2 * numbers.height:
         return _with_affixes(labels, cells, numbers)
     return Cells(labels, cells)
+
+
+def _session(layout: Layout, rows: pl.DataFrame, decimal: str | None) -> Iterator[pl.Series]:
+    """Few models read these, so a column that cannot be read must not stop the prices."""
+    for role, index in layout.session.items():
+        try:
+            numbers = parse_numbers(rows[str(index)], decimal=decimal, separator=layout.table.separator)
+        except InputError:
+            log.warning("%s: the %s column's decimal mark is in doubt, so it is not used.", layout.table.name, role)
+        else:
+            yield numbers["value"].alias(role)
 
 
 def _reduce(

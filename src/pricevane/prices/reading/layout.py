@@ -11,7 +11,7 @@ from pricevane.errors import InputError
 from pricevane.prices.reading.headings import describe
 from pricevane.prices.reading.kinds import names_commodity
 from pricevane.prices.reading.names import is_country
-from pricevane.prices.reading.values import ValueColumn, dated_columns, price_columns
+from pricevane.prices.reading.values import ValueColumn, dated_columns, price_columns, session_columns
 from pricevane.prices.reading.vocabulary import synonyms
 from pricevane.prices.schema import ATTRIBUTES, KEY
 from pricevane.tables.columns import find_header
@@ -39,6 +39,7 @@ class Layout:
     spare: columns without a role that may yet tell series apart; `sure` ones do whenever they differ.
     filled: columns whose value is written once for a block of rows.
     sections: the column in which a row with nothing else names the rows below it.
+    session: the column of the open, the high and the low, where the table has them.
     """
 
     table: Table
@@ -50,6 +51,7 @@ class Layout:
     sure: set[int]
     filled: list[int]
     sections: int | None
+    session: dict[str, int]
 
     @property
     def spare_columns(self) -> dict[str, int]:
@@ -126,7 +128,10 @@ def find_layout(table: Table, chosen: Mapping[str, str]) -> Layout:
             ]
         values = price_columns(table, free, numbers, labels, given.get("price"), across)
 
-    used = {each.index for each in values} | set(dates.values()) | set(labels.values())
+    session = {
+        role: at for role, at in session_columns(table, values).items() if at in free and columns.holds_numbers(at)
+    }
+    used = {each.index for each in values} | set(dates.values()) | set(labels.values()) | set(session.values())
     never = {index for role in ("ignore", "price", "date", "flag", *DATE_PARTS) for index in found.get(role, [])}
     unused = [index for index in range(len(names)) if index not in used | never | taken]
     keyed = bool(labels.keys() & {"market", "commodity"})
@@ -137,7 +142,8 @@ def find_layout(table: Table, chosen: Mapping[str, str]) -> Layout:
     filled = [index for index in blocks if _is_written_once(table, index)]
     outer = [labels[role] for role in ("country", "region", "district", "category", "unit") if role in labels]
     filled += [index for index in outer if (filled or table.sheet) and _is_written_once(table, index)]
-    return Layout(table, dates, labels, values, constants, spare, sure, filled, _sections(table, used | set(spare)))
+    sections = _sections(table, used | set(spare))
+    return Layout(table, dates, labels, values, constants, spare, sure, filled, sections, session)
 
 
 def _sections(table: Table, read: set[int]) -> int | None:

@@ -19,7 +19,7 @@ _FORECASTS = "^(?i)(forecast|forecasted|projected|projection|pr[eé]vision|pron[
 @dataclass(frozen=True)
 class Part:
     """labels: KEY and ATTRIBUTES, as written. `roles` are the ones that the table has, even if they are empty.
-    rows: `label` (a row of `labels`), `date`, `price` and `row`.
+    rows: `label` (a row of `labels`), `date`, `price`, `row`, and those of SESSION that the table has.
     rejects: `label`, `row`, `reason`, and `date` and `price` as text.
     """
 
@@ -38,7 +38,8 @@ def read_part(layout: Layout, date_order: str | None, decimal: str | None) -> Pa
     if forecast.any():
         usable &= ~pl.lit(forecast).gather("label")
     keep = read.cells.select(usable.fill_null(False)).to_series()
-    rows = read.cells.select("label", "date", "price", ROW).filter(keep)
+    session = [role for role in layout.session if role in read.cells]
+    rows = read.cells.select("label", "date", "price", ROW, *session).filter(keep)
     rejects = _rejects(layout, Cells(read.labels, read.cells.filter(~keep)), forecast)
     _check_losses(layout, rows.height, rejects)
     labels, added = use_spare_columns(layout, read.labels, rows)

@@ -9,7 +9,7 @@ import polars as pl
 from pricevane.prices.reading.kinds import kind_of
 from pricevane.prices.reading.measures import base_measure
 from pricevane.prices.reading.parts import Part
-from pricevane.prices.schema import ATTRIBUTES, KEY, KINDS, RawPrices
+from pricevane.prices.schema import ATTRIBUTES, KEY, KINDS, SESSION, RawPrices
 from pricevane.tables.text import folded, quoted
 
 log = logging.getLogger(__name__)
@@ -29,7 +29,7 @@ def combine(parts: list[Part], aliases: Mapping[str, Mapping[str, str]]) -> RawP
         row_frames.append(part.rows.with_columns(**shared))
         reject_frames.append(part.rejects.with_columns(**shared))
         start += part.labels.height
-    rows, rejects = pl.concat(row_frames), pl.concat(reject_frames)
+    rows, rejects = pl.concat(row_frames, how="diagonal"), pl.concat(reject_frames)
 
     @cache
     def weights() -> pl.Series:
@@ -45,9 +45,10 @@ def combine(parts: list[Part], aliases: Mapping[str, Mapping[str, str]]) -> RawP
     used = keys.gather(rows["label"].unique()).unique().sort()
     numbers = keys.replace_strict(used, pl.int_range(len(used), dtype=pl.UInt32, eager=True), default=None)
     labels = labels.with_columns(series=numbers, **{name: _rank(ranks, roles) for name, roles in _GROUPS.items()})
+    session = [role for role in SESSION if role in rows]
     return RawPrices(
         _describe(labels.drop_nulls("series")),
-        rows.select(pl.lit(numbers).gather("label").alias("series"), "date", "price", "source", "row"),
+        rows.select(pl.lit(numbers).gather("label").alias("series"), "date", "price", "source", "row", *session),
         rejects.select("source", "row", "reason", pl.lit(numbers).gather("label").alias("series"), "date", "price"),
     )
 

@@ -9,6 +9,7 @@ from pricevane.prices.reading.headings import Heading, describe
 from pricevane.prices.reading.kinds import names_commodity
 from pricevane.prices.reading.names import is_country, own_name
 from pricevane.prices.reading.vocabulary import synonyms, word_list
+from pricevane.prices.schema import SESSION
 from pricevane.tables.headers import NoTableError
 from pricevane.tables.spellings import is_date, month_number
 from pricevane.tables.table import Table
@@ -105,6 +106,14 @@ def price_columns(
     if complete:
         raise _several(table, named)
     return _melted(table, {index: parts[index] for index in named}, labels, across)
+
+
+def session_columns(table: Table, values: list[ValueColumn]) -> dict[str, int]:
+    """The open, high and low that stand beside a table's one price column."""
+    if len(values) != 1:
+        return {}
+    headings = {index: describe(name) for index, name in enumerate(table.header.names) if index != values[0].index}
+    return {each.statistic: index for index, each in headings.items() if each.bare and each.statistic in SESSION}
 
 
 def _named_columns(table: Table, numbers: list[int], headings: Mapping[int, Heading]) -> list[int]:
