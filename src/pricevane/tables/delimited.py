@@ -16,7 +16,7 @@ from pricevane.tables.table import FAULT, FAULTS, SAMPLE_ROWS, Table
 
 _SEPARATORS = "\t;|,"
 _HEAD_BYTES, _TAIL_BYTES = 1 << 20, 1 << 16
-_BATCH_CELLS = 1_500_000
+_BATCH_CELLS, _BATCH_BYTES = 1_500_000, 16 << 20
 _SPARE = 2  # cells read past the header's width, to notice rows that have spilled over
 
 
@@ -51,6 +51,7 @@ def open_delimited(source: Path | bytes, name: str, stem: str, knows: Callable[[
     body = [cells for cells in grid[start : None if complete else -1] if any(cells)]
     schema = {str(index): pl.String for index in range(width + _SPARE)}
     sample = _frame(body, schema).select(list(schema)[:width])
+    row_bytes = 1 + sum(len(cell) for cells in body for cell in cells) // max(len(body), 1)
     cut = _is_cut(tail, separator, width, body)
 
     def marked(batches: Iterator[pl.DataFrame], columns: list[str]) -> Iterator[pl.DataFrame]:
@@ -85,7 +86,7 @@ def open_delimited(source: Path | bytes, name: str, stem: str, knows: Callable[[
             raise_if_empty=False,
             glob=False,
         ).select(*columns, *list(schema)[width:])
-        size = max(1000, _BATCH_CELLS // (len(columns) + _SPARE))
+        size = max(1000, min(_BATCH_CELLS // (len(columns) + _SPARE), _BATCH_BYTES // row_bytes))
         return marked(iter([rows.collect()] if complete else rows.collect_batches(chunk_size=size)), columns)
 
     def leniently(columns: list[str]) -> Iterator[pl.DataFrame]:

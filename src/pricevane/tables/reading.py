@@ -4,7 +4,8 @@ import gzip
 import os
 import re
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -15,11 +16,12 @@ from pricevane.errors import InputError
 from pricevane.tables.columns import Synonyms
 from pricevane.tables.delimited import decode, open_delimited
 from pricevane.tables.frames import is_frame, open_frame
-from pricevane.tables.table import Table
+from pricevane.tables.table import SAMPLE_ROWS, Table
 from pricevane.tables.text import listed
 
 MAX_FILE_BYTES = 4_000_000_000
 MAX_GZIP_BYTES = 1_000_000_000  # unpacked, since that is held in memory
+_WHOLE_PARQUET_BYTES, _BATCH_BYTES = 8 << 20, 16 << 20
 
 
 def read_table(source: Any, synonyms: Synonyms, *, sheet: str | None = None, encoding: str | None = None) -> Table:
@@ -58,7 +60,7 @@ def open_tables(
 
             return open_sheets(content(), name, stem, sheet, knows)
         if start.startswith(b"PAR1"):
-            return [open_frame(_load(lambda: pl.read_parquet(source, glob=False), name, "Parquet"), name, stem, 1)]
+            return [_open_parquet(source, name, stem)]
         if encoding is not None:
             source = decode(content(), name, encoding).encode()
             start = source[:64]
@@ -67,6 +69,35 @@ def open_tables(
         return [open_delimited(source, name, stem, knows)]
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror or error}. Check the name.") from error
+
+
+def _open_parquet(source: Path | bytes, name: str, stem: str) -> Table:
+    """A large file is read a batch at a time, since its text may not fit in memory."""
+    if isinstance(source, bytes) or source.stat().st_size < _WHOLE_PARQUET_BYTES:
+        return open_frame(_load(lambda: pl.read_parquet(source, glob=False), name, "Parquet"), name, stem, 1)
+    head = next(_parquet_batches(source, name, SAMPLE_ROWS, None), pl.DataFrame())
+    table, headers = open_frame(head, name, stem, 1), head.columns
+    size = max(SAMPLE_ROWS, _BATCH_BYTES * head.height // (1 + int(head.estimated_size())))
+
+    def read(columns: list[str]) -> Iterator[pl.DataFrame]:
+        chosen = {each: headers[int(each)] for each in columns}
+        for number, batch in enumerate(_parquet_batches(source, name, size, list(chosen.values()))):
+            tag_rows = 0 if number else table.first_row - 1
+            yield pl.DataFrame({each: batch.get_column(header) for each, header in chosen.items()}).slice(tag_rows)
+
+    return replace(table, readers=[read])
+
+
+def _parquet_batches(path: Path, name: str, size: int, columns: list[str] | None) -> Iterator[pl.DataFrame]:
+    """Through pyarrow, since polars decodes a whole row group at once."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    try:
+        with pq.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False) as file:
+            yield from map(pl.DataFrame, file.iter_batches(size, columns=columns))
+    except (pa.ArrowException, OSError) as error:
+        raise _damaged(name, "Parquet") from error
 
 
 def _unpacked(file: Path, name: str) -> tuple[Path | bytes, bytes]:
@@ -106,4 +137,8 @@ def _load(read: Callable[[], pl.DataFrame], name: str, kind: str) -> pl.DataFram
     try:
         return read()
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
-        raise InputError(f"{name} is not a whole {kind} table: it is cut short or damaged. Save it again.") from error
+        raise _damaged(name, kind) from error
+
+
+def _damaged(name: str, kind: str) -> InputError:
+    return InputError(f"{name} is not a whole {kind} table: it is cut short or damaged. Save it again.")
