@@ -97,3 +97,19 @@ def test_another_file_is_not_a_classifier(labels, tmp_path, content):
     (tmp_path / "model.json").write_bytes(content)
     with pytest.raises(pricevane.InputError, match="is not a classifier"):
         pricevane.news(labels, classifier=tmp_path / "model.json")
+
+
+def test_a_large_parquet_file_is_read_in_batches_with_the_same_result(tmp_path, monkeypatch):
+    articles, path = simulate_news(30)[0], tmp_path / "articles.parquet"
+    articles.write_parquet(path)
+    monkeypatch.setattr("pricevane.tables.reading._WHOLE_PARQUET_BYTES", 0)
+    monkeypatch.setattr("pricevane.tables.reading._BATCH_BYTES", 1)
+    assert_frame_equal(pricevane.news(path), pricevane.news(articles))
+    path.write_bytes(path.read_bytes()[:-100])
+    with pytest.raises(pricevane.InputError, match="not a whole Parquet table"):
+        pricevane.news(path)
+
+
+def test_empty_articles_keep_their_rows_and_copy_nothing():
+    rows = pricevane.news(pl.DataFrame({"date": "2020-01-01", "title": ["", "Rice", None, "..."]}))
+    assert rows.select("sentiment", "copy_of").rows() == 4 * [(0.5, None)]

@@ -64,3 +64,8 @@ def test_refusals(save, text, options, message):
 def test_mospis_own_file():
     assert read_headline(REAL, sector="urban").row(-1) == (date(2024, 2, 1), 184)
     assert read_cpi(REAL)["basket"].n_unique() == 7
+
+
+def test_a_table_as_a_spreadsheet_saves_it(save):
+    rows = read_headline(save("Year,Month,CPI\n2020.0,1.0,100.5\n2020.0,2.0,#DIV/0!\n2020.0,3.0,101.5\n"))
+    assert rows.rows() == [(date(2020, 1, 1), 100.5), (date(2020, 3, 1), 101.5)]

@@ -131,3 +131,8 @@ def test_the_command_prints_its_error_even_when_it_writes_a_file(tmp_path):
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
     assert "without news (ratio" in done.stderr
     assert pl.read_csv(tmp_path / "out.csv").columns[:5] == ["month", "basket", "sentiment", "actual", "predicted"]
+
+
+def test_a_shock_given_as_a_month_starts_with_it():
+    terms = pricevane.inflation(ARTICLES, CPI, shock="2022-11", table="multivariate")["term"]
+    assert terms[-1] == "after 2022-11-01"

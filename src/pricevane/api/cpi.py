@@ -109,12 +109,14 @@ def _read(table: Table, sector: str | None, options: dict[str, Any]) -> list[_Se
         written = cells[str(place)]
         parsed = parse_numbers(
             written, name=table.name, rows=cells[ROW], decimal=options.get("decimal"), separator=table.separator
-        )["value"]
+        ).select(pl.when(~pl.col("before").fill_null("").str.starts_with("#")).then("value"))["value"]  # "#DIV/0!"
         odd = parsed.is_null() & ~as_text(written).str.strip_chars().str.to_lowercase().is_in(MISSING)
         if odd.any():
             first = odd.arg_true()[0]
             where = f"{table.name}, row {cells[ROW][first]}"
-            log.warning("%s: %s and %d more are not numbers, so missing.", where, quoted(written[first]), odd.sum() - 1)
+            log.warning(
+                "%s: %s is no number. %d such cell(s) count as missing.", where, quoted(written[first]), odd.sum()
+            )
         numbers[str(place)] = parsed
     cells = cells.with_columns(**numbers).filter(pl.any_horizontal(pl.col(*numbers).is_not_null()))
     if not cells.height:
@@ -161,9 +163,9 @@ def _in_sector(table: Table, cells: pl.DataFrame, place: int | None, sector: str
 
 def _months(table: Table, cells: pl.DataFrame, roles: dict[str, int], order: str | None) -> pl.Series:
     if "year" in roles and "month" in roles and "date" not in roles:
-        month = as_text(cells[str(roles["month"])]).str.strip_chars()
+        month = as_text(cells[str(roles["month"])]).str.strip_chars().str.strip_suffix(".0")
         month = month.replace(_mended(table.name, month.drop_nulls().unique().sort().to_list()))
-        written = as_text(cells[str(roles["year"])]).str.strip_chars() + "-" + month
+        written = as_text(cells[str(roles["year"])]).str.strip_chars().str.strip_suffix(".0") + "-" + month
     elif (place := roles.get("date", roles.get("month"))) is not None:
         written = cells[str(place)]
     else:

@@ -2,6 +2,7 @@
 
 import logging
 import math
+import re
 from collections.abc import Sequence
 from datetime import date
 from typing import Unpack
@@ -61,7 +62,7 @@ def inflation(
         as_date("--as-of", as_of),
     )
     days = [shock] if isinstance(shock, date | str) else shock or []
-    shocks = sorted({day for each in days if (day := as_date("--shock", each))})
+    shocks = sorted({day for each in days if (day := as_date("--shock", _from_its_start(each)))})
     reading = {"date_order": options.get("date_order"), "decimal": decimal}
     indices = read_cpi(cpi, sector=sector, **reading)
     if table == "multivariate" and HEADLINE not in indices["basket"]:
@@ -93,6 +94,11 @@ def inflation(
     return {"predictions": predictions, "scores": record, "counts": study.counts()}[table]
 
 
+def _from_its_start(day: date | str) -> date | str:
+    """A shock given as a month begins with that month."""
+    return f"{day}-01" if isinstance(day, str) and re.fullmatch(r"\d{4}-\d\d", day) else day
+
+
 def _require_overlap(news: pl.DataFrame, indices: pl.DataFrame, window: Window) -> None:
     if not news.height:
         raise InputError(
@@ -112,7 +118,10 @@ def _weightiest(evidence: pl.DataFrame, window: Window) -> pl.DataFrame:
 
 def _tell(record: pl.DataFrame, model: str, compared: bool) -> None:
     if not record.height:
-        log.warning("No month has news, a prediction and its CPI, so there is no out-of-sample error to give.")
+        log.warning(
+            "There is no out-of-sample error to give: no month has news, a prediction and its CPI. "
+            "Check that --cpi covers the articles' months and a year before them."
+        )
         return
     lines = ["Out-of-sample RMSE, in percentage points:"]
     for row in record.filter((pl.col("measure") == "mom") | (pl.col("model") != model)).rows(named=True):

@@ -23,6 +23,7 @@ def sketch(tokens: Tokens, articles: int) -> NDArray[np.uint16]:
     # Empty bins take a hash of the whole text, so that short texts match only if they are the same.
     filler = (whole[:, None] + np.arange(BINS, dtype=np.uint64)) * (whole[:, None] | np.uint64(1)) * MIXER
     filled = np.where(lowest == np.iinfo(np.uint64).max, filler, lowest)
+    filled[whole == 0] = 0  # no words
     return (filled >> np.uint64(24)).astype(np.uint16)
 
 
@@ -51,7 +52,7 @@ def find_originals(
     source = np.arange(len(order))
     for band in sketches.view(np.uint64).T:
         alike = np.argsort(band, kind="stable")
-        same = np.flatnonzero(np.diff(band[alike]) == 0)
+        same = np.flatnonzero((np.diff(band[alike]) == 0) & (band[alike[1:]] > 0))
         earlier, later = alike[same], alike[same + 1]
         copied = (days[later] - days[earlier] <= DAYS) & (direction[later] == direction[earlier])
         copied &= (sketches[later] == sketches[earlier]).sum(axis=1) >= AGREEING_BINS

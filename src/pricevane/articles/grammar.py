@@ -51,7 +51,7 @@ def read_statements(hits: Hits, lexicon: Lexicon, headline: Mask) -> Statements:
     subjects |= holds(role == Role.UNIT)
     moves = holds(((role >= Role.MOVE) & (role <= Role.DEAR)) | (role == Role.HARM))
     wanted = (subjects & moves) | holds(_among(role, Role.SHOCK, Role.DEAR))
-    return _Parse(hits.where(wanted[hits.sentence] & (role != Role.NONE)), lexicon).statements(priced)
+    return _Parse(hits.where(wanted[hits.sentence] & (role < Role.COMPANY)), lexicon).statements(priced)
 
 
 def _among(roles: NDArray[np.int8], *wanted: Role) -> Mask:

@@ -28,9 +28,8 @@ class Role(IntEnum):
     PRICE, GOODS, SUPPLY, SHOCK, TRADE, OTHER = range(6)
     MOVE, EASE, CAUSE, LEVEL, DEAR = range(6, 11)
     COMMA, CONTRAST, REASON, STOP = range(11, 15)
-    HARM, UNDO, FADE, NEGATION, DOUBT, PAST, FUTURE, LINK, ORIGIN, PREPOSITION, MONEY, UNIT, QUESTION, NONE = range(
-        15, 29
-    )
+    HARM, UNDO, FADE, NEGATION, DOUBT, PAST, FUTURE = range(15, 22)
+    LINK, ORIGIN, PREPOSITION, MONEY, UNIT, QUESTION, COMPANY, NONE = range(22, 30)
 
 
 # Each list in a pack. A noun's sign is what more of it does to prices; a move's is its direction.
@@ -68,6 +67,7 @@ LISTS = {
     "prepositions": (Role.PREPOSITION, 0),
     "money": (Role.MONEY, 0),
     "units": (Role.UNIT, 0),
+    "companies": (Role.COMPANY, 0),
     "ignore": (Role.NONE, 0),
 }
 _MARKS = {",": Role.COMMA, ";": Role.STOP, ":": Role.STOP, "?": Role.QUESTION} | dict.fromkeys("%$£€₹₦", Role.MONEY)

@@ -16,6 +16,8 @@ DAMPING = 0.8
 BASKET = pl.Enum(BASKETS)
 # As evidence for a basket, a word in the headline or in the two sentences after it counts this many times.
 _EMPHASIS = np.array([4.0, 2.0, 2.0, 1.0])
+# A basket needs this much evidence, more in a longer text, and more for each sign of company news.
+_LEAST_EVIDENCE, _WORDS_PER_MENTION, _COMPANY_WEIGHT = 2, 75, 0.5
 _FAINTEST_DIRECTION = 0.05
 
 
@@ -132,7 +134,10 @@ class _Batch:
         hits = self.hits.where(self.lexicon.basket[self.hits.term] >= 0)
         cells = self.article[hits.sentence] * len(BASKETS) + self.lexicon.basket[hits.term]
         emphasis = _EMPHASIS.take(self.line[hits.sentence], mode="clip")
-        needed = 2 + np.bincount(self.article, np.diff(self.tokens.bounds), self.size)[:, None] / 75
+        firms = self.hits.sentence[self.lexicon.role[self.hits.term] == Role.COMPANY]
+        business = np.bincount(self.article[firms], _EMPHASIS.take(self.line[firms], mode="clip"), self.size)
+        length = np.bincount(self.article, np.diff(self.tokens.bounds), self.size)
+        needed = (_LEAST_EVIDENCE + length / _WORDS_PER_MENTION + _COMPANY_WEIGHT * business)[:, None]
 
         def total(weights: NDArray[np.float64]) -> NDArray[np.float64]:
             return np.bincount(cells, weights, self.size * len(BASKETS)).reshape(self.size, -1) / needed
