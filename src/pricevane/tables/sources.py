@@ -2,6 +2,7 @@
 
 import glob
 import os
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +10,7 @@ from pathlib import Path
 from pricevane.errors import InputError
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".parquet", ".json", ".jsonl", ".ndjson")
+_X_ARCHIVE = re.compile(r"tweets?(-part\d+)?\.js")  # JSON behind one line of script
 
 
 @dataclass(frozen=True)
@@ -63,4 +65,5 @@ def _tables_in(folder: Path) -> list[Path]:
 
 def _is_table(path: Path) -> bool:
     # Excel keeps a lock file named ~$... beside an open workbook.
-    return path.name.lower().removesuffix(".gz").endswith(SUFFIXES) and not path.name.startswith("~$")
+    name = path.name.lower().removesuffix(".gz")
+    return (name.endswith(SUFFIXES) or bool(_X_ARCHIVE.fullmatch(name))) and not name.startswith("~$")

@@ -161,6 +161,8 @@ def _entries(pack: Pack) -> Iterator[_Entry]:
         yield from (_Entry(phrase, name, value=float(value)) for phrase, value in pack.get(table, {}).items())
     for table, name in (("units", "unit"), ("per_units", "per_unit")):
         for unit, sizes in pack.get(table, {}).items():
+            if not all(0 < float(size) < float("inf") for size in sizes):
+                raise ValueError(f"each size in {table}.{unit} must be above 0")
             yield from (_Entry(phrase, name, unit, value=float(size)) for size, phrase in lists(sizes))
     for currency, place in lists(pack.get("places", {})):
         spellings = _texts(pack.get("place_spellings", {}).get(place, []))

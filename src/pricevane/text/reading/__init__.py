@@ -70,11 +70,11 @@ def read_texts(
 
     `time` is on the clock of `timezone`. `id` is the file's own, else the record's number from 0 across all the files.
     A title is enough for `need_text`. Broken records are counted and skipped, and with `need_time` so are undated ones.
-    With `containing`, texts that have none of those words are passed over, and faster than they could be read.
+    With `containing`, texts that have none of those words are passed over.
     """
     check_timezone(timezone)
     pattern = any_word(containing) if containing else None
-    wanted = Wanted(need_text, need_time, column or {}, any_word(containing, in_json=True) if containing else None)
+    wanted = Wanted(need_text, need_time, column or {})
     before, reported = 0, time.monotonic()
     for opened in _open_all(data, wanted, sheet, encoding):
         finish = partial(_finish, name=opened.name, timezone=timezone, order=date_order, need_time=need_time)

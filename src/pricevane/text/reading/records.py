@@ -13,7 +13,9 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any, cast
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from pricevane.errors import InputError
 from pricevane.tables.headers import NoTableError
@@ -80,7 +82,7 @@ def open_json(path: Path, name: str, wanted: Wanted, encoding: str | None) -> Op
             layout = _layout(posts, name, wanted)
             return Opened(
                 name,
-                (partial(_load_lines, each, layout, wanted.line_pattern) for each in _blocks(path, name, encoding)),
+                (partial(_load_lines, each, layout) for each in _blocks(path, name, encoding)),
                 "record",
             )
         values = (
@@ -189,33 +191,41 @@ def _pick(records: dict[int, Record | None], layout: _Layout) -> tuple[pl.DataFr
     return cells, [row for row in records if row not in sound]
 
 
-def _load_lines(block: bytes, layout: _Layout, pattern: str | None) -> Part:
+def _load_lines(block: bytes, layout: _Layout) -> Part:
     """polars gives up on a block for one bad line, so it gets those that look whole, and the rest go one by one."""
-    try:
-        line = pl.read_lines(block if block.find(b"\n", 0, -1) >= 0 else block.replace(b"\r", b"\n")).to_series()
-    except pl.exceptions.ComputeError:  # not UTF-8
-        return _load_records([_loads(each) for each in block.splitlines() if each.strip()], layout)
-    every = len(line)
-    if not _looks_whole(line).all():
-        loose = (~_looks_whole(line)).arg_true()
-        blank = loose.filter(line.gather(loose).str.strip_chars() == "")
-        line = line.filter(~pl.int_range(every, eager=True).is_in(blank.implode())) if len(blank) else line
-    lines = line.to_frame("line").with_row_index("row")
-    if pattern and len(block) > _HEAD_BYTES:
-        # To see that a line is sound and of no interest is far quicker than to parse it.
-        lines = lines.filter(~line.str.contains(_FLAT) | line.str.contains(pattern))
-    cells, odd = layout.pick([]).with_columns(row=pl.lit(None, pl.UInt32)), lines
-    for is_sound in (_looks_whole, lambda each: each.str.contains(_FLAT)):
-        sound = is_sound(lines["line"])
-        with suppress(pl.exceptions.ComputeError, pl.exceptions.ShapeError):
-            if sound.any():
-                chosen = lines.filter(sound)
-                text = block if chosen.height == every else chosen["line"].str.join("\n").cast(pl.Binary).item()
-                cells, odd = layout.parse(text).with_columns(chosen["row"]), lines.filter(~sound)
-            break
-    rest, broken = _pick({row: _loads(each.lstrip("\ufeff")) for row, each in odd.rows()}, layout)
-    return layout.part(pl.concat([cells, rest]).sort("row") if rest.height else cells, len(line), broken)
+    if not block.endswith(b"\n"):
+        block = block.replace(b"\r", b"\n") + b"\n"
+    letters = np.frombuffer(block, np.uint8)
+    ends = np.flatnonzero(letters == ord("\n"))
+    starts = np.concatenate([[0], ends[:-1] + 1])
+    last = ends - 1 - (letters[ends - 1] == ord("\r"))
+    sound = (letters[starts] == ord("{")) & (letters[last] == ord("}"))
+    cells = _parse_some(block, starts, ends, sound, layout)
+    if cells is None:
+        with suppress(pl.exceptions.ComputeError):  # not UTF-8
+            sound &= pl.read_lines(block).to_series().str.contains(_FLAT).to_numpy()
+            cells = _parse_some(block, starts, ends, sound, layout)
+    if cells is None:
+        cells, sound = layout.pick([]), np.zeros_like(sound)
+
+    odd = {row: block[starts[row] : ends[row]] for row in np.flatnonzero(~sound).tolist()}
+    filled = sound.copy()
+    filled[[row for row, line in odd.items() if line.strip()]] = True
+    rows = np.cumsum(filled) - 1  # a blank line is no record
+    rest, broken = _pick({int(rows[row]): _loads(line) for row, line in odd.items() if filled[row]}, layout)
+    cells = cells.with_columns(row=pl.Series(rows[sound], dtype=pl.UInt32))
+    return layout.part(pl.concat([cells, rest]).sort("row") if rest.height else cells, int(filled.sum()), broken)
 
 
-def _looks_whole(lines: pl.Series) -> pl.Series:
-    return lines.str.ends_with("}") & lines.str.starts_with("{")
+def _parse_some(
+    block: bytes, starts: NDArray[np.intp], ends: NDArray[np.intp], chosen: NDArray[np.bool_], layout: _Layout
+) -> pl.DataFrame | None:
+    if not chosen.any():
+        return None
+    if not chosen.all():
+        view, kept = memoryview(block), zip([0, *(ends[~chosen] + 1)], [*starts[~chosen], len(block)], strict=True)
+        block = b"".join(view[start:end] for start, end in kept)
+    with suppress(pl.exceptions.ComputeError):
+        if (cells := layout.parse(block)).height == chosen.sum():
+            return cells
+    return None

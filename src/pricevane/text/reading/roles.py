@@ -22,12 +22,11 @@ _CLOCK_ONLY = r"(?i)^\s*(?:1899-12-3[01] )?(\d{1,2}[:.]\d\d(?::\d\d(?:\.\d+)?)?\
 
 @dataclass(frozen=True)
 class Wanted:
-    """What the caller needs of a file, the headers that the user named, and what a JSON line must match to matter."""
+    """What the caller needs of a file, and the headers that the user named."""
 
     text: bool
     time: bool
     column: Mapping[str, str]
-    line_pattern: str | None = None
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """Finding the few texts that use certain words, at the speed of one scan."""
 
-import json
 import re
 from collections.abc import Iterable
 
@@ -9,20 +8,15 @@ import polars as pl
 _LONG = 5  # letters; a shorter word is too often the end of another, as rice is of price
 
 
-def any_word(words: Iterable[str], in_json: bool = False) -> str:
+def any_word(words: Iterable[str]) -> str:
     """A regular expression that matches wherever one of the words stands, in any case, and in few other places.
 
-    With `in_json`, it is for JSON that has not been decoded. Without Unicode's rules for words, it is far faster.
+    Without Unicode's rules for words, it is far faster.
     """
     lower = {word.lower() for word in words}
     plain = sorted(word for word in lower if re.fullmatch("[a-z]+", word))
     others = lower.difference(plain)
-    start = r"\b|[0-9_]"
-    if in_json:
-        start += r"|\\[a-z]|\\u[0-9a-f]{4}"
-        others |= {json.dumps(form)[1:-1] for word in others for form in (word, word.title(), word.upper())}
-    forms = [f"(?:{start})(?:{'|'.join(short)})" for short in [[each for each in plain if len(each) < _LONG]] if short]
-    forms += [word for word in plain if len(word) >= _LONG]
+    forms = [word if len(word) >= _LONG else rf"(?:\b|[0-9_]){word}" for word in plain]
     choices = [rf"(?i-u:(?:{'|'.join(forms)})(?:\b|[0-9_]))"] if forms else []
     return "(?:" + "|".join([*choices, *(f"(?i:{re.escape(word)})" for word in sorted(others))]) + ")"
 
