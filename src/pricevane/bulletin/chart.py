@@ -72,7 +72,7 @@ def timeline(rows: alt.Chart) -> alt.LayerChart:
         rows.mark_area(color=BLUE, opacity=0.18, invalid="filter").encode(_y("low"), y2="high:Q"),
         rows.mark_line(color=GREY, strokeWidth=2, strokeDash=[2, 3], invalid="filter").encode(_y("reference")),
         rows.mark_line(color=BLUE, strokeWidth=2, strokeDash=[6, 2], invalid="filter").encode(_y("estimate")),
-        rows.mark_line(color=INK, strokeWidth=1.6, invalid="filter").encode(_y("observed")),
+        rows.mark_line(color=INK, strokeWidth=1.6, strokeJoin="round", invalid="filter").encode(_y("observed")),
         few.mark_circle(color=INK, size=24, opacity=1).encode(_y("observed")),
         rows.mark_point(shape="diamond", size=110, fill="white", stroke=PURPLE, opacity=1).encode(_y("marked")),
         rows.mark_rule(opacity=0, strokeWidth=12).encode(alt.Tooltip("tip:N")),

@@ -151,7 +151,10 @@ class Findings:
 
     @cached_property
     def places(self) -> pl.DataFrame:
-        return self.listing.select("place", "name", "area").unique("place", keep="first")
+        """Each market's `name` and `area`, and its `short` name: without its bracket, unless that tells it apart."""
+        bare = pl.col("name").str.replace(r"(\S)\s*\(.*\)$", "${1}")
+        places = self.listing.select("place", "name", "area").unique("place", keep="first")
+        return places.with_columns(short=pl.when(bare.is_unique()).then(bare).otherwise("name"))
 
 
 def goods_labels() -> dict[str, pl.Expr]:

@@ -60,7 +60,7 @@ def country_name(label: str) -> str:
 
 
 def guess_country(series: pl.DataFrame, sources: Sequence[str]) -> str | None:
-    """For prices that name no country: where their markets lie or, if they have no positions, what the files' names say."""
+    """For prices that name no country: where their markets lie, or else what the files' names say."""
     points = series.filter(LOCATED).select("longitude", "latitude").unique().sort(pl.all())
     if points.height:
         sample = points.gather_every(-(-points.height // 200)).to_numpy()

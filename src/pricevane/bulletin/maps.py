@@ -16,7 +16,10 @@ WIDTH, HEIGHTS, MARGIN = 480, (280, 500), 22
 SMALLEST_SPAN = 1.0  # degrees
 MOST_POINTS, MOST_LABELS, LABEL_LENGTH = 3000, 8, 22
 # The later are drawn over the earlier.
-ORDER = ("silent", "unknown", "normal", "provisional stress", "stress", "provisional alert", "provisional crisis", "alert", "crisis")  # fmt: skip
+ORDER = (
+    "silent", "old", "unknown", "normal", "provisional stress", "stress", "provisional alert", "provisional crisis",
+    "alert", "crisis",
+)  # fmt: skip
 
 
 def market_map(findings: Findings) -> dict[str, Any] | None:
@@ -73,8 +76,8 @@ def _path(ring: Floats, size: Floats) -> str:
 def _labels(markets: pl.DataFrame) -> Iterator[dict[str, Any]]:
     """A name goes to the right of its market or to the left, and is left out where it would cover another."""
     taken = [(x - 6, x + 6, y) for x, y in markets.select("x", "y").rows()]
-    for name, x, y in markets.select("name", "x", "y").rows():
-        text = (name.partition("(")[0].strip() or name)[:LABEL_LENGTH]
+    for name, x, y in markets.select("short", "x", "y").rows():
+        text = name if len(name) <= LABEL_LENGTH else f"{name[:LABEL_LENGTH]}…"
         length = 7.5 * len(text)
         for start, anchor, at in ((x + 10, "start", x + 10), (x - 10 - length, "end", x - 10)):
             clear = all(start > right or start + length < left or abs(y - other) > 12 for left, right, other in taken)

@@ -8,11 +8,14 @@ import polars as pl
 from pricevane.bulletin.findings import Findings
 from pricevane.bulletin.geography import country_name
 from pricevane.bulletin.summary import Row
-from pricevane.bulletin.words import MONTHS, against, amount, capital, counted, day, month, signed, together
+from pricevane.bulletin.words import MONTHS, against, amount, capital, counted, day, month, moved, signed, together
 from pricevane.markets.alps import FEWEST_PRICES
-from pricevane.markets.watch import FAST_RISE
+from pricevane.markets.changes import is_old
+from pricevane.markets.watch import FAST_RISE, LEAD_MONTHS
 
 MOST_MESSAGES = 6
+# A rise seen in fewer markets is local news, unless the country has no more.
+FEWEST_MARKETS = 3
 Sections = Mapping[str, Any]
 
 
@@ -35,9 +38,12 @@ def key_messages(findings: Findings, sections: Sections) -> list[Message]:
 
 def _prices(findings: Findings, sections: Sections) -> Iterator[Message]:
     """The fastest and widest rises among staples or, if there is none, how the most widely priced one stands."""
-    rows = sections["changes"].filter(2 * pl.col("doubtful") < pl.col("markets"))
+    rows = sections["changes"].filter(2 * pl.col("doubtful") < pl.col("markets"), ~is_old(pl.lit(sections["as_of"])))
     rows = rows.filter(kind=rows["kind"][0]) if rows.height else rows
-    rising = rows.filter(pl.col("rise") >= FAST_RISE).sort(-pl.col("rise") * pl.col("markets_rise").sqrt(), "area")
+    wide = pl.col("markets_rise") >= pl.max("markets").over("country").clip(upper_bound=FEWEST_MARKETS)
+    rising = rows.filter(pl.col("rise") >= FAST_RISE, wide).sort(
+        -pl.col("rise") * pl.col("markets_rise").sqrt(), "area"
+    )
     for row in rising.unique(["country", "commodity"], keep="first", maintain_order=True).head(2).to_dicts():
         since = row["rise_from"]
         start = MONTHS[since.month - 1] if since.year == row["date"].year else month(since)
@@ -47,15 +53,13 @@ def _prices(findings: Findings, sections: Sections) -> Iterator[Message]:
     if rising.height:
         return
     if not compared.height:
-        yield Message(
-            "Recent price changes cannot be told.", "No market has a sure price three months apart.", "changes"
-        )
+        yield Message("Recent changes are not known.", "No market has sure prices three months apart.", "changes")
         return
     row, what = compared.row(0, named=True), "staple" if rows["kind"][0] == "staple" else "price"
     yield Message(
-        f"No {what} has risen {FAST_RISE}% or more in six months, in the typical market.",
-        f"{_goods(row, sections)}, the most widely priced, was {against(row['change_3m'])} three months before in "
-        f"{month(row['date'])}: {_sample(row['markets_3m'])}. {_context(row)}",
+        f"No {what} shows a widespread rise of {FAST_RISE}% or more in six months.",
+        f"{_goods(row, sections)} {moved(row['change_3m'])} in the three months to {month(row['date'])}. "
+        f"That is {_sample(row['markets_3m'])}. {_context(row)}",
         "changes",
     )
 
@@ -84,15 +88,12 @@ def _markets(findings: Findings, sections: Sections) -> Iterator[Message]:
         return
     flagged = sections["markets"]
     sure = flagged.filter(~pl.col("data").is_in(["doubtful", "old"])).head(3).to_dicts()
-    count = f"{flagged.height:,} of {counted(findings.markets.height, 'market')} with live food prices"
     if sure:
         first = sure[0]
-        detail = (
-            f"In {first['name']}, {first['goods']} is {first['why']}. In all, {count} {_give(flagged.height)} a signal."
-        )
-        yield Message(f"Look first at {together([each['name'] for each in sure])}.", detail, "markets")
+        detail = f"In {first['short']}, {first['goods']} is {together(first['why'].split('; '))}."
+        yield Message(f"Look first at {together([each['short'] for each in sure])}.", detail, "markets")
     elif flagged.height:
-        detail = f"{capital(count)} {_give(flagged.height)} a signal, each on a doubtful or old price."
+        detail = f"Every signal, in {counted(flagged.height, 'market')}, rests on a doubtful or old price."
         yield Message("Verify prices before acting.", detail, "markets")
     elif sections["tallies"]["food"]["ranked"]:
         yield Message(
@@ -109,10 +110,6 @@ def _markets(findings: Findings, sections: Sections) -> Iterator[Message]:
         )
 
 
-def _give(count: int) -> str:
-    return "gives" if count == 1 else "give"
-
-
 def _alerts(findings: Findings, sections: Sections) -> Iterator[Message]:
     if not findings.markets.height:
         return
@@ -123,33 +120,33 @@ def _alerts(findings: Findings, sections: Sections) -> Iterator[Message]:
         return
     phases = judged["staple_phase"]
     hit, crisis = int(phases.is_in(["alert", "crisis"]).sum()), int((phases == "crisis").sum())
-    what = "a staple" if "staple" in findings.listing.filter("live")["kind"] else "a food"
-    lead = f"{hit:,} of {counted(judged.height, 'market')} that ALPS can judge {'has' if hit == 1 else 'have'} {what} in alert or crisis."
-    details = [f"{counted(crisis, 'is', 'are')} in crisis."] if crisis else []
+    what = "Staples are" if "staple" in findings.listing.filter("live")["kind"] else "Food is"
+    lead = (
+        f"{what} in alert or crisis in {hit or 'none'} of the {counted(judged.height, 'market')} that ALPS can judge."
+    )
+    details = [f"Of these, {counted(crisis, 'is', 'are')} in crisis."] if crisis else []
     if sections["grid"] and (longest := next(iter(sections["grid"]["rows"]), None)) and longest["run"] > 1:
-        details.append(f"{longest['name']} has been in alert longest: {longest['run']} months in a row.")
+        details.append(f"{longest['short']} has been in alert longest: {longest['run']} months in a row.")
     if short := findings.markets.height - judged.height:
-        details.append(f"Another {counted(short, 'has', 'have')} too little history.")
+        details.append(f"Another {counted(short, 'has', 'have')} too little history, or only old prices.")
     yield Message(lead, " ".join(details), "phases")
 
 
 def _outlook(findings: Findings, sections: Sections) -> Iterator[Message]:
     staples = findings.listing.filter(kind="staple", live=True)
     rows, what = (staples, "staple ") if staples.height else (findings.listing.filter("live"), "")
-    ends = findings.forecasts.filter(step=findings.outlook.horizon).join(rows.select("series"), on="series")
+    step = min(findings.outlook.horizon, LEAD_MONTHS)
+    ends = findings.forecasts.filter(step=step).join(rows.select("series"), on="series")
     change = ends.select(100 * (pl.col("forecast") / pl.col("last_price") - 1).median()).item()
-    when = (
-        f"By {month(ends['date'][0])}"
-        if ends["date"].n_unique() == 1
-        else f"In {counted(findings.outlook.horizon, 'month')}"
-    )
-    lead = f"{when} the typical {what}price is forecast to be {against(change)} its latest."
+    when = f"By {month(ends['date'][0])}" if ends["date"].n_unique() == 1 else f"In {counted(step, 'month')}"
+    move = f"{'rise' if change > 0 else 'fall'} {abs(change):,.0f}%" if round(change) else "hold steady"
+    lead = f"{when} the typical {what}price is forecast to {move}."
     heading, record = int(rows["heading_for_alert"].sum()), sections["record"]
     detail = f"{counted(heading, what + 'series is', what + 'series are')} heading for alert. " if heading else ""
     if record:
         detail += (
-            f"On this data's past, the forecasts missed by {record['mape']:.1f}% on average, "
-            f"and the last price by {record['mape_last_price']:.1f}%."
+            f"In tests on this data, forecasts missed by {record['mape']:.1f}% on average, "
+            f"and repeating the last price by {record['mape_last_price']:.1f}%."
         )
     yield Message(lead, detail if record else detail + "The data is too short to test the forecasts on.", "record")
 
@@ -161,20 +158,23 @@ def _purchasing_power(findings: Findings, sections: Sections) -> Iterator[Messag
         yield Message(lead, f"That is {_sample(row['markets'])}. {_context(row)}", "basket")
     for row in sections["terms"].head(1).to_dicts():
         per = f", per {row['per'].lower()}," if row["per"] else ""
-        lead = f"{row['income']}{per} bought {amount(row['kg'])} kg of {row['staple']}{_in_country(row, sections)} in {month(row['date'])}."
+        bought = f"{amount(row['kg'])} kg of {row['staple']}{_in_country(row, sections)}"
+        lead = f"{row['income']}{per} bought {bought} in {month(row['date'])}."
         yield Message(lead, f"That is {_sample(row['markets'])}. {_context(row)}", "basket")
 
 
 def _texts(findings: Findings, sections: Sections) -> Iterator[Message]:
     for row in sections["nowcasts"][:1]:
-        lead = f"Posts put {row['commodity']} {against(row['change'])} its last official price."
+        lead = f"The nowcast puts {row['commodity']} {against(row['change'])} its last official price."
         detail = (
-            f"The nowcast for {day(row['date'])} is {amount(row['nowcast'])}, and likely between "
-            f"{amount(row['lower_80'])} and {amount(row['upper_80'])}. That week had {counted(row['week'], 'quotation')}."
+            f"For {day(row['date'])} it is {amount(row['nowcast'])}, and likely between "
+            f"{amount(row['lower_80'])} and {amount(row['upper_80'])}. "
+            f"Posts quoted {counted(row['week'], 'price')} that week."
         )
         yield Message(lead, detail, "posts")
     if sections["inflation"] and (row := sections["inflation"]["lead"])["predicted"] is not None:
-        lead = f"{capital(row['basket'])} inflation for {month(row['month'])} is put at {signed(row['predicted'], 1)} on the month."
+        rate = signed(row["predicted"], 1)
+        lead = f"{capital(row['basket'])} inflation for {month(row['month'])} is put at {rate} on the month."
         yield Message(lead, f"That rests on the CPI and {counted(row['articles'], 'article')}.", "news")
 
 
@@ -183,6 +183,6 @@ def _silence(findings: Findings, sections: Sections) -> Iterator[Message]:
         lead = f"{counted(findings.silent.height, 'market has', 'markets have')} gone silent."
         yield Message(
             lead,
-            f"The latest {counted(latest['count'], 'was', 'were')} last priced in {month(latest['last'])}.",
+            f"Of these, {counted(latest['count'], 'was', 'were')} last priced in {month(latest['last'])}.",
             "silent",
         )

@@ -9,9 +9,8 @@ from pricevane.articles.inflation.windows import HEADLINE
 from pricevane.bulletin.findings import Findings, News, Posts
 from pricevane.bulletin.summary import MOST_ROWS, Row
 
-MOST_CHARTS, MOST_POINTS, MOST_QUOTES, MOST_BURSTS = 4, 366, 5, 5
-CHART_MONTHS = 36
-NOWCAST_DAYS = 183
+MOST_CHARTS, MOST_QUOTES, MOST_BURSTS, MOST_SENTENCES = 4, 5, 5, 3
+CHART_MONTHS, NOWCAST_DAYS, VOLUME_WINDOWS = 36, 183, 96
 
 
 def basket(findings: Findings) -> Row | None:
@@ -21,10 +20,12 @@ def basket(findings: Findings) -> Row | None:
     last = costs.filter(pl.col("step") == findings.outlook.horizon).select("area", ahead=pl.struct(pl.all()))
     now = costs.filter(step=0).join(last, on="area", how="left", maintain_order="left")
     countries = now.filter(level="country").sort("markets", descending=True, maintain_order=True).to_dicts()
+    totals, members = findings.basket.totals.drop_nulls("price"), findings.basket.members
     for country in countries[:MOST_CHARTS]:
-        past = findings.basket.history.filter(pl.col("date") <= country["date"], area=country["area"]).tail(
-            CHART_MONTHS
-        )
+        # The same markets throughout, or one that drops out would look like a change in prices.
+        counted = totals.filter(date=country["date"]).join(members.filter(area=country["area"]), on="series")
+        past = totals.filter(pl.col("date") <= country["date"]).join(counted, on="series", how="semi")
+        past = past.group_by("date").agg(cost=pl.median("price")).sort("date").tail(CHART_MONTHS)
         ahead = costs.filter(area=country["area"])
         band = {"low": pl.coalesce("lower_80", "cost"), "high": pl.coalesce("upper_80", "cost")}
         country["chart"] = _rows(
@@ -77,7 +78,7 @@ def quotations(posts: Posts) -> Row:
 def volume(posts: Posts) -> Row | None:
     if posts.volume.height < 2:
         return None
-    rows = posts.volume.tail(MOST_POINTS)
+    rows = posts.volume.tail(VOLUME_WINDOWS)
     shown = rows.select(
         date="time", observed="count", low="lower_95", high="upper_95", marked=pl.when("burst").then("count")
     )
@@ -109,11 +110,13 @@ def inflation(news: News) -> Row | None:
     sentences = (
         news.sentences.filter(pl.col("basket") == lead["basket"]) if lead["basket"] != HEADLINE else news.sentences
     )
+    sentences = sentences.unique("sentence", keep="first", maintain_order=True)
+    sides = (sentences.filter(pl.col("part") > 0), sentences.filter(pl.col("part") < 0))
     return {
         "month": month,
         "baskets": baskets,
         "lead": lead,
-        "sentences": sentences.unique("sentence", keep="first", maintain_order=True).head(MOST_QUOTES).to_dicts(),
+        "sentences": [row for side in sides for row in side.head(MOST_SENTENCES).to_dicts()],
         "mood": _rows(rows.select("date", observed="sentiment", reference=0.5)),
         "chart": predicted
         and _rows(rows.select("date", observed="actual", estimate="predicted", low="lower_80", high="upper_80")),

@@ -31,9 +31,14 @@ TIMELINES: Mapping[str, Mapping[str, str]] = {
     "sentiment": {"observed": "sentiment"},
     "price": {"observed": "price", "reference": "expected", "marked": "flag"},
 }
-_LOOKS = {"observed": "solid", "estimate": "dashed", "reference": "dotted", "low": "band from", "high": "to", "marked": "diamond"}  # fmt: skip
+_LOOKS = {
+    "observed": "solid", "estimate": "dashed", "reference": "dotted", "low": "band from", "high": "to",
+    "marked": "diamond",
+}  # fmt: skip
 # For a table with no line to draw, the column that gives its bars, if it has one of these.
-MEASURES = ("risk", "kg", "change_3m", "dqi", "mape", "validation_rmspe", "brier", "came_true", "rmse", "mse", "cost", "price")  # fmt: skip
+MEASURES = (
+    "risk", "kg", "change_3m", "dqi", "mape", "validation_rmspe", "brier", "came_true", "rmse", "mse", "cost", "price",
+)  # fmt: skip
 log = logging.getLogger(__name__)
 
 

@@ -23,6 +23,7 @@ SHOWN_PHASE = (
     pl.when((pl.col("staple_phase") == "unknown") & (pl.col("staple_provisional_phase") != "normal"))
     .then("provisional " + pl.col("staple_provisional_phase"))
     .otherwise("staple_phase")
+    .fill_null("old")
 )
 
 
@@ -78,10 +79,12 @@ def tallies(findings: Findings) -> dict[str, Row]:
 
 def markets(findings: Findings) -> pl.DataFrame:
     """The markets with any food that gives a signal, and how many of their foods do."""
-    names = findings.listing.select("name", "area", "goods", "terms", "history", worst="series")
+    names = findings.listing.select("goods", "terms", "history", worst="series")
     flagged = findings.listing.filter(group="food").group_by("place").agg(flagged=pl.count("why"))
     ranked = findings.markets.drop_nulls("why").join(flagged, on="place", maintain_order="left")
-    return ranked.join(names, on="worst", maintain_order="left")
+    return ranked.join(names, on="worst", maintain_order="left").join(
+        findings.places, on="place", maintain_order="left"
+    )
 
 
 def non_food(findings: Findings) -> pl.DataFrame:

@@ -47,6 +47,10 @@ def against(percent: float) -> str:
     return f"{abs(percent):,.0f}% {'above' if percent > 0 else 'below'}" if round(percent) else "level with"
 
 
+def moved(percent: float) -> str:
+    return f"{'rose' if percent > 0 else 'fell'} {abs(percent):,.0f}%" if round(percent) else "held steady"
+
+
 def amount(value: float | None) -> str:
     if value is None:
         return NONE

@@ -14,7 +14,10 @@ YEARS, FEWEST_YEARS = 5, 3
 RISE_MONTHS = 6
 # A slow series can be live on an older price, which says little of today.
 OLD_MONTHS = 3
-IS_OLD = pl.col("date") < pl.col("as_of").dt.month_start().dt.offset_by(f"-{OLD_MONTHS}mo")
+
+
+def is_old(as_of: pl.Expr) -> pl.Expr:
+    return pl.col("date") < as_of.dt.month_start().dt.offset_by(f"-{OLD_MONTHS}mo")
 
 
 def price_changes(table: PriceTable) -> pl.DataFrame:
@@ -86,7 +89,7 @@ def compare(members: pl.DataFrame, prices: pl.DataFrame, labels: Sequence[str]) 
     return (
         names.join(rows, on="area")
         .sort("area")
-        .select(pl.exclude("^markets_.*$", "^as_of$"), counts.fill_null(0), old=IS_OLD)
+        .select(pl.exclude("^markets_.*$", "^as_of$"), counts.fill_null(0), old=is_old(pl.col("as_of")))
     )
 
 

@@ -3,7 +3,7 @@
 import polars as pl
 
 from pricevane.markets.alps import PHASES
-from pricevane.markets.changes import IS_OLD, WHERE
+from pricevane.markets.changes import WHERE, is_old
 from pricevane.prices.quality import quality_index
 from pricevane.prices.schema import PriceTable
 
@@ -21,6 +21,8 @@ HEADING = "heading for alert"
 _SEASONINGS = r"(?i)^(salt|sel|sal|garam|tea|thé|coffee|café|spices?|yeast|bouillon)\b"
 
 IS_FOOD = pl.col("kind").replace_strict(KIND_ORDER, default=0) == 0
+# The list ranks all countries together, so a country whose data stopped long ago does not lead it.
+_IS_OLD = is_old(pl.max("as_of"))
 IN_ALERT = pl.col("phase").is_in(["alert", "crisis"])
 # What a row of the watch list can signal.
 SIGNALS = {
@@ -64,7 +66,7 @@ def watch_list(alerts: pl.DataFrame, prices: PriceTable, changes: pl.DataFrame) 
         .sort(
             pl.col("kind").replace_strict(KIND_ORDER, default=0),
             ~signalled,
-            pl.col("doubtful") | IS_OLD,
+            pl.col("doubtful") | _IS_OLD,
             pl.col("commodity").str.contains(_SEASONINGS).fill_null(False),
             # A staple that is only heading for alert should not come before a food that is dear today.
             pl.col("why") == HEADING,
@@ -81,7 +83,7 @@ def watch_list(alerts: pl.DataFrame, prices: PriceTable, changes: pl.DataFrame) 
 
 def _grade() -> pl.Expr:
     grades = (pl.when(pl.col("dqi") >= lowest).then(pl.lit(grade)) for grade, lowest in QUALITY_GRADES.items())
-    return pl.coalesce(pl.when("doubtful").then(pl.lit("doubtful")), pl.when(IS_OLD).then(pl.lit("old")), *grades)
+    return pl.coalesce(pl.when(_IS_OLD).then(pl.lit("old")), pl.when("doubtful").then(pl.lit("doubtful")), *grades)
 
 
 def _why() -> pl.Expr:
@@ -98,21 +100,27 @@ def _why() -> pl.Expr:
     return pl.concat_str(said, separator="; ", ignore_nulls=True).replace("", None)
 
 
-def worst_phases() -> dict[str, pl.Expr]:
-    """Of a market's food series, the worst phase among the staples, or among all if it has no staple."""
-    staple = pl.col("kind") == "staple"
+def market_phases(counted: pl.Expr | bool = True) -> dict[str, pl.Expr]:
+    """The phase that half or more of a market's `counted` staples have reached; of all its foods, if it has no staple.
 
-    def worst(column: str) -> pl.Expr:
-        phases = pl.col(column).filter(staple | ~staple.any())
-        return phases.cast(pl.Enum(["unknown", *PHASES])).max().cast(pl.String)
+    The worst would not do: one in six normal months reads alert, so a market with many staples would seldom be calm.
+    """
+    staple = (pl.col("kind") == "staple") & counted
 
-    return {"staple_phase": worst("phase"), "staple_provisional_phase": worst("provisional_phase")}
+    def middle(column: str) -> pl.Expr:
+        phases = pl.col(column).filter(staple | (~staple.any() & counted))
+        levels = phases.replace_strict(PHASES, range(len(PHASES)), default=None, return_dtype=pl.Int8)
+        return levels.quantile(0.5, "higher").cast(pl.Int8).replace_strict(range(len(PHASES)), PHASES, default=None)
+
+    phase = middle("phase").fill_null(pl.when((pl.col("phase").is_not_null() & counted).any()).then(pl.lit("unknown")))
+    return {"staple_phase": phase, "staple_provisional_phase": middle("provisional_phase")}
 
 
 def market_list(watch: pl.DataFrame, series: pl.DataFrame) -> pl.DataFrame:
     """Each market's live food series counted by signal, in the order of its highest-ranked one.
 
-    The columns from `commodity` to `why` are that series', and `worst` is its number.
+    The columns from `commodity` to `why` are that series', and `worst` is its number. `staple_phase` leaves old prices
+    out, and is null where all are old.
     """
     place = (*WHERE, "latitude", "longitude")
     return (
@@ -125,7 +133,7 @@ def market_list(watch: pl.DataFrame, series: pl.DataFrame) -> pl.DataFrame:
             *(signal.sum().alias(name) for name, signal in SIGNALS.items()),
             pl.first("commodity", "date", "phase", "provisional_phase", "above_usual", "change_3m", "risk"),
             pl.first("p_alert", "p_crisis", "doubtful", "dqi", "data", "why"),
-            **worst_phases(),
+            **market_phases(pl.col("data") != "old"),
             worst=pl.first("series"),
         )
         .with_row_index("rank", offset=1)
