@@ -68,6 +68,9 @@ def parse_times(
     hour = pl.when(half.is_null()).then(hour).otherwise(hour % 12 + 12 * (half == "p"))
     fraction = pl.col("fraction").str.replace(",", ".").cast(pl.Float64, strict=False).fill_null(0)
     seconds = pl.when(hour <= 24, minute < 60, second <= 60).then(3600 * hour + 60 * minute + second + fraction)
+    # A spreadsheet's serial number holds the time of day as its decimals.
+    serial = texts.str.extract(r"^[0-9]{5}([.,][0-9]+)$").str.replace(",", ".").cast(pl.Float64)
+    clock = pl.coalesce((86_400 * serial).round(), seconds)
     shift = zone.str.extract_groups(r"(?<sign>[+-])(?<hours>[0-9]{1,2}?):?(?<minutes>[0-9]{2})?$").struct
     east = (60 * shift["hours"].cast(pl.Int64) + shift["minutes"].cast(pl.Int64).fill_null(0)) * (
         1 - 2 * (shift["sign"] == "-").cast(pl.Int64)
@@ -76,7 +79,7 @@ def parse_times(
     midnight = pl.lit(parse_dates(bare, name=name, rows=rows, order=order)).cast(pl.Datetime("us"))
     micros = pl.when(unix > 1e11).then(unix * 1e3).otherwise(unix * 1e6).round().cast(pl.Int64)
     return parts.select(
-        time=pl.coalesce(micros.cast(pl.Datetime("us")), midnight + (seconds * 1e6).round().cast(pl.Duration("us"))),
+        time=pl.coalesce(micros.cast(pl.Datetime("us")), midnight + (clock * 1e6).round().cast(pl.Duration("us"))),
         offset=pl.duration(minutes=pl.when(unix.is_not_null()).then(0).otherwise(pl.coalesce(east, named))),
     )
 
