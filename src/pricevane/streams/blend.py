@@ -4,11 +4,12 @@ import numpy as np
 from scipy.optimize import nnls
 
 from pricevane.parallel.kernels import kernel
+from pricevane.parallel.mapping import parallel_map
 from pricevane.streams.candidates import Candidates
 from pricevane.streams.intervals import dispersions
 from pricevane.streams.stream import Floats, Stream, earlier, smooth
 
-SWEEPS = 6
+SWEEPS, HEADROOM = 6, 1.5
 ERROR_MEMORIES = (10, 100)  # half-lives in windows
 PAST_ORIGINS, FEWEST_ORIGINS = 5000, 8
 
@@ -20,18 +21,30 @@ def next_window(stream: Stream, found: Candidates) -> Floats:
     free = [*found.levels, *found.surges, *found.lags, *found.others]
     every = np.column_stack([*free, *found.shifts])
     place = np.arange(every.shape[1])
-    start, lowest = (place < len(found.levels)) / len(found.levels), -1.0 * (place >= len(free))
-    plain = np.column_stack([*found.lags[:4], found.surges[0], found.usual])
-    last, long = np.array([0.5, 0.5, 0, 0, 0, 0]), max(2000.0, 14.0 * stream.day)
-    # For quiet times, for ordinary times, for the last few hours, and for the largest bursts of the whole past.
-    experts = np.column_stack(
-        [
-            _regress(every, counts, counted / size**2, start, lowest, 100.0, long),
-            _regress(every, counts, counted / size, start, lowest, 20.0, long),
-            _regress(every, counts, counted / size, start, lowest, 10.0, 100.0),
-            _regress(plain, counts, counted, last, np.full(len(last), -1.0), 10.0, 1e6),
-        ]
-    )
+    start, lowest = (place < len(found.levels)) / len(found.levels), np.where(place < len(free), 0.0, -1.0)
+    plain = np.column_stack([*found.lags[:4], found.surges[0], found.usual, found.others[0]])
+    last, long = np.array([0.5, 0.5, 0, 0, 0, 0, 0]), max(2000.0, 14.0 * stream.day)
+    # The paper's lags, as changes, which the descent settles sooner. They win where the counts hardly have noise.
+    yesterday, latest = found.others[0], found.lags[0]
+    changes = [each - latest for each in (*found.lags[2:4], yesterday)]
+    linear = np.column_stack([latest, *changes, yesterday - earlier(yesterday), found.usual])
+    lags_exist = np.arange(len(counts)) > max(stream.day + 1, 3)
+    regressions = [
+        (every, counts, counted / size**2, start, lowest, 100.0, long),  # quiet times
+        (every, counts, counted / size, start, lowest, 20.0, long),  # ordinary times
+        (every, counts, counted / size, start, lowest, 10.0, 100.0),  # the last few hours
+        (plain, counts, counted / size, last, np.zeros(len(last)), 10.0, 1e6),  # how bursts have faded
+        (linear, counts, counted / size * lags_exist, np.eye(6)[0], np.full(6, -1.0), 10.0, long),
+    ]
+    experts = np.column_stack(parallel_map(lambda each: _regress(*each), regressions, "Fitting"))
+    # Coefficients learnt in calm overshoot in the first burst, so no forecast may pass all the plain reasons for one.
+    reasons = [
+        HEADROOM * np.max(found.levels, axis=0) + found.habit[: len(counts)],
+        found.surges[0],
+        found.lags[1],
+        *found.others[:2],
+    ]
+    experts = np.minimum(experts, np.max(reasons, axis=0)[:, None])
     errors = (experts - counts[:, None]) ** 2 * (counted / size)[:, None]
     blends = []
     for memory in ERROR_MEMORIES:
@@ -48,7 +61,9 @@ def later_windows(stream: Stream, found: Candidates, expected: Floats) -> tuple[
     """
     rows, horizon = len(stream), len(found.cycle) - len(stream)
     counts, counted = _targets(stream)
-    levels = np.column_stack([expected, found.recent, found.usual]) / found.cycle[: rows + 1, None]
+    present = np.maximum(expected - found.habit[: rows + 1], 0)
+    beyond = counts - found.habit[: rows + 1]
+    levels = np.column_stack([present, found.recent, found.usual]) / found.cycle[: rows + 1, None]
     leads = np.unique(np.geomspace(1, horizon - 1, 16).round().astype(int))
     mixes, spreads = [], []
     for lead in leads:
@@ -60,11 +75,12 @@ def later_windows(stream: Stream, found: Candidates, expected: Floats) -> tuple[
             scale = 1 / np.sqrt(inputs.mean(axis=1) + 1)
             pull = np.sqrt(np.mean((counts[targets] * scale) ** 2)) + 1e-6
             left = np.vstack([inputs * scale[:, None], pull * np.eye(3)])
-            mix = nnls(left, np.concatenate([counts[targets] * scale, pull * mix]))[0]
+            mix = nnls(left, np.concatenate([beyond[targets] * scale, pull * mix]))[0]
         mixes.append(mix @ levels[-1])
-        spreads.append(dispersions(counts[targets], inputs @ mix, PAST_ORIGINS)[-1])
+        spreads.append(dispersions(counts[targets], inputs @ mix + found.habit[targets], PAST_ORIGINS)[-1])
     wanted = np.arange(1, horizon)
-    return np.interp(wanted, leads, mixes) * found.cycle[rows + 1 :], np.interp(wanted, leads, spreads)
+    later = np.interp(wanted, leads, mixes) * found.cycle[rows + 1 :] + found.habit[rows + 1 :]
+    return later, np.interp(wanted, leads, spreads)
 
 
 def _targets(stream: Stream) -> tuple[Floats, Floats]:

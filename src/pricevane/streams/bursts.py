@@ -14,7 +14,7 @@ LULL = 2 * HOUR  # a burst is over after this long, or after three windows
 
 def find_bursts(stream: Stream, usual: Floats, rarity: int = RARITY) -> Flags:
     """True where a burst begins, and again where it has doubled in strength."""
-    usual = np.where(stream.watched.any(axis=1), usual, 0)
+    usual = np.where(stream.watched.any(axis=1) | (stream.counts > 0), usual, 0)
     strength = np.zeros(len(stream))
     for span in (each for each in SPANS if each * stream.window <= WEEK):
         seen, due = _trailing(stream.counts, span), _trailing(usual, span)
@@ -26,7 +26,7 @@ def find_bursts(stream: Stream, usual: Floats, rarity: int = RARITY) -> Flags:
         strength = np.maximum(strength, surprise / bar * (seen >= RATIO * due) * (np.arange(len(bar)) > span + WARM_UP))
     marks = np.zeros(len(stream), np.bool_)
     last, marked, lull = -np.inf, 0.0, max(3, LULL // stream.window)
-    for row in np.flatnonzero((strength > 1) & (stream.counts > usual)):
+    for row in np.flatnonzero((strength > 1) & (stream.counts > usual)).tolist():
         if row - last > lull or strength[row] > 2 * marked:
             marks[row], marked = True, strength[row]
         last = row

@@ -19,8 +19,9 @@ class Candidates:
     levels: recent levels without spikes, times the cycles.
     surges: recent levels with spikes, times the cycles.
     lags: the last count, the rate at which it ended, and the counts before.
-    others: counts of a day and a week ago, and levels without the cycles.
+    others: the counts of a day and a week ago, the same without spikes, and levels without the cycles.
     shifts: corrections that may have either sign.
+    habit: the spike that came at this time on most of the last five days, for all the windows ahead too.
     cycle: the cycles' sum over each window, for all the windows ahead too.
     recent, usual: the level of the last hours and of the last days, times the cycles.
     """
@@ -30,6 +31,7 @@ class Candidates:
     lags: list[Floats]
     others: list[Floats]
     shifts: list[Floats]
+    habit: Floats
     cycle: Floats
     recent: Floats
     usual: Floats
@@ -71,6 +73,11 @@ def candidates(stream: Stream) -> Candidates:
     cycle = by_window(shape)
     ahead, now = cycle[: rows + 1], at_start(recent)
     totals, calm_totals = (np.append(by_window(each), 0) for each in (counts, calm))
+    seasons = [round(period / stream.window) for period in (DAY, WEEK)]
+    # A spike that comes at the same time on most days is a scheduled batch.
+    excess = np.append(by_window(spikes), np.zeros(seasons[0]))
+    habit = np.median([earlier(excess, days * seasons[0]) for days in range(1, 6)], axis=0)
+    habit = np.append(habit[:rows], np.resize(habit[rows:], len(cycle) - rows))
     plain = daily * hourly
     return Candidates(
         levels=[
@@ -84,17 +91,19 @@ def candidates(stream: Stream) -> Candidates:
         surges=[at_start(level(counts, each, base)) * ahead for each in HALF_LIVES[:3]],
         lags=[earlier(totals), at_start(counts) * parts, *(earlier(totals, lag) for lag in LAGS[1:])],
         others=[
-            *(earlier(calm_totals, round(period / stream.window)) for period in (DAY, WEEK)),
+            *(earlier(each, lag) for each in (totals, calm_totals) for lag in seasons),
             *(at_start(smooth(calm, each)) * parts for each in (0.5, 4)),
         ],
         shifts=[
             at_start(spikes) * parts,
             at_start(earlier(spikes)) * parts,
             earlier(totals - calm_totals),
+            habit[: rows + 1],
             now * (by_window(shape * sharp)[: rows + 1] - ahead),
             now * (by_window(daily * weekly)[: rows + 1] - ahead),
             at_start(level(calm, fast, base, plain)) * by_window(plain)[: rows + 1] - now * ahead,
         ],
+        habit=habit,
         cycle=cycle,
         recent=now * ahead,
         usual=at_start(level(steady, max(3 * day, 14 * parts))) * ahead,

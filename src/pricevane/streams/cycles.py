@@ -68,9 +68,9 @@ def learn_cycles(stream: Stream) -> Cycles:
             continue
         daily, weekly, hourly, _ = factors[:, day]
         due = daily * weekly * hourly * watched[day]
-        seen = counts[day]
+        seen = heard = counts[day] * (watched[day] > 0)
         for _ in range(3):
-            seen = capped(counts[day], seen.sum() / due.sum() * np.maximum(due, 0.5), CAP)
+            seen = capped(heard, seen.sum() / due.sum() * np.maximum(due, 0.5), CAP)
         level = float(seen.sum() / due.sum())
         levels.append(level)
         usual = sum(levels) / len(levels)

@@ -14,16 +14,18 @@ FIRST_GUESS, FIRST_DOUBT = 0.3, 2.0  # the dispersion before any window is seen,
 
 
 def dispersions(counts: Floats, expected: Floats, half_life: float) -> Floats:
-    """The posterior's geometric mean before each row, and after the last. Rows with a NaN teach nothing."""
+    """The likeliest dispersion before each row, and after the last. Rows with a NaN teach nothing."""
     mean = np.maximum(expected, SMALLEST_MEAN)
     evidence = np.empty((len(counts) + 1, len(GRID)))
     evidence[:] = -0.5 * (np.log(GRID / FIRST_GUESS) / FIRST_DOUBT) ** 2
     for column, size in enumerate(1 / GRID):
         fit = gammaln(counts + size) - gammaln(size) - size * np.log1p(mean / size) - counts * np.log(size + mean)
         evidence[1:, column] += smooth(np.nan_to_num(fit), half_life) / (1 - 0.5 ** (1 / half_life))
-    evidence -= evidence.max(axis=1, keepdims=True)
-    np.exp(evidence, out=evidence)
-    return np.asarray(np.exp((evidence * np.log(GRID)).sum(axis=1) / evidence.sum(axis=1)))
+    # The top of the parabola through the best three.
+    best = np.clip(evidence.argmax(axis=1), 1, len(GRID) - 2)
+    below, at, above = np.take_along_axis(evidence, best[:, None] + [-1, 0, 1], axis=1).T
+    shift = np.clip((above - below) / np.maximum(2 * (2 * at - above - below), 1e-12), -1, 1)
+    return np.asarray(GRID[best] * (GRID[1] / GRID[0]) ** shift)
 
 
 def bounds(expected: Floats, dispersion: Floats) -> dict[str, Floats]:

@@ -73,7 +73,7 @@ def follow(model: str, lags: Sequence[int], counts: Floats, horizon: int) -> Flo
         for row in range(len(counts), len(path)):
             # An unstable fit would otherwise overflow when it is fed its own forecasts.
             path[row] = expected[row] = np.clip(predict(path[None, row - np.array(lags)])[0], 0, 1e15)
-    return np.maximum(expected, 0)
+    return expected.clip(0)
 
 
 def network(weights: Floats, inputs: Floats) -> tuple[Floats, Floats]:

@@ -74,6 +74,11 @@ def read_tally(data: TextData, by: str | None, pack: PackFiles, options: Mapping
     if not totals:
         raise InputError("The data has no rows with a time. Give a table with a time in each row.")
     total = pl.concat(totals)
+    if total["count"].null_count() == total.height:
+        raise InputError(
+            f"{name}: the column {quoted(column['count'])} holds no number. Name the counts with --column count=HEADER "
+            "or, if each row is one message, say --column count=."
+        )
     if ready and not by and (repeats := total.height - total["second"].n_unique()):
         log.warning("%d row(s) repeat an earlier row's time, and their counts are added to it.", repeats)
     return Tally(_summed(total), _summed(pl.concat(groups)) if by else None, ready)
@@ -113,7 +118,8 @@ def _columns(source: Any, by: str | None, options: Mapping[str, Any]) -> dict[st
         return column
     taken = {find_header(table, each) for each in column.values()} | {i for each in usual.values() for i in each}
     numeric = [index for index in range(len(names)) if index not in taken and _holds_numbers(table, index)]
-    if counts := [index for index in own.get("count", []) if index in numeric]:
+    # A column named as counts but without numbers is still taken, so that its rows are not counted as messages.
+    if counts := sorted((i for i in own.get("count", []) if i not in taken), key=lambda index: index not in numeric):
         return column | {"count": names[counts[0]]}
     if len(numeric) == 1 and len(names) <= 3 and usual.keys() <= {"time"} and "time" in {*usual, *column}:
         raise InputError(
@@ -140,13 +146,16 @@ def _holds_numbers(table: Table, index: int) -> bool:
     if cells.dtype.is_nested():
         return False
     texts = as_text(cells).drop_nulls()
-    return bool(texts.str.contains(r"^\s*-?\d[\d.,'\s]*$").sum() > len(texts) / 2)
+    return bool(texts.str.contains(r"^\s*[+-]?\d[\d.,'\s]*(?:[eE][+-]?\d+)?$").sum() > len(texts) / 2)
 
 
 def _counts(batch: pl.DataFrame, name: str) -> pl.Series:
-    """A cell without a digit, such as a blank or NA, is null."""
-    texts = batch["title"]
-    counts = whole_numbers(texts)
+    """A cell without a digit, such as a blank or NA, is null, and so is a spreadsheet's error."""
+    texts = batch["title"].str.normalize("NFKC").str.replace(r"^#.*", "")
+    plain = texts.str.strip_chars().cast(pl.Float64, strict=False)
+    counts = whole_numbers(texts).fill_null(
+        pl.select(pl.when(plain % 1 == 0).then(plain)).to_series().cast(pl.Int64, strict=False)
+    )
     wrong = texts.str.contains(r"\d") & ~counts.is_between(0, LARGEST_COUNT).fill_null(False)
     if wrong.any():
         time, text = batch.filter(wrong).select("time", "title").row(0)

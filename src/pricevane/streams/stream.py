@@ -67,4 +67,4 @@ def earlier(values: Floats, rows: int = 1, fill: float = 0.0) -> Floats:
 
 def capped(counts: Floats, due: Floats, times: float) -> Floats:
     """Counts without what exceeds `times` their due by more than chance would."""
-    return np.minimum(counts, times * due + 3 * np.sqrt(due) + 1)
+    return np.asarray(np.minimum(counts, times * due + 3 * np.sqrt(due) + 1))

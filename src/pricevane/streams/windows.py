@@ -49,7 +49,7 @@ class Grid:
     """The windows that all the groups of a tally share.
 
     phase: the second within each step at which ready counts are stamped. None for messages.
-    covered: the cells from the first message to the end of the data.
+    covered: the share of each cell that lies between the first message and the end of the data.
     down: the cells in which the collector was down.
     """
 
@@ -58,7 +58,7 @@ class Grid:
     step: int
     phase: int | None
     exposure: Floats
-    covered: Flags
+    covered: Floats
     down: Flags
 
     def stream(self, rows: pl.DataFrame) -> tuple[Stream, Flags]:
@@ -67,8 +67,9 @@ class Grid:
         places = (_minutes(rows, self.step, self.phase) - self.start) // cell
         counts, blank = _binned(places, rows["count"], self.down.size)
         down = self.down | blank.reshape(self.down.shape)
-        watched = self.exposure[: len(down)] * (self.covered & ~down)
-        return Stream(self.start, self.window, counts.reshape(down.shape), self.exposure, watched), down.any(axis=1)
+        watched = self.exposure[: len(down)] * self.covered * ~down
+        stream = Stream(self.start, self.window, counts.reshape(down.shape), self.exposure, watched)
+        return stream, np.asarray(down.any(axis=1))
 
 
 def lay_grid(tally: Tally, window: int | None, horizon: int, timezone: str, end: int | None) -> Grid:
@@ -86,18 +87,22 @@ def lay_grid(tally: Tally, window: int | None, horizon: int, timezone: str, end:
     start, last = int(minutes[0]) // window * window, max(int(minutes[-1]), minutes[0] if end is None else end - 1)
     rows = int(last - start) // window + 1
     if rows > MOST_WINDOWS:
-        first, final = np.array([start, last]).astype("datetime64[m]")
+        since, until = np.array([start, last]).astype("datetime64[m]")
         raise InputError(
-            f"The times run from {first} to {final}, which is {rows:,} windows; the limit is {MOST_WINDOWS:,}. "
+            f"The times run from {since} to {until}, which is {rows:,} windows; the limit is {MOST_WINDOWS:,}. "
             "Check those two times, or give a longer --window."
         )
     places = (minutes - start) // cell
     counts, blank = _binned(places, total["count"], rows * parts)
     exposure = _exposure(start, cell, (rows + horizon) * parts, timezone)
     exposure[places] = np.where(exposure[places] > 0, exposure[places], 1)  # a message proves that its time existed
-    covered = np.zeros(len(counts), np.bool_)
-    covered[places[0] : (last - start) // cell + 1] = True
-    open_ = covered & (exposure[: len(counts)] > 0)
+    covered = np.zeros(len(counts))
+    final, reached = divmod(int(last - start), cell)
+    covered[places[0] : final + 1] = 1
+    if final > places[0]:
+        share = min(1, (reached + step) / cell)
+        covered[final] = share if share >= 0.5 else 0  # less is too little to scale up
+    open_ = (covered > 0) & (exposure[: len(counts)] > 0)
     if tally.ready:
         # A file that has written a zero would have written the others too, had it been running.
         zeros = places[(total["count"] == 0).fill_null(False).to_numpy()]
