@@ -113,3 +113,10 @@ def test_a_large_parquet_file_is_read_in_batches_with_the_same_result(tmp_path, 
 def test_empty_articles_keep_their_rows_and_copy_nothing():
     rows = pricevane.news(pl.DataFrame({"date": "2020-01-01", "title": ["", "Rice", None, "..."]}))
     assert rows.select("sentiment", "copy_of").rows() == 4 * [(0.5, None)]
+
+
+def test_blank_lines_are_not_articles(tmp_path):
+    (tmp_path / "news.csv").write_text(
+        "date,title\n2020-01-01,Ma\u0300ize rises\n,\n---,---\n,Rice falls\n\n\n", "utf-8"
+    )
+    assert pricevane.news(tmp_path / "news.csv").select("baskets", "direction").rows() == [("food", 1), ("food", -1)]

@@ -30,6 +30,7 @@ from pricevane.text.reading import TextData, read_texts
 
 TABLES = ("articles", "sentences", "baskets", "idf")
 PART_BYTES = 1_000_000  # of text, so that a worker's arrays stay small
+_WORDED = pl.col("title", "text").str.contains(r"\w")
 log = logging.getLogger(__name__)
 
 
@@ -143,6 +144,8 @@ def _waves(batches: Iterable[pl.DataFrame], as_of: date | None, size: int = 16) 
     """Parts for the workers, a few at a time."""
     wave: list[pl.DataFrame] = []
     for batch in batches:
+        if 0 < batch["time"].null_count() < batch.height:  # in a dated file, no date and no word is a blank line
+            batch = batch.filter(pl.col("time").is_not_null() | pl.any_horizontal(_WORDED))
         wave += _parts(batch.filter(pl.col("time").dt.date() <= as_of) if as_of else batch)
         if len(wave) >= size:
             yield wave

@@ -86,8 +86,9 @@ def _cut(
                 at = start
                 while True:
                     letter = letters[at]
-                    code = (code ^ (plain[letter] if letter < _TABLE_SIZE else np.uint64(letter))) * MIXER
-                    code ^= code >> np.uint64(29)
+                    if not 0x300 <= letter < 0x370:  # an accent written apart from its letter
+                        code = (code ^ (plain[letter] if letter < _TABLE_SIZE else np.uint64(letter))) * MIXER
+                        code ^= code >> np.uint64(29)
                     at += 1
                     after = class_at(at)
                     if kind != _DIGIT:
