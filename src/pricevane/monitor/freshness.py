@@ -28,8 +28,8 @@ def _sources(project: Project, store: Store) -> pl.DataFrame:
     checks = select(sources.name.label("source"), sources.checked_at, sources.succeeded_at, sources.problem)
     heads = select(func.max(loads.id)).group_by(loads.lineage, loads.source)
     news = select(loads.source, func.max(loads.latest).label("latest"), func.max(loads.seen_at).label("changed_at"))
-    state = pl.when(pl.col("checked_at").is_null()).then(pl.lit("not fetched yet"))
-    state = state.when(pl.col("problem").is_null()).then(pl.lit("up to date")).otherwise(pl.lit("stale"))
+    unfetched = pl.when(pl.col("checked_at").is_null()).then(pl.lit("not fetched yet"))
+    state = unfetched.when(pl.col("problem").is_null()).then(pl.lit("up to date")).otherwise(pl.lit("stale"))
     return (
         pl.DataFrame(named, ["source", "kind", "holds"], orient="row")
         .join(store.frame(checks), on="source", how="left", maintain_order="left")

@@ -88,11 +88,12 @@ def _update(project: Project, ledger: Ledger, notices: list[str], dry_run: bool)
 
     signals = Signals(project, store, StoredPrices(project, ledger), bases)
     with unannounced():
-        signals.keep_texts()
         report = signals.report(notices) if bases.has("prices") else None
     if report is None:
         log.warning("No price is stored yet, so there is no bulletin.")
-        store.remember("bulletin", [basis, None])
+        with store.transaction():
+            signals.keep_others(None)
+            store.remember("bulletin", [basis, None])
         return True, None
     wanted = project.settings.notifications
     report.write(draft)
@@ -100,8 +101,9 @@ def _update(project: Project, ledger: Ledger, notices: list[str], dry_run: bool)
         os.fsync(file.fileno())
     silent = report.findings.prices.series.filter(~pl.col("live"))
     digest, told = compose(store.recall("notified"), report.watch, silent, wanted)
-    with store.transaction():
-        signals.keep_prices(report)
+    with store.transaction(), unannounced():
+        signals.keep_prices(report.findings)
+        signals.keep_others(report.findings)
         if digest:
             outbox.queue(store, digest, wanted.targets)
         store.remember("notified", told)

@@ -20,7 +20,6 @@ from pricevane.monitor.sources.environment import Variable
 
 FILE_NAME = "pricevane.toml"
 Folder = str | os.PathLike[str]
-TUNED = "tuned"
 
 
 def _check_zone(name: str) -> str:
@@ -55,6 +54,7 @@ class Settings(_Section):
     timezone: Annotated[str, AfterValidator(_check_zone)] = "UTC"
     horizon: Annotated[int, Field(ge=1, le=36)] = 6
     model: str = "auto"
+    tune: bool = False
     max_age: Annotated[int, Field(ge=0, le=100_000)] | None = None
     covariate_lag: Annotated[int, Field(ge=0, le=3660)] = 0
     holidays: str | None = None

@@ -51,6 +51,6 @@ def stored_files(project: Project, store: Store, holds: str) -> list[Path] | Non
     return paths or None
 
 
-def _last_load(store: Store, source: str, holds: str) -> Row[Any] | None:
+def _last_load(store: Store, source: str, holds: str) -> Row[*tuple[Any, ...]] | None:
     query = select(schema.loads).filter_by(source=source, holds=holds).order_by(schema.loads.c.id.desc()).limit(1)
     return next(iter(store.rows(query)), None)

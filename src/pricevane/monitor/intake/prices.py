@@ -15,7 +15,7 @@ from pricevane.monitor.intake.arrival import ACCEPT, Arrival
 from pricevane.monitor.intake.vintages import Lineage, Relation, answerable, relate, span
 from pricevane.monitor.settings import fingerprint
 from pricevane.monitor.store import Store, now, schema
-from pricevane.monitor.store.ledger import Ledger
+from pricevane.monitor.store.ledger import DAY, Ledger
 from pricevane.monitor.store.series import look_up, register
 from pricevane.prices.reading import read_prices
 from pricevane.prices.reading.names import country_in
@@ -27,6 +27,7 @@ from pricevane.tables.table import FAULTS
 # The labels that a file's name may give, depending on which files it is read with.
 _FROM_NAMES = ("country", "market", "commodity", "price_type")
 PARTIAL = "doubted vintage"  # its source could not vouch that it is whole
+Load = Row[*tuple[Any, ...]]
 log = logging.getLogger(__name__)
 
 
@@ -40,10 +41,11 @@ class _File:
 def load(arrival: Arrival, ledger: Ledger) -> list[str]:
     """Returns why each refused file was."""
     refusals: list[str] = []
-    files = _read(arrival, {each.file for each in _loads(ledger.store)}, refusals)
+    loads = _loads(ledger.store)
+    files = _read(arrival, {each.file for each in loads}, refusals)
     largest = max(each.prices.rows.height for each in files)
     for file in sorted(files, key=lambda each: _turn(each.prices.rows, largest)):
-        if refusal := _enter(arrival, ledger, file):
+        if refusal := _enter(arrival, ledger, file, loads):
             refusals.append(refusal)
     return refusals
 
@@ -95,12 +97,13 @@ def _split(raw: RawPrices, paths: list[Path]) -> Iterator[tuple[Path, RawPrices]
         yield path, RawPrices(series, own, raw.rejects.filter(pl.col("source").replace(owners) == name))
 
 
-def _loads(store: Store) -> list[Row[Any]]:
-    return list(store.rows(select(schema.loads).filter_by(holds="prices").order_by("id")))
+def _loads(store: Store, **only: int) -> list[Load]:
+    return list(store.rows(select(schema.loads).filter_by(holds="prices", **only).order_by("id")))
 
 
-def _enter(arrival: Arrival, ledger: Ledger, file: _File) -> str | None:
-    store, name, loads = ledger.store, arrival.name(file.path), _loads(ledger.store)
+def _enter(arrival: Arrival, ledger: Ledger, file: _File, loads: list[Load]) -> str | None:
+    """Keeps `loads` up to date. Returns why the file is refused, if it is."""
+    store, name = ledger.store, arrival.name(file.path)
     heads = {each.lineage: each for each in loads}
     own = next((each for each in reversed(loads) if each.file == name and heads[each.lineage] is each), None)
     series, labels = _with_labels(arrival, file, own.details["labels"] if own else {})
@@ -119,7 +122,7 @@ def _enter(arrival: Arrival, ledger: Ledger, file: _File) -> str | None:
     known = store.frame(schema.series)
     rows = _numbered(file.prices.rows, series, look_up(series, known, "id"))
     relations: dict[int, Relation] = {}
-    held = _by_lineage(ledger, loads) if getattr(arrival.source, "complete", True) else {}
+    held = _kin(ledger, loads, rows, own) if getattr(arrival.source, "complete", True) else {}
     for number, standing in held.items():
         final, day = heads[number].details["final"]
         earlier = Lineage(standing, (final, date.fromisoformat(day)), heads[number] is own)
@@ -163,6 +166,7 @@ def _enter(arrival: Arrival, ledger: Ledger, file: _File) -> str | None:
         rejected=rejects.height,
         details=details | {"final": [final, day.isoformat()]},
     )
+    loads[:] = _loads(store) if relations else [*loads, *_loads(store, id=number)]
     said = ", ".join(f"{count:,} {what}" for what, count in counts.items())
     log.log(
         logging.WARNING if counts["revised"] + counts["withdrawn"] else logging.INFO, "%s: %s.", file.path.name, said
@@ -170,7 +174,7 @@ def _enter(arrival: Arrival, ledger: Ledger, file: _File) -> str | None:
     return None
 
 
-def _is_copy(load: Row[Any], name: str, own: Row[Any] | None, labels: dict[str, str]) -> bool:
+def _is_copy(load: Load, name: str, own: Load | None, labels: dict[str, str]) -> bool:
     """Of a load with the same bytes. A file's return to an earlier content is news; so is Rice after Maize."""
     return own is None and (load.file == name or load.details["labels"] == labels)
 
@@ -191,9 +195,14 @@ def _numbered(rows: pl.DataFrame, series: pl.DataFrame, numbers: pl.Series) -> p
     return rows.sort("row", "date", maintain_order=True).select(series_id.cast(pl.Int64), "date", "price", "row")
 
 
-def _by_lineage(ledger: Ledger, loads: list[Row[Any]]) -> dict[int, pl.DataFrame]:
-    if not loads:
-        return {}
-    lineage = pl.col("load_id").replace_strict({each.id: each.lineage for each in loads}).alias("lineage")
-    parts = ledger.standing.select("series_id", "date", "load_id", lineage).partition_by("lineage", as_dict=True)
-    return {number: part for (number,), part in parts.items()}
+def _kin(ledger: Ledger, loads: list[Load], rows: pl.DataFrame, own: Load | None) -> dict[int, pl.DataFrame]:
+    """The standing prices of the file's own lineage, and of each that has a series and date in common with it."""
+    lineages = {each.id: each.lineage for each in loads}
+    shared = ledger.standing.filter(pl.col("date").is_between(*span(rows))).join(rows, on=DAY, how="semi")
+    wanted = {lineages[each] for each in shared["load_id"].unique()} | ({own.lineage} if own else set())
+    found = {}
+    for number in sorted(wanted):
+        members = [load for load, lineage in lineages.items() if lineage == number]
+        if (standing := ledger.standing.filter(pl.col("load_id").is_in(members))).height:
+            found[number] = standing
+    return found

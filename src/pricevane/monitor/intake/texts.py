@@ -21,13 +21,16 @@ log = logging.getLogger(__name__)
 def load(arrival: Arrival, ledger: Ledger) -> list[str]:
     """Returns why each refused file was."""
     store, holds, refusals = ledger.store, arrival.source.holds, []
+    known = set(store.frame(_of(select(schema.texts.c.digest), holds))["digest"])
+    # Times without a zone were placed by the setting of their day, and the same posts must be known under any.
+    zones = {each.details["timezone"] for each in store.rows(select(schema.loads.c.details).filter_by(holds=holds))}
     for path in arrival.fetched.files:
         digest = fingerprint(path)
         if store.value(select(schema.loads.c.id).filter_by(holds=holds, digest=digest)):
             continue
         try:
             with store.transaction():
-                _enter(arrival, store, path, digest)
+                known |= _enter(arrival, store, path, digest, known, zones)
         except InputError as error:
             refusals.append(str(error))
     return refusals
@@ -55,25 +58,24 @@ def _of(query: Select, holds: str) -> Select:  # type: ignore[type-arg]
     return query.join(schema.loads, schema.loads.c.id == schema.texts.c.load_id).where(schema.loads.c.holds == holds)
 
 
-def _enter(arrival: Arrival, store: Store, path: Path, digest: str) -> None:
+def _enter(arrival: Arrival, store: Store, path: Path, digest: str, known: set[str], zones: set[str]) -> set[str]:
+    """Returns the digests of the texts that were new."""
     holds, zone = arrival.source.holds, arrival.project.settings.timezone
     options = {name: value for name, value in arrival.options.items() if name != "decimal"}
-    known = store.frame(_of(select(schema.texts.c.digest), holds))["digest"].implode()
-    # Times without a zone were placed by the setting of their day, and the same posts must be known under any.
-    earlier = {each.details["timezone"] for each in store.rows(select(schema.loads.c.details).filter_by(holds=holds))}
-    seen: dict[str, Counter[bytes]] = {each: Counter() for each in (zone, *earlier)}
-    number, added, latest = store.next_id(schema.loads), 0, []
+    seen: dict[str, Counter[bytes]] = {each: Counter() for each in (zone, *zones)}
+    number, added, latest = store.next_id(schema.loads), set[str](), []
     for batch in read_texts(path, timezone=zone, **options):
         digests = pl.DataFrame({each: _digests(batch, each, counts) for each, counts in seen.items()})
         new = batch.with_columns(time=in_utc(batch["time"], zone), digest=digests[zone])
-        new = new.filter(digests.select(~pl.any_horizontal(pl.all().is_in(known))).to_series())
-        store.append(schema.texts, new.with_row_index("position", added), load_id=number)
-        added += new.height
+        new = new.filter(pl.Series([known.isdisjoint(forms) for forms in digests.iter_rows()]))
+        store.append(schema.texts, new.with_row_index("position", len(added)), load_id=number)
+        added.update(new["digest"])
         latest.append(batch.select(pl.max("time").dt.date()).item())
-    log.info("%s: %s new %s.", path.name, f"{added:,}", holds)
+    log.info("%s: %s new %s.", path.name, f"{len(added):,}", holds)
     if added:
-        values = {"added": added, "latest": max(latest), "details": {"timezone": zone}}
+        values = {"added": len(added), "latest": max(latest), "details": {"timezone": zone}}
         arrival.record(store, number, file=arrival.name(path), digest=digest, **values)
+    return added
 
 
 def _digests(batch: pl.DataFrame, zone: str, seen: Counter[bytes]) -> pl.Series:

@@ -35,8 +35,8 @@ def relate(rows: pl.DataFrame, earlier: Lineage, today: date) -> Relation:
         renamed = first == start and 2 * size >= inside.height
         if 2 * repeated < min(size, inside.height) and not renamed:
             return "unrelated"
-    elif 2 * repeated < earlier.rows.filter(day <= last).height:
-        return "unrelated"
+    elif 2 * repeated < earlier.rows.filter(day <= last).height or 4 * repeated < size:
+        return "unrelated"  # too little is shared, or what came before was only a few corrections
 
     # A mistyped year, since corrected, is no loss of the latest prices.
     lost = earlier.rows.filter(day > last, day <= today).height

@@ -43,11 +43,11 @@ class Store:
     def _joined(self) -> AbstractContextManager[None]:
         return nullcontext() if self.connection.in_transaction() else self.transaction()
 
-    def execute(self, statement: Executable, values: list[dict[str, Any]] | None = None) -> None:
+    def execute(self, statement: Executable) -> None:
         with self._joined():
-            self.connection.execute(statement, values)
+            self.connection.execute(statement)
 
-    def rows(self, query: Executable) -> Sequence[Row[Any]]:
+    def rows(self, query: Executable) -> Sequence[Row[*tuple[Any, ...]]]:
         with self._joined():
             return self.connection.execute(query).all()
 

@@ -35,8 +35,8 @@ class Ledger:
             # A file may give one price twice for a day, and both count.
             same = [*DAY, "price", "repeat"]
             given = rows.with_columns(repeat=_counter(rows, *DAY, "price"))
-            concerned = answerable | pl.col("series_id").is_in(rows["series_id"].unique().implode())
-            held = self.standing.filter(concerned).sort(PRICE_KEY)
+            touched = pl.all_horizontal(pl.col(name).is_in(rows[name].unique().implode()) for name in DAY)
+            held = self.standing.filter(answerable | touched).sort(PRICE_KEY)
             held = held.with_columns(repeat=_counter(held, *DAY, "price"))
             added, absent = given.join(held, on=same, how="anti"), held.join(given, on=same, how="anti")
             revised = absent.join(added, on=DAY, how="semi").with_columns(status=pl.lit("revised"))
@@ -47,7 +47,8 @@ class Ledger:
         added = added.select(self.standing.columns).cast(self.standing.schema)
         self.store.append(schema.prices, added)
         self.store.append(schema.endings, endings, ended_by=load)
-        self.standing = pl.concat([self.standing.join(endings, on=PRICE_KEY, how="anti"), added])
+        left = self.standing.join(endings, on=PRICE_KEY, how="anti") if endings.height else self.standing
+        self.standing = pl.concat([left, added])
         revisions = added.join(endings.filter(status="revised"), on=DAY, how="semi").height
         withdrawals = endings.filter(status="withdrawn").height
         return {"added": added.height - revisions, "revised": revisions, "withdrawn": withdrawals}

@@ -35,7 +35,7 @@ def labelled(store: Store, rows: pl.DataFrame, *, compact: bool = False) -> pl.D
     """`rows` with their series' labels in front. `compact` labels take a few bytes a row."""
     known = store.frame(schema.series).rename({"id": "series_id"})
     if compact:
-        known = known.drop(each.name for each in known if each.null_count() == len(each))
+        known = known.drop(each.name for each in known if each.null_count() == len(each) > 0)
         known = known.cast({pl.String: pl.Categorical})
     joined = rows.join(known, on="series_id", how="left", maintain_order="left")
     return joined.select(*known.drop("series_id").columns, *rows.columns)

@@ -1,0 +1,96 @@
+"""A small project on either store."""
+
+import os
+import uuid
+from datetime import date
+
+import numpy as np
+import polars as pl
+import pytest
+import sqlalchemy as sa
+
+import pricevane
+from pricevane.monitor.intake import Intake
+from pricevane.monitor.settings import Project
+from pricevane.monitor.store import open_store
+from pricevane.monitor.store.ledger import Ledger
+
+SERVER = "PRICEVANE_TEST_POSTGRES"
+
+
+class Monitor:
+    def __init__(self, folder, store):
+        self.folder, self.store = folder, store
+        self.configure()
+
+    def configure(self, top="", more="", paths='"*.csv"', model="drift"):
+        source = f'[[sources]]\nname = "prices"\nkind = "files"\npaths = [{paths}]\n'
+        (self.folder / "pricevane.toml").write_text(f'{self.store}\nmodel = "{model}"\n{top}\n{source}{more}')
+
+    def write(self, frame, name="prices.csv"):
+        (self.folder / name).parent.mkdir(exist_ok=True)
+        frame.write_csv(self.folder / name)
+        return self.folder / name
+
+    def open(self, **options):
+        return open_store(Project.open(self.folder), **options)
+
+    def take(self, frame=None, name="prices.csv", accept_shorter=False):
+        """A run's first half, which needs no bulletin. Returns the stale sources."""
+        if frame is not None:
+            self.write(frame, name)
+        with self.open(write=True) as store:
+            return Intake(Project.open(self.folder), store, Ledger(store), accept_shorter).take_all()
+
+    def run(self, **options):
+        return pricevane.run(self.folder, **options)
+
+    def export(self, table, **options):
+        return pricevane.export(self.folder, table, **options)
+
+    def holds(self, frame):
+        columns = ("market", "commodity", "date", "price")
+        return sorted(self.export("prices").select(columns).rows()) == sorted(frame.select(columns).rows())
+
+    def dump(self, without=("runs", "sources")):
+        with self.open() as store, store.transaction():
+            tables = sa.MetaData()
+            tables.reflect(store.connection)
+            kept = [each for each in tables.sorted_tables if each.name not in without]
+            return {each.name: sorted(map(repr, store.rows(sa.select(each)))) for each in kept}
+
+
+@pytest.fixture(autouse=True)
+def short_bulletin(monkeypatch):
+    """The bulletin's look at the past takes most of a small run, and is not under test."""
+    monkeypatch.setattr("pricevane.bulletin.findings.HISTORY_MONTHS", 1)
+    monkeypatch.setattr("pricevane.markets.track.ORIGINS", 1)
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def monitor(request, tmp_path, monkeypatch):
+    if request.param == "sqlite":
+        yield Monitor(tmp_path, "")
+        return
+    if SERVER not in os.environ:
+        pytest.skip(f"{SERVER} does not give the URL of a PostgreSQL database to test in")
+    url, schema = sa.make_url(os.environ[SERVER]).set(drivername="postgresql+psycopg"), f"test_{uuid.uuid4().hex}"
+    own = url.update_query_dict({"options": f"-csearch_path={schema}"})
+    monkeypatch.setenv("TEST_STORE", own.render_as_string(hide_password=False))
+    with sa.create_engine(url, poolclass=sa.NullPool, isolation_level="AUTOCOMMIT").connect() as server:
+        server.exec_driver_sql(f"CREATE SCHEMA {schema}")
+        yield Monitor(tmp_path, 'store_env = "TEST_STORE"')
+        server.exec_driver_sql(f"DROP SCHEMA {schema} CASCADE")
+
+
+@pytest.fixture(scope="session")
+def prices():
+    """Simulated: six markets and two foods for the 60 months of 2019 to 2023, in order of date."""
+    random = np.random.default_rng(1)
+    rows = [
+        (date(2019 + month // 12, month % 12 + 1, 15), market, food, "KG", round(level * random.uniform(0.95, 1.05), 1))
+        for month in range(60)
+        for market in ("Arua", "Busia", "Gulu", "Jinja", "Lira", "Mbale")
+        for food, level in (("Beans", 3000), ("Maize", 1000))
+    ]
+    return pl.DataFrame(rows, ["date", "market", "commodity", "unit", "price"], orient="row")

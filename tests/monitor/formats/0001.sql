@@ -1,0 +1,334 @@
+-- A store of format 0001, filled with simulated data. Never change it.
+BEGIN TRANSACTION;
+CREATE TABLE alerts (
+	round_id INTEGER NOT NULL, 
+	series_id INTEGER NOT NULL, 
+	step INTEGER NOT NULL, 
+	as_of DATE NOT NULL, 
+	date DATE NOT NULL, 
+	price DOUBLE, 
+	lower_80 DOUBLE, 
+	upper_80 DOUBLE, 
+	lower_95 DOUBLE, 
+	upper_95 DOUBLE, 
+	expected DOUBLE, 
+	alps DOUBLE, 
+	phase TEXT, 
+	ifpa DOUBLE, 
+	p_alert DOUBLE, 
+	p_crisis DOUBLE, 
+	stress_price DOUBLE, 
+	alert_price DOUBLE, 
+	crisis_price DOUBLE, 
+	usual DOUBLE, 
+	above_usual DOUBLE, 
+	abnormal DOUBLE, 
+	risk DOUBLE, 
+	provisional_alps DOUBLE, 
+	peer_gap DOUBLE, 
+	provisional_phase TEXT, 
+	history INTEGER, 
+	doubtful BOOLEAN, 
+	model TEXT, 
+	note TEXT, 
+	CONSTRAINT pk_alerts PRIMARY KEY (round_id, series_id, step)
+);
+INSERT INTO "alerts" VALUES(1,1,0,'2023-04-15','2023-04-01',104.0,NULL,NULL,NULL,NULL,NULL,NULL,'unknown',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,-49.0196078431372,NULL,4,0,NULL,'Too little history: ALPS needs 36 monthly prices.');
+INSERT INTO "alerts" VALUES(1,1,1,'2023-04-15','2023-05-01',104.0,1.02744722958261476715e+02,1.05270613308226430144e+02,1.01950391948077921709e+02,1.06090813319368663773e+02,NULL,NULL,'unknown',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,4,0,'naive','Too little history: ALPS needs 36 monthly prices.');
+INSERT INTO "alerts" VALUES(1,2,0,'2023-04-15','2023-04-01',204.0,NULL,NULL,NULL,NULL,NULL,NULL,'unknown',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,96.1538461538463,NULL,4,0,NULL,'Too little history: ALPS needs 36 monthly prices.');
+INSERT INTO "alerts" VALUES(1,2,1,'2023-04-15','2023-05-01',204.0,2.02097767705468385197e+02,2.05920136934169363475e+02,2.00891305539600210743e+02,2.07156799983046283845e+02,NULL,NULL,'unknown',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,4,0,'naive','Too little history: ALPS needs 36 monthly prices.');
+INSERT INTO "alerts" VALUES(7,1,0,'2023-05-15','2023-05-01',105.0,NULL,NULL,NULL,NULL,NULL,NULL,'unknown',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,-4.87804878048780281556e+01,NULL,5,0,NULL,'Too little history: ALPS needs 36 monthly prices.');
+INSERT INTO "alerts" VALUES(7,1,1,'2023-05-15','2023-06-01',105.0,9.14047090640770676372e+01,1.20617417996168967424e+02,8.37998411227106458892e+01,1.31563495255984548744e+02,NULL,NULL,'unknown',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,5,0,'naive','Too little history: ALPS needs 36 monthly prices.');
+INSERT INTO "alerts" VALUES(7,2,0,'2023-05-15','2023-05-01',205.0,NULL,NULL,NULL,NULL,NULL,NULL,'unknown',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,9.52380952380955250226e+01,NULL,4,0,NULL,'Too little history: ALPS needs 36 monthly prices.');
+INSERT INTO "alerts" VALUES(7,2,1,'2023-05-15','2023-06-01',205.0,1.87966753559461835715e+02,2.23576771977953598019e+02,1.77829336386838946287e+02,2.36322087535553805527e+02,NULL,NULL,'unknown',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,4,0,'naive','Too little history: ALPS needs 36 monthly prices.');
+CREATE TABLE deliveries (
+	digest_id INTEGER NOT NULL, 
+	target TEXT NOT NULL, 
+	delivered_at DATETIME, 
+	problem TEXT, 
+	CONSTRAINT pk_deliveries PRIMARY KEY (digest_id, target)
+);
+INSERT INTO "deliveries" VALUES(1,'HOOK',NULL,NULL);
+CREATE TABLE digests (
+	id INTEGER NOT NULL, 
+	made_at DATETIME NOT NULL, 
+	title TEXT NOT NULL, 
+	body TEXT NOT NULL, 
+	CONSTRAINT pk_digests PRIMARY KEY (id)
+);
+INSERT INTO "digests" VALUES(1,'2027-01-02 09:18:46.000000','Simulated','A simulated digest.');
+CREATE TABLE endings (
+	series_id INTEGER NOT NULL, 
+	date DATE NOT NULL, 
+	load_id INTEGER NOT NULL, 
+	position INTEGER NOT NULL, 
+	ended_by INTEGER NOT NULL, 
+	status TEXT NOT NULL, 
+	CONSTRAINT pk_endings PRIMARY KEY (series_id, date, load_id, position)
+)
+ WITHOUT ROWID
+
+;
+INSERT INTO "endings" VALUES(1,'2023-02-15',1,0,5,'revised');
+INSERT INTO "endings" VALUES(2,'2023-02-15',1,0,5,'withdrawn');
+CREATE TABLE files (
+	load_id INTEGER NOT NULL, 
+	position INTEGER NOT NULL, 
+	name TEXT NOT NULL, 
+	content BLOB NOT NULL, 
+	CONSTRAINT pk_files PRIMARY KEY (load_id, position)
+);
+INSERT INTO "files" VALUES(4,0,'cpi.csv',X'646174652C6370690A323032332D30312D30312C3130300A323032332D30322D30312C3130310A323032332D30332D30312C3130320A');
+CREATE TABLE inflation (
+	round_id INTEGER NOT NULL, 
+	position INTEGER NOT NULL, 
+	month DATE, 
+	basket TEXT, 
+	sentiment DOUBLE, 
+	predicted DOUBLE, 
+	predicted_yoy DOUBLE, 
+	model TEXT, 
+	CONSTRAINT pk_inflation PRIMARY KEY (round_id, position)
+);
+CREATE TABLE loads (
+	id INTEGER NOT NULL, 
+	seen_at DATETIME NOT NULL, 
+	source TEXT NOT NULL, 
+	holds TEXT NOT NULL, 
+	file TEXT NOT NULL, 
+	digest TEXT NOT NULL, 
+	outcome TEXT NOT NULL, 
+	lineage INTEGER NOT NULL, 
+	added BIGINT NOT NULL, 
+	revised BIGINT NOT NULL, 
+	withdrawn BIGINT NOT NULL, 
+	relabelled BIGINT NOT NULL, 
+	rejected BIGINT NOT NULL, 
+	details JSON NOT NULL, 
+	latest DATE, 
+	CONSTRAINT pk_loads PRIMARY KEY (id)
+);
+INSERT INTO "loads" VALUES(1,'2027-01-02 09:18:21.000000','prices','prices','prices.csv','5552851bf7495a412452ab50575dcfb0ae555a269f5e939fbac4427b95f56428','addition',1,8,0,0,0,1,'{"options": {}, "labels": {"country": "Simulated", "commodity": "Maize"}, "final": [2, "2023-04-15"]}','2023-04-15');
+INSERT INTO "loads" VALUES(2,'2027-01-02 09:18:21.000000','posts','posts','posts.csv','1813288bcff6dd8106520588197f5d472dd944c449c3610eb1b1271b05d0e554','addition',2,1,0,0,0,0,'{"timezone": "UTC"}','2023-05-20');
+INSERT INTO "loads" VALUES(3,'2027-01-02 09:18:21.000000','news','articles','news.csv','ac3e4dc8c0d2b099482efa2a4345ebfff230c33630ffe88613a8efafbcbd0e8d','addition',3,1,0,0,0,0,'{"timezone": "UTC"}','2023-05-02');
+INSERT INTO "loads" VALUES(4,'2027-01-02 09:18:24.000000','cpi','cpi','cpi.csv','972b2e8937596aee3d7c6b656edcd1e21b7281e4167976941f1a78e87a177699','vintage',4,3,0,0,0,0,'{}','2023-03-01');
+INSERT INTO "loads" VALUES(5,'2027-01-02 09:18:43.000000','prices','prices','prices.csv','546e3c691458e0cde33034cd081c3decb324de6bece8b7056f53aedf7598a7a1','vintage',1,2,1,1,0,1,'{"options": {}, "labels": {"country": "Simulated", "commodity": "Maize"}, "final": [2, "2023-05-15"]}','2023-05-15');
+CREATE TABLE news (
+	round_id INTEGER NOT NULL, 
+	position INTEGER NOT NULL, 
+	id TEXT, 
+	date DATE, 
+	baskets TEXT, 
+	direction INTEGER, 
+	sentiment DOUBLE, 
+	score DOUBLE, 
+	copy_of TEXT, 
+	CONSTRAINT pk_news PRIMARY KEY (round_id, position)
+);
+INSERT INTO "news" VALUES(4,0,'a1','2023-05-02','food',1,0.8,3.0,NULL);
+CREATE TABLE nowcasts (
+	round_id INTEGER NOT NULL, 
+	position INTEGER NOT NULL, 
+	date DATE, 
+	commodity TEXT, 
+	nowcast DOUBLE, 
+	lower_80 DOUBLE, 
+	upper_80 DOUBLE, 
+	quotes INTEGER, 
+	CONSTRAINT pk_nowcasts PRIMARY KEY (round_id, position)
+);
+INSERT INTO "nowcasts" VALUES(3,0,'2023-05-20','Maize',1.51858734246226703135e+02,1.0785451446761037175e+02,2.13816503469509768811e+02,1);
+INSERT INTO "nowcasts" VALUES(9,0,'2023-05-20','Maize',1.38198670107916086633e+02,9.70770021155419442476e+01,1.96739413078135299889e+02,1);
+CREATE TABLE prices (
+	series_id INTEGER NOT NULL, 
+	date DATE NOT NULL, 
+	load_id INTEGER NOT NULL, 
+	position INTEGER NOT NULL, 
+	price DOUBLE NOT NULL, 
+	"row" INTEGER NOT NULL, 
+	CONSTRAINT pk_prices PRIMARY KEY (series_id, date, load_id, position)
+)
+ WITHOUT ROWID
+
+;
+INSERT INTO "prices" VALUES(1,'2023-01-15',1,0,101.0,3);
+INSERT INTO "prices" VALUES(1,'2023-02-15',1,0,102.0,5);
+INSERT INTO "prices" VALUES(1,'2023-02-15',5,0,120.0,5);
+INSERT INTO "prices" VALUES(1,'2023-03-15',1,0,103.0,7);
+INSERT INTO "prices" VALUES(1,'2023-04-15',1,0,104.0,9);
+INSERT INTO "prices" VALUES(1,'2023-05-15',5,0,105.0,10);
+INSERT INTO "prices" VALUES(2,'2023-01-15',1,0,201.0,4);
+INSERT INTO "prices" VALUES(2,'2023-02-15',1,0,202.0,6);
+INSERT INTO "prices" VALUES(2,'2023-03-15',1,0,203.0,8);
+INSERT INTO "prices" VALUES(2,'2023-04-15',1,0,204.0,10);
+INSERT INTO "prices" VALUES(2,'2023-05-15',5,0,205.0,11);
+CREATE TABLE pricevane_version (
+	version_num VARCHAR(32) NOT NULL, 
+	CONSTRAINT pricevane_version_pkc PRIMARY KEY (version_num)
+);
+INSERT INTO "pricevane_version" VALUES('0001');
+CREATE TABLE quality (
+	round_id INTEGER NOT NULL, 
+	series_id INTEGER NOT NULL, 
+	dqi DOUBLE, 
+	length DOUBLE, 
+	completeness DOUBLE, 
+	interval DOUBLE, 
+	freshness DOUBLE, 
+	duplicates DOUBLE, 
+	count DOUBLE, 
+	frequency TEXT, 
+	interval_days DOUBLE, 
+	prices INTEGER, 
+	first_date DATE, 
+	last_date DATE, 
+	live BOOLEAN, 
+	CONSTRAINT pk_quality PRIMARY KEY (round_id, series_id)
+);
+INSERT INTO "quality" VALUES(1,1,5.06613308682552609951e-01,0.0659479808350445,1.0,4.18025683734364550403e-01,1.0,1.0,6.66666666666666657414e-02,'month',31.0,4,'2023-01-01','2023-04-01',1);
+INSERT INTO "quality" VALUES(1,2,5.06613308682552609951e-01,0.0659479808350445,1.0,4.18025683734364550403e-01,1.0,1.0,6.66666666666666657414e-02,'month',31.0,4,'2023-01-01','2023-04-01',1);
+INSERT INTO "quality" VALUES(7,1,0.514269105302455,0.0823750855578371,1.0,4.23582732605413680992e-01,1.0,1.0,8.33333333333333287074e-02,'month',30.0,5,'2023-01-01','2023-05-01',1);
+INSERT INTO "quality" VALUES(7,2,4.93755940178366825588e-01,0.0823750855578371,0.8,4.18025683734364550403e-01,1.0,1.0,6.66666666666666657414e-02,'month',31.0,4,'2023-01-01','2023-05-01',1);
+CREATE TABLE quotes (
+	round_id INTEGER NOT NULL, 
+	position INTEGER NOT NULL, 
+	id TEXT, 
+	time DATETIME, 
+	author TEXT, 
+	commodity TEXT, 
+	price DOUBLE, 
+	unit TEXT, 
+	currency TEXT, 
+	status TEXT, 
+	variety TEXT, 
+	kind TEXT, 
+	tense TEXT, 
+	place TEXT, 
+	low DOUBLE, 
+	high DOUBLE, 
+	followers BIGINT, 
+	text_hash TEXT, 
+	CONSTRAINT pk_quotes PRIMARY KEY (round_id, position)
+);
+INSERT INTO "quotes" VALUES(8,0,'p1','2023-05-20 08:00:00.000000','3473e28ccafa3b90','maize',110.0,'kg','UGX','accepted',NULL,'unknown','present',NULL,NULL,NULL,NULL,'1f85897a6937e7a6');
+CREATE TABLE rejects (
+	load_id INTEGER NOT NULL, 
+	position INTEGER NOT NULL, 
+	"row" INTEGER NOT NULL, 
+	reason TEXT NOT NULL, 
+	date TEXT, 
+	price TEXT, 
+	CONSTRAINT pk_rejects PRIMARY KEY (load_id, position)
+);
+INSERT INTO "rejects" VALUES(1,0,2,'zero price','2023-01-15','0');
+INSERT INTO "rejects" VALUES(5,0,2,'zero price','2023-01-15','0');
+CREATE TABLE rounds (
+	id INTEGER NOT NULL, 
+	issued_at DATETIME NOT NULL, 
+	signal TEXT NOT NULL, 
+	basis TEXT NOT NULL, 
+	release TEXT NOT NULL, 
+	last_load INTEGER NOT NULL, 
+	settings JSON NOT NULL, 
+	CONSTRAINT pk_rounds PRIMARY KEY (id)
+);
+INSERT INTO "rounds" VALUES(1,'2027-01-02 09:18:43.000000','prices','a6b01f33418a5dfab947b1abd7d35e599c42c3a8e1eaff9beca57483b5b744d9','0.1.0.dev0',4,'{"horizon": 1, "model": "naive", "max_age": null, "covariate_lag": 0, "holidays": null, "aliases": null}');
+INSERT INTO "rounds" VALUES(2,'2027-01-02 09:18:43.000000','quotes','355fdd9800750cbf5a6354cfedcc63d5ca0b5609fe98a505082c115a37d20c41','0.1.0.dev0',4,'{"timezone": "UTC"}');
+INSERT INTO "rounds" VALUES(3,'2027-01-02 09:18:43.000000','nowcasts','50d53f9806ea017232a7cd81c328bcc4047c37e2b6deb91d8883b1d0bfbe8b75','0.1.0.dev0',4,'{"timezone": "UTC", "aliases": null}');
+INSERT INTO "rounds" VALUES(4,'2027-01-02 09:18:43.000000','news','c4e024b498b8c6d0ed1027c4453ab758e7b998f2f20f1a747df5981510c3e999','0.1.0.dev0',4,'{"timezone": "UTC"}');
+INSERT INTO "rounds" VALUES(5,'2027-01-02 09:18:43.000000','inflation','8d554583af145f3dbca3ed9ba5ecd592fc47e8ba71073d7c96ac7a8fc3184221','0.1.0.dev0',4,'{"timezone": "UTC"}');
+INSERT INTO "rounds" VALUES(6,'2027-01-02 09:18:43.000000','tuned','31582c7cdb06fd217f782b8a0b7263212c8cd54baa3339cb974e0390402fd6f4','0.1.0.dev0',4,'{"tune": true, "aliases": null}');
+INSERT INTO "rounds" VALUES(7,'2027-01-02 09:18:46.000000','prices','df0f4a5b28c2e7d0dfb8682a68604783a4c31f2e96149a5fedef7c293263f95d','0.1.0.dev0',5,'{"horizon": 1, "model": "naive", "max_age": null, "covariate_lag": 0, "holidays": null, "aliases": null}');
+INSERT INTO "rounds" VALUES(8,'2027-01-02 09:18:46.000000','quotes','df739be95c155cea4ab9211596cd5b9aefc15235f3f7473682f1fbecf30675db','0.1.0.dev0',5,'{"timezone": "UTC"}');
+INSERT INTO "rounds" VALUES(9,'2027-01-02 09:18:46.000000','nowcasts','bc0ffb0c38b13aef446843b49220bbe62280edd14ac22b496d87b2d8dc3f7d52','0.1.0.dev0',5,'{"timezone": "UTC", "aliases": null}');
+INSERT INTO "rounds" VALUES(10,'2027-01-02 09:18:46.000000','tuned','0e3b13c031ebdfe03aa2c25950e6f0ae0791ad4cd83d17fabf7c2f826a685d9e','0.1.0.dev0',5,'{"tune": true, "aliases": null}');
+CREATE TABLE runs (
+	id INTEGER NOT NULL, 
+	started_at DATETIME NOT NULL, 
+	outcome TEXT NOT NULL, 
+	release TEXT NOT NULL, 
+	finished_at DATETIME, 
+	note TEXT, 
+	CONSTRAINT pk_runs PRIMARY KEY (id)
+);
+INSERT INTO "runs" VALUES(1,'2027-01-02 09:18:20.000000','updated','0.1.0.dev0','2027-01-02 09:18:43.000000',NULL);
+INSERT INTO "runs" VALUES(2,'2027-01-02 09:18:43.000000','updated','0.1.0.dev0','2027-01-02 09:18:46.000000',NULL);
+CREATE TABLE series (
+	id INTEGER NOT NULL, 
+	country TEXT, 
+	region TEXT, 
+	district TEXT, 
+	market TEXT, 
+	commodity TEXT, 
+	variety TEXT, 
+	grade TEXT, 
+	unit TEXT, 
+	price_type TEXT, 
+	currency TEXT, 
+	category TEXT, 
+	kind TEXT, 
+	latitude DOUBLE, 
+	longitude DOUBLE, 
+	market_id TEXT, 
+	commodity_id TEXT, 
+	CONSTRAINT pk_series PRIMARY KEY (id)
+);
+INSERT INTO "series" VALUES(1,'Simulated',NULL,NULL,'Arua','Maize',NULL,NULL,'KG',NULL,'UGX',NULL,'staple',NULL,NULL,NULL,NULL);
+INSERT INTO "series" VALUES(2,'Simulated',NULL,NULL,'Gulu','Maize',NULL,NULL,'KG',NULL,'UGX',NULL,'staple',NULL,NULL,NULL,NULL);
+CREATE TABLE sources (
+	name TEXT NOT NULL, 
+	settings TEXT, 
+	cursor JSON, 
+	checked_at DATETIME, 
+	succeeded_at DATETIME, 
+	problem TEXT, 
+	CONSTRAINT pk_sources PRIMARY KEY (name)
+);
+INSERT INTO "sources" VALUES('prices','9bca86d4c987384a9d492df52748a3cfeecca1fea0bf242e85c9a1ceb70b7cc6','{}','2027-01-02 09:18:43.000000','2027-01-02 09:18:43.000000',NULL);
+INSERT INTO "sources" VALUES('posts','9bca86d4c987384a9d492df52748a3cfeecca1fea0bf242e85c9a1ceb70b7cc6','{}','2027-01-02 09:18:43.000000','2027-01-02 09:18:43.000000',NULL);
+INSERT INTO "sources" VALUES('news','9bca86d4c987384a9d492df52748a3cfeecca1fea0bf242e85c9a1ceb70b7cc6','{}','2027-01-02 09:18:43.000000','2027-01-02 09:18:43.000000',NULL);
+INSERT INTO "sources" VALUES('cpi','9bca86d4c987384a9d492df52748a3cfeecca1fea0bf242e85c9a1ceb70b7cc6','{}','2027-01-02 09:18:43.000000','2027-01-02 09:18:43.000000',NULL);
+CREATE TABLE state (
+	name TEXT NOT NULL, 
+	value JSON NOT NULL, 
+	CONSTRAINT pk_state PRIMARY KEY (name)
+);
+INSERT INTO "state" VALUES('notified','{"phases": {}, "at_risk": [], "latest": {"[\"Simulated\", null, null, \"Arua\"]": "2023-05-01", "[\"Simulated\", null, null, \"Gulu\"]": "2023-05-01"}, "silent": {}}');
+INSERT INTO "state" VALUES('bulletin','["25a03ae96629f53fc62f6960f345003480f4bfc365194ac330b4993f02bc20d8", "48fcb440b2f4fce2a3f8c9fb247d702a622525b5ecd00a386ec4a9f52783f85c"]');
+CREATE TABLE texts (
+	load_id INTEGER NOT NULL, 
+	position INTEGER NOT NULL, 
+	digest TEXT NOT NULL, 
+	id TEXT NOT NULL, 
+	time DATETIME NOT NULL, 
+	title TEXT, 
+	text TEXT, 
+	author TEXT, 
+	followers BIGINT, 
+	CONSTRAINT pk_texts PRIMARY KEY (load_id, position)
+);
+INSERT INTO "texts" VALUES(2,0,'9de28fa10d113be4afd559eb-0','p1','2023-05-20 08:00:00.000000',NULL,'Maize is UGX 110 per kg today','simulated',NULL);
+INSERT INTO "texts" VALUES(3,0,'387c8eedf57daf21d2bc9534-0','a1','2023-05-02 00:00:00.000000','Food prices rise','Maize prices rose in this simulated article.',NULL,NULL);
+CREATE TABLE tuned (
+	round_id INTEGER NOT NULL, 
+	series_id INTEGER NOT NULL, 
+	trend TEXT, 
+	damped BOOLEAN, 
+	seasonal TEXT, 
+	period INTEGER, 
+	boxcox BOOLEAN, 
+	remove_bias BOOLEAN, 
+	test_rmspe DOUBLE, 
+	validation_rmspe DOUBLE, 
+	naive_test_rmspe DOUBLE, 
+	naive_validation_rmspe DOUBLE, 
+	reason TEXT, 
+	frequency TEXT, 
+	last_date DATE, 
+	CONSTRAINT pk_tuned PRIMARY KEY (round_id, series_id)
+);
+INSERT INTO "tuned" VALUES(6,1,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,'too short: it spans 4 months, and the split needs 36','month','2023-04-01');
+INSERT INTO "tuned" VALUES(6,2,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,'too short: it spans 4 months, and the split needs 36','month','2023-04-01');
+INSERT INTO "tuned" VALUES(10,1,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,'too short: it spans 5 months, and the split needs 36','month','2023-05-01');
+INSERT INTO "tuned" VALUES(10,2,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,'too short: it spans 5 months, and the split needs 36','month','2023-05-01');
+COMMIT;

@@ -1,0 +1,231 @@
+import errno
+import json
+import logging
+import threading
+from datetime import date
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
+
+import polars as pl
+import pytest
+import sqlalchemy as sa
+from polars.testing import assert_frame_equal
+
+import pricevane
+from pricevane import InputError
+from pricevane.articles.simulation import simulate_news
+from pricevane.models.baselines import Drift
+from pricevane.monitor.store import Store
+from pricevane.posts.nowcast.simulation import simulate_posts
+from pricevane.prices.schema import KEY
+
+SHARED = Path(__file__).parents[3] / "shared/data/prices"
+FORECAST = [*KEY, "date", "step", "forecast", "lower_80", "upper_80", "lower_95", "upper_95", "model", "last_price"]
+day, price = pl.col("date"), pl.col("price")
+
+
+def dearer(prices, market):
+    return prices.with_columns(price * pl.when(day >= date(2023, 11, 1), market=market).then(1.5).otherwise(1))
+
+
+def assert_same(stored, direct, columns=None):
+    columns = columns or [name for name in direct.columns if name in stored]
+    assert_frame_equal(stored.select(columns), direct.select(columns), check_dtypes=False, check_row_order=False)
+
+
+@pytest.fixture
+def hook(monkeypatch):
+    """A webhook on this machine, whose address holds a secret."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            server.received += [body["message"]] * (server.answer == 200)
+            self.send_response(server.answer)
+            self.end_headers()
+
+        def log_message(self, *_):
+            pass
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.received, server.answer = [], 200
+        monkeypatch.setenv("HOOK", f"json://127.0.0.1:{server.server_port}/hunter2")
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        yield server
+        server.shutdown()
+
+
+def test_a_run_stores_what_the_commands_give_and_forecasts_once(monitor, prices, monkeypatch):
+    calls, forecast = [], Drift.forecast
+    file = monitor.write(prices.with_columns(price=pl.when(pl.int_range(pl.len()) != 7).then(price).otherwise(0)))
+    monkeypatch.setattr(Drift, "forecast", lambda *given: calls.append(given[1].end) or forecast(*given))
+    done = monitor.run()
+    assert calls.count(max(calls)) == 1
+    assert_same(monitor.export("forecasts"), pricevane.forecast(file, model="drift"), FORECAST)
+    assert_same(monitor.export("alerts"), pricevane.alerts(file, model="drift"))
+    assert_same(monitor.export("quality"), pricevane.quality(file))
+    assert monitor.export("rejects").select("row", "reason").rows() == [(9, "zero price")]
+    assert done.bulletin.read_bytes() == pricevane.report(file, monitor.folder / "own.html", model="drift").read_bytes()
+
+    before, calls[:] = monitor.dump(), []
+    assert not monitor.run().updated
+    assert not calls
+    done.bulletin.unlink()
+    assert monitor.run().bulletin.exists()
+    assert monitor.dump() == before
+
+
+def test_the_record_sets_what_was_said_beside_what_happened(monitor, prices):
+    monitor.configure("horizon = 3", model="naive")
+    monitor.write(prices.filter(day < date(2023, 11, 1)))
+    monitor.run()
+    first = monitor.export("forecasts")
+    monitor.write(later := dearer(prices, "Gulu"))
+    monitor.run()
+    assert_frame_equal(monitor.export("forecasts").filter(round=1), first)
+    assert monitor.export("forecasts", latest=True)["round"].unique().to_list() == [2]
+
+    record = monitor.export("record").filter(step=1)
+    said, happened = (later.filter(date=date(2023, month, 15))["price"] for month in (10, 11))
+    assert record["forecast"].to_list() == pytest.approx(said.to_list())
+    assert record["actual"].to_list() == happened.to_list()
+    assert record.filter(market="Gulu")["actual_phase"].is_in(["alert", "crisis"]).all()
+    scores = monitor.export("scores")
+    assert scores.select("step", "outcomes").rows() == [(1, 12), (2, 12)]
+    assert scores["mape"][0] == pytest.approx(100 * ((happened - said).abs() / happened).mean())
+
+
+def test_a_failed_digest_is_retried_and_a_delivered_one_is_not(monitor, prices, hook, caplog):
+    caplog.set_level(logging.DEBUG)
+    monitor.configure(more='[notifications]\ntargets = ["HOOK"]\nlowest_phase = "crisis"\nmax_lines = 99')
+    monitor.write(dearer(prices, "Gulu"))
+    before = monitor.dump(without=())
+    assert "Gulu" in monitor.run(dry_run=True).waiting["HOOK"].body
+    assert (monitor.dump(without=()), hook.received) == (before, [])
+    assert not (monitor.folder / "report.html").exists()
+
+    hook.answer = 500
+    assert list(monitor.run().undelivered) == ["HOOK"]
+    hook.answer = 200
+    monitor.write(dearer(dearer(prices, "Gulu"), "Lira"))
+    assert monitor.run().ok
+    assert monitor.run().ok
+    (message,) = hook.received
+    assert "Maize, KG in Gulu: normal to crisis" in message
+    assert "Maize, KG in Lira: normal to crisis" in message
+    assert "hunter2" not in caplog.text + repr(monitor.dump(without=())) + (monitor.folder / "report.html").read_text(
+        "utf-8"
+    )
+
+
+def test_a_failing_source_stops_nothing_and_the_bulletin_says_so(monitor, prices):
+    monitor.configure(more='[[sources]]\nname = "ministry"\nkind = "files"\npaths = ["more/late.csv"]')
+    monitor.write(prices)
+    done = monitor.run()
+    assert list(done.stale) == ["ministry"]
+    assert "ministry" in done.bulletin.read_text("utf-8")
+    assert pricevane.status(monitor.folder)["state"].to_list() == ["up to date", "stale"]
+    assert not monitor.run().updated
+    monitor.write(prices.filter(market="Gulu").with_columns(market=pl.lit("Moroto")), "more/late.csv")
+    assert monitor.run().ok
+    assert "ministry" not in done.bulletin.read_text("utf-8")
+
+
+@pytest.mark.parametrize("table", ["endings", "quality"])
+def test_a_run_cut_short_leaves_the_last_good_state(monitor, prices, monkeypatch, table):
+    monitor.write(prices.filter(day < date(2023, 12, 1)))
+    page = monitor.run().bulletin.read_bytes()
+    monitor.write(prices)
+    before, append = monitor.dump(), Store.append
+
+    def interrupted(store, target, *given, **constants):
+        append(store, target, *given, **constants)
+        if target.name == table:
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Store, "append", interrupted)
+        with pytest.raises(KeyboardInterrupt):
+            monitor.run()
+    changed = {name for name, rows in monitor.dump().items() if rows != before[name]}
+    assert changed == ({"loads", "prices"} if table == "quality" else set())
+    assert (monitor.folder / "report.html").read_bytes() == page
+    assert monitor.run().bulletin.read_bytes() != page
+    assert monitor.export("runs")["outcome"].to_list() == ["updated", "interrupted", "updated"]
+
+
+def test_a_full_disk_leaves_the_last_good_state(monitor, prices, monkeypatch):
+    monitor.write(prices.filter(day < date(2022, 12, 1)))
+    page = monitor.run().bulletin.read_bytes()
+    monitor.write(prices)
+    before = monitor.dump()
+
+    def no_more_pages(connection, _):
+        connection.execute("PRAGMA max_page_count = 1")  # SQLite then fails as it does on a full disk
+
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    if not monitor.store:
+        sa.event.listen(sa.Engine, "connect", no_more_pages)
+        try:
+            with pytest.raises(InputError, match="disk is full"):
+                monitor.run()
+        finally:
+            sa.event.remove(sa.Engine, "connect", no_more_pages)
+        assert monitor.dump() == before
+    monkeypatch.setattr("os.fsync", full)
+    with pytest.raises(InputError, match="No space left"):
+        monitor.run()
+    assert monitor.dump()["alerts"] == before["alerts"]
+    assert (monitor.folder / "report.html").read_bytes() == page
+
+
+def test_tuned_settings_are_stored_for_forecast(monitor, prices):
+    monitor.configure("tune = true")
+    file = monitor.write(prices.filter(market="Gulu", commodity="Maize"))
+    monitor.run()
+    assert_same(monitor.export("tuned"), tuned := pricevane.tune(file))
+    stored = monitor.export("tuned", latest=True)
+    assert_same(pricevane.forecast(file, settings=stored), pricevane.forecast(file, settings=tuned))
+
+
+def test_posts_and_news_are_stored_once_and_judged_together(monitor):
+    posts = simulate_posts([40.0] * 50, date(2025, 4, 20), per_day=3).sort("time")
+    articles, cpi = simulate_news(30, 12)
+    kinds = {"posts": "posts", "news": "articles", "cpi": "cpi"}
+    more = "".join(
+        f'[[sources]]\nname = "{a}"\nkind = "files"\nholds = "{b}"\npaths = ["{a}"]\n' for a, b in kinds.items()
+    )
+    monitor.configure('timezone = "Asia/Kolkata"', more)
+    days = pl.date_range(date(2025, 1, 1), date(2025, 5, 31), eager=True)
+    monitor.write(pl.DataFrame({"date": days, "commodity": "Onion", "unit": "KG", "currency": "INR", "price": 40.0}))
+    news = monitor.write(articles, "news/all.csv")
+    monitor.write(cpi, "cpi/cpi.csv")
+    monitor.write(posts.head(100), "posts/1.csv")
+    monitor.take()
+    monitor.write(posts.slice(50), "posts/2.csv")
+    assert monitor.run().ok
+
+    assert_same(monitor.export("posts"), posts.cast({"id": pl.String}))
+    assert_same(monitor.export("quotes"), pricevane.quotes(posts, currency="INR"))
+    assert_same(monitor.export("news"), pricevane.news(news))
+    assert monitor.export("nowcasts").select("date", "nowcast").rows() == [
+        (date(2025, 6, 8), pytest.approx(40, rel=0.2))
+    ]
+    issued = monitor.export("inflation")
+    assert issued.height
+    assert_same(issued, pricevane.inflation(news, cpi).filter(pl.col("month").is_in(issued["month"].implode())))
+
+    monitor.configure("", more)  # another time zone must not make old posts new
+    monitor.take(posts, "posts/3.csv")
+    assert monitor.export("posts").height == posts.height
+
+
+@pytest.mark.skipif(not SHARED.is_dir(), reason="the shared price files are absent")
+def test_both_uganda_vintages_give_the_forecasts_of_the_newer(monitor):
+    old, new = (SHARED / folder / "wfp_food_prices_uga.csv" for folder in ("wfp-hxl", "wfp-2026"))
+    monitor.configure(paths=f"'{new}', '{old}'")
+    assert monitor.run().ok
+    assert monitor.export("loads").select("outcome", "withdrawn").rows() == [("addition", 0), ("vintage", 802)]
+    assert_same(monitor.export("forecasts"), pricevane.forecast(new, model="drift", frequency="month"), FORECAST)

@@ -1,0 +1,94 @@
+import sys
+import tomllib
+
+import pytest
+
+import pricevane
+from pricevane import InputError
+from pricevane.cli import main
+from pricevane.monitor.settings import Project
+
+SOURCE = '[[sources]]\nname = "prices"\nkind = "files"\npaths = ["a.csv"]\n'
+
+
+def command(monkeypatch, *words):
+    monkeypatch.setattr(sys, "argv", ["pricevane", *map(str, words)])
+    monkeypatch.setattr("logging.Logger.addHandler", lambda *_: None)
+    with pytest.raises(SystemExit) as stop:
+        main()
+    return stop.value.code
+
+
+def test_init_takes_several_files_and_overwrites_nothing(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = ["a.csv", "marché '2' #{x}.csv"]
+    for name in names:
+        (tmp_path / name).write_text("date,price\n")
+    assert command(monkeypatch, "init", "new", "--prices", *names, "--country", "Uganda") == 0
+    text = (tmp_path / "new/pricevane.toml").read_text("utf-8")
+    files, hdx = Project.open("new").settings.sources
+    assert (files.paths, hdx.kind) == ([(tmp_path / name).as_posix() for name in names], "hdx")
+    assert command(monkeypatch, "init", "new", "--prices", "a.csv") == 2
+    assert (tmp_path / "new/pricevane.toml").read_text("utf-8") == text
+    assert tomllib.loads(text).keys() == {"timezone", "horizon", "sources", "notifications"}
+
+
+@pytest.mark.parametrize(
+    ("options", "said"),
+    [({}, "needs a source"), ({"prices": "no.csv"}, "no.csv"), ({"country": "Uganda", "horizon": 0}, "horizon")],
+)
+def test_a_refused_init_leaves_nothing(tmp_path, options, said):
+    with pytest.raises(InputError, match=said):
+        pricevane.init(tmp_path / "new", **options)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        (f"horizn = 3\n{SOURCE}", "horizn: no such setting here. Write horizon"),
+        (f"horizon = true\n{SOURCE}", "horizon: Input should be a valid integer"),
+        (f'timezone = "Kampala"\n{SOURCE}', "timezone: give the name of a time zone"),
+        (f"{SOURCE}horizon = 3", "sources[1].horizon: no such setting here. Move it to the top"),
+        (f'{SOURCE}[[sources]]\nname = "b"\nkind = "fred"', "sources[2].series: missing"),
+        (SOURCE.replace("files", "file"), "sources[1].kind: choose one of"),
+        (SOURCE * 2, 'sources[2].name: "prices" is taken'),
+        (f'{SOURCE}[reading.price]\ndecimal = ","', "reading.price: no source has this name"),
+        (f'{SOURCE}[notifications]\ntargets = ["json://me:hunter2@127.0.0.1"]', "notifications.targets[1]: give"),
+        (f'store = "postgresql://me:hunter2@127.0.0.1/db"\n{SOURCE}', "store: a password belongs"),
+        (f'basket = "no.csv"\n{SOURCE}', 'basket: "no.csv" is not a file'),
+        ('store_env = "UNSET_STORE"\n' + SOURCE, "UNSET_STORE is not set"),
+        ("horizon = six", "line 1"),
+    ],
+)
+def test_a_mistake_is_named_by_its_key(tmp_path, text, said):
+    (tmp_path / "pricevane.toml").write_text(text, "utf-8-sig")
+    with pytest.raises(InputError) as refusal:
+        pricevane.run(tmp_path)
+    assert said in str(refusal.value)
+    assert "hunter2" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("url", ["postgresql://me:hunter2@/db?host={}", "postgresql://me:a@hunter2@/db", "hunter2"])
+def test_a_store_that_cannot_be_reached_shows_no_password(tmp_path, monkeypatch, url):
+    monkeypatch.setenv("STORE", url.format(tmp_path))  # a folder with no socket in it
+    (tmp_path / "pricevane.toml").write_text(f'store_env = "STORE"\n{SOURCE}')
+    with pytest.raises(InputError) as refusal:
+        pricevane.run(tmp_path)
+    assert "hunter2" not in str(refusal.value)
+    assert refusal.value.__cause__ is None
+
+
+def test_the_exit_status_tells_cron(monitor, prices, monkeypatch, capsys):
+    assert command(monkeypatch, "run", monitor.folder) == 1
+    monitor.write(prices)
+    assert command(monkeypatch, "run", monitor.folder) == 0
+    with monitor.open(write=True):
+        assert command(monkeypatch, "run", monitor.folder, "--wait", 0) == 3
+    capsys.readouterr()
+    assert command(monkeypatch, "status", monitor.folder) == 0
+    shown = capsys.readouterr().out
+    assert all(each in shown for each in ("up to date", "2023-12-15", "updated", "incomplete"))
+    assert command(monkeypatch, "export", monitor.folder, "prices", "--out", "-") == 0
+    assert len(capsys.readouterr().out.splitlines()) == 721
+    assert command(monkeypatch, "export", monitor.folder, "price") == 2

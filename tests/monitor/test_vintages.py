@@ -1,0 +1,147 @@
+"""What the store makes of one price file after another."""
+
+from datetime import date
+
+import polars as pl
+import pytest
+
+day, market, price = pl.col("date"), pl.col("market"), pl.col("price")
+BY_SERIES = ["market", "commodity", "date"]
+
+
+def statuses(monitor):
+    return dict(monitor.export("revisions").group_by("status").len().rows())
+
+
+def test_loading_a_file_twice_changes_nothing(monitor, prices):
+    monitor.take(prices)
+    before = monitor.dump()
+    assert monitor.take(prices) == monitor.take(prices, "copy.csv") == {}
+    assert monitor.dump() == before
+    assert monitor.holds(prices)
+
+
+@pytest.mark.parametrize(("name", "order"), [("prices.csv", ["date"]), ("later.csv", BY_SERIES)])
+def test_a_vintage_revises_and_withdraws_but_deletes_nothing(monitor, prices, name, order):
+    monitor.take(prices.filter(day < date(2023, 12, 1)).sort(order, maintain_order=True))
+    newer = (
+        prices.filter(~((market == "Arua") & (day == date(2020, 3, 15))))
+        .with_columns(market.replace("Gulu", "Gulu Town"), price + (day == date(2021, 1, 15)))
+        .sort(order, maintain_order=True)
+    )
+    assert monitor.take(newer, name) == {}
+    assert monitor.holds(newer)
+    assert statuses(monitor) == {"standing": 718, "withdrawn": 2 + 2 * 59, "revised": 10}
+    story = monitor.export("revisions").filter(market="Lira", commodity="Maize", date=date(2021, 1, 15))
+    assert story["status"].to_list() == ["revised", "standing"]
+    assert story["price"][1] == story["price"][0] + 1
+    assert story["ended_at"].to_list() == [story["first_seen"][1], None]
+
+
+def test_a_withdrawn_price_can_return(monitor, prices):
+    for frame in (prices, prices.filter(market != "Gulu"), prices):
+        assert monitor.take(frame) == {}
+        assert monitor.holds(frame)
+    assert statuses(monitor) == {"standing": 720, "withdrawn": 120}
+
+
+@pytest.mark.parametrize("together", [True, False])
+def test_an_older_vintage_that_comes_later_changes_no_price(monitor, prices, together):
+    monitor.write(prices, "a.csv")
+    if not together:
+        monitor.take()
+    older = prices.filter(day < date(2023, 1, 1)).with_columns(market.replace("Gulu", "Guru"), price + 1)
+    assert monitor.take(older, "b.csv") == {}
+    assert monitor.holds(prices)
+
+
+@pytest.mark.parametrize("order", ["date", "series", "newest first"])
+def test_an_empty_or_cut_off_file_withdraws_nothing(monitor, prices, order):
+    rows = {"date": prices, "series": prices.sort(BY_SERIES), "newest first": prices.reverse()}[order]
+    stored = rows.filter(day < date(2023, 12, 1))
+    monitor.take(stored)
+    for whole in (stored.write_csv(), rows.write_csv()):
+        lines = whole.splitlines(keepends=True)
+        for text in (
+            "",
+            lines[0],
+            "".join(lines[:400]),
+            "".join(lines[:-20]),
+            whole[:9000],
+            "".join(lines[:-2]) + "20",
+        ):
+            (monitor.folder / "prices.csv").write_text(text)
+            stale = monitor.take()
+            assert stale or len(text) > 9000
+    assert "withdrawn" not in statuses(monitor)
+    assert monitor.take(rows) == {}
+    assert monitor.holds(rows)
+
+
+def test_a_shorter_file_stays_refused_until_it_is_accepted(monitor, prices):
+    monitor.take(prices)
+    shorter = prices.filter(day < date(2023, 12, 1))
+    assert "--accept-shorter" in monitor.take(shorter)["prices"]
+    assert monitor.take()
+    assert monitor.holds(prices)
+    assert monitor.take(accept_shorter=True) == monitor.take() == {}
+    assert monitor.holds(shorter)
+
+
+@pytest.mark.parametrize("name", ["{}.csv", "latest.csv"])
+def test_files_that_hold_only_the_latest_months_add_up(monitor, prices, name):
+    for start in (2019, 2020, 2021, 2022):
+        assert monitor.take(prices.filter(day.dt.year().is_between(start, start + 1)), name.format(start)) == {}
+    assert monitor.holds(prices)
+
+
+def test_corrections_and_extracts_withdraw_nothing(monitor, prices):
+    corrected = prices.with_columns(price + (pl.int_range(pl.len()) % 100 == 0))
+    monitor.take(prices)
+    assert monitor.take(corrected.gather_every(100), "corrections.csv") == {}
+    assert monitor.take(corrected.filter(market < "K"), "west.csv") == {}
+    assert monitor.holds(corrected)
+
+
+def test_a_corrected_year_is_no_cut(monitor, prices):
+    monitor.take(prices.with_columns(date=pl.when(pl.int_range(pl.len()) == 5).then(date(2091, 1, 15)).otherwise(day)))
+    assert monitor.take(prices) == {}
+    assert monitor.holds(prices)
+
+
+def test_a_source_of_additions_withdraws_nothing(monitor, prices):
+    monitor.configure(more="complete = false")
+    monitor.take(prices)
+    assert monitor.take(prices.filter(market != "Gulu").head(400)) == {}
+    assert monitor.holds(prices)
+
+
+def test_two_prices_of_one_day_are_both_kept(monitor, prices):
+    repeats = pl.concat([prices.head(3), prices.head(2).with_columns(price + 5), prices])
+    for frame in (repeats, repeats.slice(1), prices):
+        monitor.take(frame)
+        assert monitor.holds(frame)
+
+
+def test_a_new_spelling_is_the_same_series(monitor, prices):
+    monitor.take(prices)
+    shouted = prices.with_columns(market.str.to_uppercase())
+    monitor.take(shouted)
+    assert monitor.holds(shouted)
+    assert statuses(monitor) == {"standing": 720}
+
+
+def test_countries_named_only_by_their_files_stay_apart(monitor, prices):
+    monitor.take(prices, "prices_uga.csv")
+    monitor.take(prices.with_columns(price * 2), "prices_ken.csv")
+    (monitor.folder / "prices_ken.csv").unlink()
+    monitor.take(prices.with_columns(price + 1), "prices_uga.csv")
+    totals = dict(monitor.export("prices").group_by("country").agg(price.sum()).rows())
+    assert totals == pytest.approx({"UGA": prices["price"].sum() + 720, "KEN": 2 * prices["price"].sum()})
+
+
+def test_a_bad_file_holds_up_no_other(monitor, prices):
+    monitor.take(prices.head(360), "a.csv")
+    (monitor.folder / "a.csv").write_text("date,market,price\nsoon,Arua,dear\n")
+    assert "a.csv" in monitor.take(prices.tail(360), "b.csv")["prices"]
+    assert monitor.holds(prices)
