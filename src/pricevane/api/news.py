@@ -29,7 +29,7 @@ from pricevane.text.languages import PackFiles, pack_sources, packs_from
 from pricevane.text.reading import TextData, read_texts
 
 TABLES = ("articles", "sentences", "baskets", "idf")
-PART_BYTES = 1_000_000  # of text, so that a worker's arrays stay small
+PART_BYTES = 3_000_000  # of text, so that a worker's arrays stay small
 _WORDED = pl.col("title", "text").str.contains(r"\w")
 log = logging.getLogger(__name__)
 

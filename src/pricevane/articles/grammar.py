@@ -55,7 +55,10 @@ def read_statements(hits: Hits, lexicon: Lexicon, headline: Mask) -> Statements:
 
 
 def _among(roles: NDArray[np.int8], *wanted: Role) -> Mask:
-    return np.isin(np.arange(len(Role)), wanted)[roles]
+    found: Mask = roles == np.int8(wanted[0])
+    for role in wanted[1:]:
+        found |= roles == np.int8(role)
+    return found
 
 
 class _Parse:

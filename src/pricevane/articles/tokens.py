@@ -34,7 +34,7 @@ class Tokens:
 def tokenize(texts: pl.Series, whole: NDArray[np.bool_], abbreviations: Hashes) -> Tokens:
     """A text marked `whole` is one sentence, whatever stops it holds. No sentence ends after an abbreviation."""
     texts = texts.fill_null("")
-    letters = np.frombuffer("\0".join([*texts, "\0"]).encode("utf-32-le"), np.uint32)
+    letters = np.frombuffer("\0".join([*texts.to_list(), "\0"]).encode("utf-32-le"), np.uint32)
     ends = np.cumsum(texts.str.len_chars().to_numpy().astype(np.int64) + 1) - 1
     hashes, sentences = np.empty(len(letters), np.uint64), np.empty((len(letters), 3), np.int32)
     tokens, count = _cut(letters, ends, whole, *_characters(), abbreviations, hashes, sentences)
