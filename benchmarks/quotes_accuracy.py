@@ -99,9 +99,7 @@ def main() -> None:
             hits = len(ours & theirs)
             print(f"  {country:10} precision {interval(hits, len(ours))}  recall {interval(hits, len(theirs))}")
         if level == "today":
-            print(
-                f"  accepted rows that are a labelled level of any kind: {interval(len(found & labels['any']), len(found))}"
-            )
+            print(f"  accepted, and a labelled level of any kind: {interval(len(found & labels['any']), len(found))}")
         for each in sorted(found ^ true, key=str) if asked.errors else []:
             print("   ", "wrong" if each in found else "missed", each, " ".join(texts["text"][each[0]].split()))
 

@@ -66,7 +66,7 @@ def test_paper_rules():
 
 
 def test_counts_and_hashed_authors(monkeypatch):
-    data = posts((0, "siti", "Beras Rp13.000/kg"), (1, "siti", "halo"), (30, "budi", "gula naik Rp500/kg"))
+    data = posts((0, "siti", "Beras Rp13.000/kg"), (1, "@Siti", "halo"), (30, "budi", "gula naik Rp500/kg"))
     assert pricevane.quotes(data, table="days").rows() == [(date(2024, 6, 1), 2, 1, 1), (date(2024, 6, 2), 1, 1, 0)]
     hashes = pricevane.quotes(data)["author"].to_list()
     assert all(len(each) == 16 for each in hashes)

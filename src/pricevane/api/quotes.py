@@ -13,7 +13,7 @@ import polars as pl
 
 from pricevane.api.texts import TextOptions
 from pricevane.errors import InputError, require_choice
-from pricevane.posts.quotes.extraction import COLUMNS, extract, hashed
+from pricevane.posts.quotes.extraction import ACCOUNT, COLUMNS, extract, hashed
 from pricevane.posts.quotes.lexicon import load_lexicon
 from pricevane.posts.quotes.repeats import judge
 from pricevane.tables.text import quoted
@@ -81,18 +81,17 @@ def find_quotes(
     food = any_word(lexicon.food)
     secret = os.environ.get("PRICEVANE_SALT")
     key = blake2b(secret.encode(errors="replace")).digest() if secret else b""
-    tallies = {"days": _Tally("date", pl.col("time").dt.date()), "authors": _Tally("author", pl.col("author"))}
+    tallies = {"days": _Tally("date", pl.col("time").dt.date()), "authors": _Tally("author", ACCOUNT)}
 
-    def about_prices() -> Iterator[pl.DataFrame]:
+    def about_food() -> Iterator[pl.DataFrame]:
         for batch in read_texts(data, containing=None if counted else lexicon.food, **options):
             for name in counted:
                 tallies[name].add(batch)
-            naming = batch.filter(mentioning(batch, food)) if counted else batch
-            yield naming.filter(mentioning(naming, lexicon.amount))
+            yield batch.filter(mentioning(batch, food)) if counted else batch
 
     read = partial(extract, sources=sources, rules=rules, currency=currency and currency.upper(), key=key)
     parts, posts = [], 0
-    for batch in _resized(about_prices()):
+    for batch in _resized(each.filter(mentioning(each, lexicon.amount)) for each in _resized(about_food())):
         parts.append(read(batch).with_columns(pl.col("post").cast(pl.Int64) + posts))
         posts += batch.height
     rows = judge(pl.concat(parts), rules).select(COLUMNS)

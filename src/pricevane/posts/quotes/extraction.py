@@ -18,6 +18,8 @@ COLUMNS = (
     *("id", "time", "author", "commodity", "price", "unit", "currency", "status", "variety", "kind", "tense", "place"),
     *("low", "high", "unit_stated", "followers", "text_hash"),
 )
+# A handle is the same account however it is typed.
+ACCOUNT = pl.col("author").str.normalize("NFKC").str.to_lowercase().str.strip_chars("@. ").replace("", None)
 # What copies of a text differ in: the retweet's mark, links, handles, closing hashtags, and phone or serial numbers.
 _TRIMMINGS = r"^rt |https?://[^ \n]+|@[a-z0-9_]+|(?:#[^ \n]+\s*)+$|[0-9]{8,}"
 
@@ -45,7 +47,7 @@ def extract(
         plain = posts["text"].str.to_lowercase().str.replace_all(_TRIMMINGS, "").str.replace_all(r"[\s[:punct:]]+", " ")
         plain = plain.str.strip_chars()
     posts = posts.with_columns(
-        author=hashed(posts["author"], key),
+        author=hashed(posts.select(ACCOUNT).to_series(), key),
         text_hash=hashed(plain),
         template=plain.str.replace_all("[0-9][0-9 ]*", "").hash(),
     )

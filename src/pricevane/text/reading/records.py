@@ -11,7 +11,7 @@ from functools import partial
 from io import TextIOWrapper
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO, Any, cast
+from typing import IO, Any, AnyStr, cast
 
 import numpy as np
 import polars as pl
@@ -80,11 +80,7 @@ def open_json(path: Path, name: str, wanted: Wanted, encoding: str | None) -> Op
         posts = unwrap(sample)
         if posts == sample:
             layout = _layout(posts, name, wanted)
-            return Opened(
-                name,
-                (partial(_load_lines, each, layout) for each in _blocks(path, name, encoding)),
-                "record",
-            )
+            return Opened(name, _line_parts(path, name, encoding, layout), "record")
         values = (
             _loads(line) for block in _blocks(path, name, encoding) for line in block.splitlines() if line.strip()
         )
@@ -119,11 +115,35 @@ def _blocks(path: Path, name: str, encoding: str | None) -> Iterator[bytes]:
     with _open(path, name) as binary:
         stream: IO[Any] = TextIOWrapper(binary, encoding) if encoding else binary
         while block := stream.read(PART_BYTES):
-            rest = stream.readline(MAX_RECORD_LETTERS)
-            if len(rest) == MAX_RECORD_LETTERS:
-                raise InputError(f"{name} has a line of over 256 MB. Save it with one post on each line.")
-            block += rest
+            block += _rest_of_line(stream, name)
             yield (block.encode() if encoding else block).removeprefix(_BOM)
+
+
+def _line_parts(path: Path, name: str, encoding: str | None, layout: _Layout) -> Iterator[Callable[[], Part]]:
+    """Of a plain file, each worker reads its own span."""
+    with _open(path, name) as stream:
+        if encoding or isinstance(stream, gzip.GzipFile):
+            yield from (partial(_load_lines, block, layout) for block in _blocks(path, name, encoding))
+            return
+        start, size = len(_BOM) if stream.read(len(_BOM)) == _BOM else 0, path.stat().st_size
+        while start < size:
+            stream.seek(start + PART_BYTES)
+            length = PART_BYTES + len(_rest_of_line(stream, name))
+            yield partial(_load_span, path, name, start, length, layout)
+            start += length
+
+
+def _load_span(path: Path, name: str, start: int, length: int, layout: _Layout) -> Part:
+    with _open(path, name) as stream:
+        stream.seek(start)
+        block = stream.read(length)
+    return _load_lines(block, layout)
+
+
+def _rest_of_line(stream: IO[AnyStr], name: str) -> AnyStr:
+    if len(rest := stream.readline(MAX_RECORD_LETTERS)) == MAX_RECORD_LETTERS:
+        raise InputError(f"{name} has a line of over 256 MB. Save it with one post on each line.")
+    return rest
 
 
 def _loads(line: str | bytes) -> Record | None:

@@ -70,6 +70,8 @@ def _from_utc(times: pl.Series, timezone: str) -> pl.Series:
 
 def plain_text(texts: pl.Series) -> pl.Series:
     """Without HTML's tags and entities."""
+    if texts.null_count() == len(texts):
+        return texts
     marked = texts.str.contains(r"<[/a-zA-Z]|&#?\w+;").fill_null(False).arg_true()
     if marked.is_empty():
         return texts
@@ -79,5 +81,13 @@ def plain_text(texts: pl.Series) -> pl.Series:
 
 def whole_numbers(values: pl.Series) -> pl.Series:
     """Counts, which have no decimals: so 1,200 and 1.200 are both twelve hundred."""
-    digits = values.str.strip_chars().str.replace(r"[.,]0{1,2}$", "").str.replace_all(r"[.,'\s](\d{3})", "${1}")
-    return digits.cast(pl.Int64, strict=False)
+    if values.null_count() == len(values):
+        return values.cast(pl.Int64)
+    digits = (
+        values.str.normalize("NFKC")
+        .str.strip_chars()
+        .str.replace(r"[.,]0{1,2}$", "")
+        .str.replace_all(r"[.,'\s](\d{3})", "${1}")
+    )
+    floats = values.str.extract(r"^[0-9.]+[eE]\+?[0-9]+$", 0).cast(pl.Float64, strict=False)
+    return digits.cast(pl.Int64, strict=False).fill_null(floats.cast(pl.Int64, strict=False))
