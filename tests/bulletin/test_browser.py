@@ -31,7 +31,9 @@ def seen(tmp_path_factory, monthly):
         monthly("São Novo", months=12, last=(0.9,), **labels),
         monthly("Silent", ago=12, **labels),
     ]
-    page = pricevane.report(pl.concat(prices), folder / "report.html", model="naive")
+    located = pl.concat(prices).with_columns(latitude=1 + pl.col("market").rank("dense") / 2, longitude=33.0)
+    items = pl.DataFrame({"item": ["Maize"], "quantity": [1], "unit": [HOSTILE]})
+    page = pricevane.report(located, folder / "report.html", model="naive", items=items, notices=[HOSTILE])
     reader = Path(__file__).with_name("reader.js").read_bytes()
     page.write_bytes(page.read_bytes().replace(b"</head>", b"<script>" + reader + b"</script></head>", 1))
     as_root = ["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
@@ -50,9 +52,21 @@ def test_the_first_chart_has_history_fan_and_bands(seen):
     assert seen["errors"] == []
 
 
+def test_this_year_is_set_against_earlier_ones(seen, monthly):
+    may = monthly("")["price"].to_list()[-14::-12]
+    assert len(seen["season"]) == 12
+    assert f"2025: {may[0]:.4g}. Five-year average: {sum(may) / len(may):.4g}." in seen["season"][4]
+
+
+def test_the_map_and_every_chart_save_as_images(seen):
+    names = [name for name, _, _ in seen["saved"]]
+    assert {"Markets-by-phase.png", "Basket-cost.png", "This-year-against-earlier-years.png"} < set(names)
+    assert all(start == "data:image/png" and size > 20_000 for _, start, size in seen["saved"])
+
+
 def test_hostile_labels_stay_text(seen):
     assert seen["injected"] == 0
-    assert seen["first"]["title"] == f"Maize {HOSTILE}, {HOSTILE}{HOSTILE}"
+    assert seen["first"]["title"] == f"Maize {HOSTILE}, {HOSTILE}"
     assert seen["markets"] == [HOSTILE]
     assert seen["heading"].startswith(HOSTILE)
 

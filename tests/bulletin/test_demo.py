@@ -5,7 +5,7 @@ import pytest
 from typer.testing import CliRunner
 
 import pricevane
-from pricevane.api.demo import ALERTS, CONTENTS, FORECASTS, PRICES, REPORT
+from pricevane.api.demo import ALERTS, BASKET, CONTENTS, CPI, FORECASTS, NEWS, POSTS, PRICES, REPORT
 from pricevane.cli import app
 from pricevane.prices import simulation
 
@@ -26,8 +26,13 @@ def test_every_file_says_that_it_is_simulated(folder):
 
 
 def test_its_outputs_are_what_the_commands_give(folder, page_of):
-    assert page_of(folder / PRICES).path.read_bytes() == (folder / REPORT).read_bytes()
-    assert pricevane.alerts(folder / PRICES, model="naive").write_csv() == (folder / ALERTS).read_text()
+    page = page_of(folder / PRICES, posts=folder / POSTS, news=folder / NEWS, cpi=folder / CPI, items=folder / BASKET)
+    assert page.path.read_bytes() == (folder / REPORT).read_bytes()
+    for words in ("Markets by phase", "Food basket", "Terms of trade", "Maize (white): nowcast", "Food inflation"):
+        assert words in page.text
+    alerts = pricevane.alerts(folder / PRICES, model="naive", cpi=pl.read_csv(folder / CPI).select("date", "headline"))
+    assert alerts.write_csv() == (folder / ALERTS).read_text()
+    assert pricevane.forecast(folder / PRICES, model="naive").write_csv() == (folder / FORECASTS).read_text()
 
 
 def test_what_was_planted_is_found(folder):

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from pricevane.bulletin import drawing
-from pricevane.bulletin.chart import series_chart
+from pricevane.bulletin.chart import series_chart, timeline_chart
 
 
 @pytest.fixture
@@ -31,4 +31,4 @@ def test_a_cache_that_cannot_be_written_stops_nothing(made, tmp_path):
 
 
 def test_the_chart_is_the_same_each_time():
-    assert json.loads(drawing.load_drawing().chart) == series_chart()
+    assert json.loads(drawing.load_drawing().charts) == {"series": series_chart(), "timeline": timeline_chart()}

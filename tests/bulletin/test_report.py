@@ -62,9 +62,9 @@ def test_the_chart_holds_the_forecast_and_boundaries_of_alerts(page_of, country)
 def test_markets_are_ranked_and_counted_by_their_food(page_of, country):
     markets = pricevane.alerts(country, model="naive", table="markets")
     counts = markets.select("market", "foods", "at_risk", "in_alert", "without_alps").rows()
-    assert counts == [("Dear", 2, 1, 1, 0), ("Calm", 1, 0, 0, 0), ("New", 1, 0, 0, 1)]
-    table = page_of(country).text.partition("Most worrying food")[2].partition("Watch list")[0]
-    assert re.search(r" 1 Dear Maize \d+% above usual in June 2026 \S+% 1 of 2 1 of 2 ", table)
+    assert [counts[0], *sorted(counts[1:])] == [("Dear", 2, 1, 1, 0), ("Calm", 1, 0, 0, 0), ("New", 1, 0, 0, 1)]
+    table = page_of(country).text.partition("Most worrying food")[2].partition("at a glance")[0]
+    assert re.search(r" 1 Dear Maize Up \d+% in three months; .* Crisis \+\d+% .* Good 60 prices, to Jun 2026", table)
     assert "Calm" not in table
 
 
@@ -88,6 +88,7 @@ def test_too_little_history_is_never_an_all_clear(page_of, monthly):
     page = page_of(pl.concat([monthly("A", months=4), monthly("B", months=1)]))
     assert {each["phase"] for each in page.series} == {"unknown"}
     assert page.text.count("Not known") == 3
+    assert "could not be tested" in page.text
     assert "cannot say which markets are at risk" in page.text
 
 
@@ -121,16 +122,21 @@ def test_the_markup_points_nowhere_outside(page_of, country):
     assert "default-src 'none'" in page.markup
 
 
-def test_the_model_runs_once(page_of, country):
+def test_the_model_forecasts_once_and_is_trained_once_for_its_record(page_of, country):
+    trained, forecast = [], []
+
     class Counting(Naive):
-        calls = 0
+        def fit(self, panel, horizon):
+            trained.append(panel.end)
+            return self
 
         def forecast(self, panel, horizon):
-            Counting.calls += 1
+            forecast.append(panel.end)
             return super().forecast(panel, horizon)
 
     page_of(country, model=Counting())
-    assert Counting.calls == 1
+    assert sorted(forecast) == [JUNE_2026 - ago for ago in (21, 18, 15, 12, 9, 6, 0)]
+    assert trained == [JUNE_2026 - 21]
 
 
 def test_a_crowded_page_drops_the_oldest_months_from_its_charts_only(page_of, country, monkeypatch):
@@ -169,7 +175,9 @@ def test_the_command_writes_what_the_function_does(tmp_path, page_of, country):
 @pytest.mark.skipif(not SHARED.exists(), reason="WFP's files are not beside the checkout")
 def test_wfp_files(page_of):
     assert "A partial sample: 3 of 226 markets" in page_of(SHARED / "wfp_food_prices_kenya.csv").text
-    assert page_of(SHARED / "wfp_food_prices_uga.csv").path.stat().st_size < 3_000_000
+    uganda = page_of(SHARED / "wfp_food_prices_uga.csv")
+    assert uganda.path.stat().st_size < 3_000_000
+    assert "Key messages Maize (white) rose 69% from February to June 2026." in uganda.text
 
 
 def test_ten_thousand_series_stay_under_15_megabytes(tmp_path):

@@ -4,7 +4,8 @@ from typing import Unpack
 
 import polars as pl
 
-from pricevane.api.alerts import prepare
+from pricevane.api.forecast import require_live
+from pricevane.api.loading import load_prices
 from pricevane.api.options import PriceOptions
 from pricevane.errors import require_choice
 from pricevane.markets.changes import LEVELS, price_changes
@@ -18,7 +19,8 @@ def changes(data: PriceData, *, level: str | None = None, **options: Unpack[Pric
     the median of those of the markets present in both months.
     """
     check_level(level)
-    _, _, prices, _ = prepare(data, 0, "naive", None, None, 0, None, options)
+    prices = load_prices(data, {**options, "frequency": "month"})
+    require_live(prices)
     return at_level(price_changes(prices), level)
 
 

@@ -10,13 +10,14 @@ from typing import Any
 import polars as pl
 
 from pricevane.api.cpi import CpiData
-from pricevane.api.inflation import HALF_LIFE, inflation
+from pricevane.api.inflation import inflation
 from pricevane.api.news import score_articles
 from pricevane.api.nowcast import nowcast
 from pricevane.api.options import PriceOptions, ReadOptions
 from pricevane.api.quotes import find_quotes
 from pricevane.api.volume import volume
 from pricevane.articles.inflation import study
+from pricevane.articles.inflation.auto import HALF_LIFE
 from pricevane.articles.inflation.windows import Window, monthly_sentiment
 from pricevane.bulletin.findings import News, Posts
 from pricevane.errors import InputError
@@ -43,7 +44,7 @@ class TextReader:
         currencies = prices.series.filter("live")["currency"].drop_nulls().mode().sort()
         currency = next((each for each in currencies if re.fullmatch("[A-Za-z]{3}", each)), None)
         found = find_quotes(posts, pack=self.pack, currency=currency, count=["days"], timezone=self.timezone)
-        end = self.as_of or found.days["date"].sort().last()
+        end = self.as_of or found.days.select(pl.max("date")).item()
         quotes, days = found.quotes.filter(pl.col("time").dt.date() <= end), found.days.filter(pl.col("date") <= end)
         shared: dict[str, Any] = {"pack": self.pack, "timezone": self.timezone}
         reading: dict[str, Any] = {
@@ -65,7 +66,7 @@ class TextReader:
         sentiment = monthly_sentiment(scored.by_basket(), window, HALF_LIFE).cast({"basket": pl.String})
         sentences = (
             scored.evidence()
-            .filter(window.month_of(pl.col("date")) == sentiment["month"].max())
+            .filter(window.month_of(pl.col("date")) == sentiment.select(pl.max("month")).to_series())
             .sort(-pl.col("part").abs(), "article", "line", "basket")
             .select(pl.col("basket").cast(pl.String), "id", "date", "sentence", "part")
         )

@@ -39,6 +39,8 @@ _LOOKS = {
 MEASURES = (
     "risk", "kg", "change_3m", "dqi", "mape", "validation_rmspe", "brier", "came_true", "rmse", "mse", "cost", "price",
 )  # fmt: skip
+# Altair writes a chart into a script element unescaped. An invisible space keeps a label from closing that element.
+_INERT = ("<", "<\u200b")
 log = logging.getLogger(__name__)
 
 
@@ -77,7 +79,7 @@ def _timelines(table: pl.DataFrame, time: str, labels: list[str], parts: dict[st
             log.info("Drawing the last %d of a series' %d rows.", MOST_POINTS, group.height)
         rows = group.sort(time).tail(MOST_POINTS).select(date=pl.col(time).dt.epoch("ms"), tip=tip, **(blank | values))
         name = ", ".join(str(value) for label in labels if (value := group[label][0]) is not None and label != "level")
-        title = alt.Title(name, subtitle=subtitle, anchor="start")
+        title = alt.Title(name.replace(*_INERT), subtitle=subtitle, anchor="start")
         charts.append(timeline(alt.Chart(rows)).properties(title=title, width=WIDTH, height=HEIGHT))
     return alt.VConcatChart(vconcat=charts)
 
@@ -101,7 +103,9 @@ def _bars(table: pl.DataFrame, labels: list[str]) -> alt.Chart:
     title = measure if rows.height <= MOST_BARS else f"{measure}: the first {MOST_BARS} of {rows.height:,} rows"
     # Bars with one name would be stacked into a sum that means nothing.
     numbered = pl.when(pl.col("name").is_duplicated()).then(pl.format("{} ({})", "name", pl.int_range(1, pl.len() + 1)))
-    rows = rows.head(MOST_BARS).with_columns(name=numbered.otherwise("name"))
+    rows = rows.head(MOST_BARS).with_columns(name=numbered.otherwise("name").str.replace_all(*_INERT))
     y: Any = alt.Y("name:N", sort=None, title=None).axis(labelLimit=360)
-    chart: alt.Chart = alt.Chart(rows, title=alt.Title(title, anchor="start"), width=WIDTH // 2).mark_bar(color=BLUE)
+    chart: alt.Chart = alt.Chart(
+        rows, title=alt.Title(title.replace(*_INERT), anchor="start"), width=WIDTH // 2
+    ).mark_bar(color=BLUE)
     return chart.encode(alt.X("value:Q", title=None), y, tooltip=["name:N", "value:Q"])

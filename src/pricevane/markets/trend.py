@@ -24,13 +24,19 @@ class SeasonalTrend:
     @classmethod
     def of(cls, values: Floats, slots: int = 12) -> "SeasonalTrend":
         """From series by month, ending in the as-of month, with NaN for gaps."""
-        seen, known = ~np.isnan(values), np.nan_to_num(values)
-        time = np.arange(1 - values.shape[1], 1)
-        slot = (time[:, None] % slots == np.arange(slots)).astype(float)
-        timed = slot * time[:, None]
-        return cls(
-            seen @ slot, seen @ timed, known @ slot, seen @ (timed * time[:, None]), known @ timed, known**2 @ slot
-        )
+        # Whole cycles, so that a slot is an axis. A matrix product would wake BLAS's threads, at many times the cost.
+        before = (1 - values.shape[1]) % slots
+        time = np.arange(1.0 - values.shape[1] - before, slots).reshape(-1, slots)
+        cycles = np.pad(values, ((0, 0), (before, slots - 1)), constant_values=np.nan).reshape(-1, *time.shape)
+        seen = ~np.isnan(cycles)
+        known = np.where(seen, cycles, 0)
+
+        def total(terms: Floats, weights: Floats) -> Floats:
+            return np.asarray(np.einsum("rcs,cs->rs", terms, weights))
+
+        ones, counted = np.ones_like(time), seen.astype(float)
+        sums = ((counted, ones), (counted, time), (known, ones), (counted, time**2), (known, time), (known**2, ones))
+        return cls(*(total(*each) for each in sums))
 
     def adding(self, time: Integers, value: Floats) -> "SeasonalTrend":
         """With one more value in each series."""

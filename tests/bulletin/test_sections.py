@@ -1,0 +1,163 @@
+import io
+import re
+import zipfile
+from datetime import date
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+
+import pricevane
+from pricevane.api.report import make_report
+from pricevane.articles.simulation import simulate_news
+from pricevane.bulletin import geography
+from pricevane.posts.nowcast.simulation import simulate_posts
+
+RISE = (1.2, 1.4, 1.6)
+FORMULAS = ("=1+1", "{=1+1}", "https://example.org/")
+
+
+def at(rows, latitude, longitude):
+    return rows.with_columns(latitude=latitude, longitude=longitude)
+
+
+@pytest.fixture(scope="module")
+def country(monthly):
+    wobble = pl.col("price") * np.exp(np.random.default_rng(0).normal(0, 0.02, 72).cumsum())
+    markets = [monthly(name, months=72, last=RISE, unit="KG").with_columns(wobble) for name in FORMULAS]
+    return pl.concat([*markets, monthly("Silent", ago=12, unit="KG")])
+
+
+@pytest.fixture(scope="module")
+def made(country):
+    return make_report(country, model="drift", notices=["The <source> is stale."])
+
+
+def test_its_tables_are_those_of_the_commands(made, country):
+    assert made.alerts.equals(pricevane.alerts(country, model="drift"))
+    assert made.forecasts.equals(pricevane.forecast(country, model="drift"))
+    tables = made.tables()
+    for sheet, table in {
+        "Watch list": "watch",
+        "Markets": "markets",
+        "Market phases": "grid",
+        "Silent markets": "silent",
+    }.items():
+        assert tables[sheet].equals(pricevane.alerts(country, model="drift", table=table))
+    assert tables["Changes"].equals(pricevane.changes(country))
+
+
+def test_its_track_record_is_the_backtests(made, country):
+    same = {"step": 3, "origins": 6, "refit": 6}
+    record, steps = made.tables()["Forecast record"], pricevane.backtest(country, model="drift", table="steps", **same)
+    assert_frame_equal(record.drop("mape_last_price"), steps.drop("frequency"))
+    naive = pricevane.backtest(country, model="naive", table="steps", **same)
+    assert record["mape_last_price"].to_list() == pytest.approx(naive["mape"].to_list())
+    assert_frame_equal(
+        made.tables()["Warning record"], pricevane.backtest(country, model="drift", table="warnings", **same)
+    )
+
+
+def test_a_model_that_loses_is_said_to(page_of, country):
+    class Doubling:
+        def forecast(self, panel, horizon):
+            return pricevane.Prediction(np.repeat(2 * panel.last[:, None], horizon, axis=1))
+
+    text = page_of(country, model=Doubling()).text
+    assert "did worse than simply repeating the last price" in text
+    assert "at 6 past origins, from September 2024 to December 2025" in text
+
+
+def test_the_key_messages_lead_with_the_staple_that_rose(page_of, monthly):
+    maize = [monthly(name).with_columns(price=pl.Series([100] * 55 + [80, 100, 110, 120, 136])) for name in "ABC"]
+    others = [monthly("A", "Firewood", last=(2, 2.5, 3)), monthly("Silent", ago=12)]
+    page = page_of(pl.concat([*maize, *others], how="vertical_relaxed"), notices=["The <source> is stale."])
+    messages = page.text.partition("Key messages")[2].partition("Watch list")[0]
+    assert messages.startswith(
+        " Maize rose 70% from February to June 2026. That is the median of 3 markets. It stands 36% above"
+    )
+    assert "Firewood" not in messages
+    assert "1 market has gone silent" in messages
+    assert 3 <= messages.count("See the figures") <= 6
+    assert "The <source> is stale." in page.text
+    assert set(re.findall(r'href="#([^"]+)', page.markup)) <= set(re.findall(r' id="([^"]+)', page.markup))
+
+
+def test_the_workbook_holds_the_tables_and_no_formula(made, tmp_path):
+    path = made.write(tmp_path / "bulletin.xlsx")
+    watch = pl.read_excel(path, sheet_name="Watch list")
+    assert watch["market"].to_list() == made.watch["market"].to_list()
+    assert watch["price"].to_list() == pytest.approx(made.watch["price"].to_list())
+    with zipfile.ZipFile(io.BytesIO(path.read_bytes())) as book:
+        sheets = "".join(book.read(name).decode() for name in book.namelist() if "worksheets/sheet" in name)
+    assert "Maize rose" in sheets
+    assert "is stale." in sheets
+    assert not re.search("<f[ >]|<hyperlink", sheets)
+
+
+def test_the_country_is_named_from_positions_or_the_file(page_of, monthly, tmp_path):
+    page = page_of(
+        pl.concat(
+            [
+                at(monthly("Gulu"), 2.77, 32.3),
+                at(monthly("Mbale", last=RISE), 1.08, 34.18),
+                at(monthly("Lost"), 0.0, 0.0),
+            ]
+        )
+    )
+    assert "Uganda, June 2026" in page.text
+    assert "1 market is not shown" in page.text
+    points = re.findall(r"<title>(\w+): (\w+)</title><path [^>]*translate\((\S+) (\S+)\)", page.markup)
+    (_, calm, *gulu), (_, dear, *mbale) = sorted(points)
+    assert (dear, calm != "Crisis") == ("Crisis", True)
+    assert (np.array(mbale, float) > np.array(gulu, float)).all()  # east and south
+
+    for name, commodity, heading in [
+        ("wfp_food_prices_tcd", "Maize", "Chad, June"),
+        ("turkey", "Meat (turkey)", "watch June"),
+    ]:
+        monthly("A", commodity).write_csv(tmp_path / f"{name}.csv")
+        assert heading in page_of(tmp_path / f"{name}.csv").text
+
+
+@pytest.mark.parametrize(
+    ("points", "name"),
+    [
+        ([(34.5, 69.2)], "Afghanistan"),
+        ([(-29.5, 28.2)], "Lesotho"),  # in a hole of South Africa
+        ([(-17.8, 178.0)], "Fiji"),
+        ([(0.3, 32.6), (-1.3, 36.8)], None),
+        ([(0.3, -30.0)], None),
+    ],
+)
+def test_points_fall_in_their_countries(points, name):
+    series = pl.DataFrame(points, ["latitude", "longitude"], orient="row").with_columns(commodity=pl.lit("Maize"))
+    assert geography.guess_country(series, []) == name
+
+
+def test_the_outlines_stay_small():
+    assert Path(geography.__file__).with_name("outlines.json.gz").stat().st_size < 300_000
+
+
+def test_texts_that_cannot_be_used_leave_a_notice_and_a_bulletin(page_of, country):
+    posts = pl.DataFrame({"time": [date(2026, 6, 1), date(2026, 6, 2)], "text": ["Rain again", "Stuck in traffic"]})
+    text = page_of(country, posts=posts, news=posts).text
+    assert "There is no nowcast." in text
+    assert "there is no news section" in text
+    assert "Maize rose" in text
+
+
+def test_texts_after_the_as_of_date_are_unseen_and_headlines_stay_text(page_of, country):
+    posts = simulate_posts(np.full(120, 100.0), date(2026, 2, 1), "maize", per_day=3)
+    news = simulate_news(6, 12, end=date(2026, 6, 1))[0].with_columns(pl.col("title") + " as 1 < 2")
+    cut = date(2026, 4, 30)
+    whole = page_of(country, posts=posts, news=news, as_of=cut)
+    known = page_of(
+        country, posts=posts.filter(pl.col("time").dt.date() <= cut), news=news.filter(pl.col("date") <= cut), as_of=cut
+    )
+    assert whole.html == known.html
+    assert "For 30 April 2026 it is" in whole.text
+    assert "as 1 &lt; 2" in whole.markup
+    assert "needs a consumer price index" in whole.text

@@ -1,0 +1,171 @@
+from datetime import date
+
+import numpy as np
+import polars as pl
+import pytest
+from typer.testing import CliRunner
+
+import pricevane
+from pricevane.cli import app
+
+MONTHS = pl.date_range(date(2020, 1, 1), date(2026, 6, 1), "1mo", eager=True)
+ITEMS = "item,quantity,unit,substitutes\nMaize,10,kg,Sorghum; Millet\nBeans,2,kg,\nOil,500,ml,\n"
+
+
+def series(market, commodity, price, unit="KG", region="North", ago=0, price_type="Retail"):
+    labels = {"region": region, "market": market, "commodity": commodity, "unit": unit, "pricetype": price_type}
+    rows = pl.DataFrame({"date": MONTHS, "price": np.ones(len(MONTHS)) * price}).head(len(MONTHS) - ago)
+    return rows.with_columns(pl.lit(text).alias(name) for name, text in labels.items())
+
+
+@pytest.fixture(scope="module")
+def prices():
+    oil = [series(market, "Oil (vegetable)", 200, "L") for market in ("Full", "Swap", "Borrow", "Thin")]
+    return pl.concat(
+        [
+            *oil,
+            series("Full", "Maize", 5000, "50 KG"),
+            series("Full", "Maize", 60, price_type="Wholesale"),
+            series("Full", "Sorghum", 80),
+            series("Full", "Beans", 150),
+            series("Swap", "Millet", 70),
+            series("Swap", "Sorghum", 90),
+            series("Swap", "Beans", 170),
+            series("Borrow", "Maize", 110),
+            series("Borrow", "Beans", 140, ago=1),
+            series("Thin", "Beans", 160),
+            series("Late", "Maize", 120, region="South"),
+            series("Late", "Beans", 130, region="South", ago=3),
+            series("Late", "Oil (vegetable)", 220, "L", region="South"),
+            series("Gone", "Maize", 120, region="East"),
+            series("Gone", "Beans", 130, region="East", ago=4),
+            series("Gone", "Oil (vegetable)", 220, "L", region="East"),
+        ]
+    )
+
+
+@pytest.fixture
+def items(tmp_path):
+    def write(text=ITEMS):
+        (tmp_path / "basket.csv").write_text(text, encoding="utf-8")
+        return tmp_path / "basket.csv"
+
+    return write
+
+
+def test_a_worked_example(prices, items):
+    rows = pricevane.basket(prices, items(), 0)
+    markets = (
+        rows.filter(level="market").select("market", "cost", "filled", "substituted").rows_by_key("market", unique=True)
+    )
+    assert markets == {
+        "Full": pytest.approx((1000 + 300 + 100, 0, 0)),
+        "Swap": pytest.approx((900 + 340 + 100, 0, 100 * 900 / 1340)),
+        # The region's mean of this month comes before the market's own price of last month.
+        "Borrow": pytest.approx((1100 + 320 + 100, 100 * 320 / 1520, 0)),
+        "Late": pytest.approx((1200 + 260 + 110, 100 * 260 / 1570, 0)),
+        "Thin": (None, pytest.approx(100 * 1000 / 1420), 0),
+        "Gone": (None, None, None),
+    }
+    assert rows["note"].drop_nulls().to_list() == ["No price for Beans", "Over 30% of the cost would be filled in"]
+    areas = rows.filter(pl.col("level") != "market").select("region", "markets", "cost").rows()
+    assert areas == [(None, 4, 1460), ("North", 3, 1400), ("South", 1, 1570)]
+    used = pricevane.basket(prices, items(), table="items").filter(item="Beans", market="Late")
+    assert used.select("source", "priced").row(0) == ("market", date(2026, 3, 1))
+
+
+def test_only_markets_with_a_total_have_a_forecast(prices, items):
+    rows = pricevane.basket(prices, items(), 2, model="naive", level="market")
+    ahead = rows.filter(step=2)
+    assert dict(ahead.select("market", "cost").rows()) == pytest.approx(
+        {"Full": 1400, "Swap": 1340, "Borrow": 1520, "Late": 1570}
+    )
+    assert ahead["date"].unique().to_list() == [date(2026, 8, 1)]
+
+
+def test_nothing_later_is_seen(prices, items):
+    drifting = prices.with_columns(pl.col("price") * (1 + pl.col("date").cast(int) % 7 / 50))
+    cut = pricevane.basket(drifting.filter(pl.col("date") <= date(2025, 6, 1)), items(), model="naive")
+    assert pricevane.basket(drifting, items(), model="naive", as_of="2025-06").equals(cut)
+
+
+@pytest.mark.parametrize("shared", [0, 0.5, 1])
+def test_the_80_percent_range_holds_however_far_items_move_together(shared, items):
+    """Each market is its own world of six random walks, so the outcomes are independent."""
+    random, markets, count = np.random.default_rng(1), 400, 6
+    steps = shared**0.5 * random.normal(size=(markets, 1, len(MONTHS)))
+    steps = steps + (1 - shared) ** 0.5 * random.normal(size=(markets, count, len(MONTHS)))
+    paths = 100 * np.exp(0.02 * steps.cumsum(axis=2))
+    names = pl.DataFrame({"market": [f"M{n:03}" for n in range(markets)]})
+    goods = pl.DataFrame({"commodity": [f"Food {n}" for n in range(count)]})
+    rows = names.join(goods, how="cross", maintain_order="left_right").join(
+        MONTHS.to_frame("date"), how="cross", maintain_order="left_right"
+    )
+    basket = goods.with_columns(quantity=1, unit=pl.lit("kg"))
+    ahead = pricevane.basket(
+        rows.with_columns(price=paths.ravel()), basket, 3, model="naive", as_of="2026-03", level="market"
+    ).filter(step=3)
+    actual = paths[:, :, -1].sum(axis=1)
+    assert 0.73 < ((ahead["lower_80"].to_numpy() <= actual) & (actual <= ahead["upper_80"].to_numpy())).mean() < 0.91
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\ufeffCommodity;Qty;Unit;Substitutes\r\n"
+        ' maize ;10,0;KG;"sorghum;MILLET"\r\nBeans;2000;g;\r\n;;;\r\nOil;0,5;litre;\r\n',
+        "item,quantity,substitutes\nMaize,10 kg,Sorghum; Millet\nBeans,2kg,\nOil (vegetable),0.5 L,\n",
+    ],
+)
+def test_a_basket_as_people_save_it(prices, items, text):
+    assert pricevane.basket(prices, items(text), 0).equals(pricevane.basket(prices, items(), 0))
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ("Maise,10,kg", 'row 2: "Maise" has no price. Spell it as the price file does, as in "Maize"'),
+        ("Oil,1,kg", 'row 2: "Oil" is in "kg", but is priced per "L"'),
+        ("Maize,ten,kg", 'row 2: the quantity is "ten"'),
+        ("Maize,-1,kg", 'row 2: the quantity is "-1"'),
+        ("Maize,1,", "row 2 has no unit"),
+        ("Maize,1,kg\nmaize,2,kg", 'row 3: "maize" is listed twice'),
+    ],
+)
+def test_bad_baskets_are_refused_by_row(prices, items, rows, message):
+    with pytest.raises(pricevane.InputError, match=message):
+        pricevane.basket(prices, items(f"item,quantity,unit\n{rows}\n"), 0)
+
+
+def test_an_ambiguous_name_is_not_guessed(items):
+    rice = pl.concat([series("A", "Rice (local)", 90), series("A", "Rice (imported)", 140)])
+    with pytest.raises(pricevane.InputError, match='"Rice" could be'):
+        pricevane.basket(rice, items("item,quantity,unit\nRice,1,kg\n"), 0)
+
+
+def test_wholesale_prices_only_on_request(prices, items):
+    rows = pricevane.basket(
+        prices, items("item,quantity,unit\nMaize,10,kg\n"), 0, price_type="wholesale", level="market"
+    )
+    assert rows.select("market", "cost").rows() == [("Full", 600)]
+
+
+def test_terms_of_trade(tmp_path):
+    dearer = np.where(np.arange(len(MONTHS)) < len(MONTHS) - 2, 2000, 2500)
+    prices = [
+        series("A", "Wage (casual labour)", 300, "Day"),
+        series("A", "Livestock (goat)", 4000, "Head"),
+        series("A", "Meat (goat)", 400),
+        series("A", "Wheat", dearer, "50 KG"),
+        series("B", "Wheat", 10),
+    ]
+    pl.concat(prices).write_csv(tmp_path / "prices.csv")
+    arguments = ["basket", str(tmp_path / "prices.csv"), "--table", "terms", "--level", "market", "--out", "-"]
+    rows = pl.read_csv(CliRunner().invoke(app, arguments, catch_exceptions=False).stdout.encode())
+    assert rows.select("market", "income", "kg").rows() == [
+        ("A", "Livestock (goat)", 80),
+        ("A", "Wage (casual labour)", 6),
+    ]
+    assert rows["change_12m"].to_list() == pytest.approx([-20, -20])
+    with pytest.raises(pricevane.InputError, match="No market has a live wage"):
+        pricevane.basket(prices[-1], table="terms")
