@@ -123,7 +123,8 @@ def _resized(batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
     waiting, size, given = [SCHEMA.to_frame()], 0, False
     length = pl.sum_horizontal(pl.col("title", "text").str.len_bytes().cast(pl.Int64))
     for batch in batches:
-        numbered = batch.with_columns(part=length.cum_sum() // _BATCH_BYTES)
+        # Filtered strings are views that keep their whole batch in memory, until they are copied.
+        numbered = batch.with_columns(pl.col(pl.String) + "", part=length.cum_sum() // _BATCH_BYTES)
         for part in numbered.partition_by("part", include_key=False):
             waiting.append(part)
             size += part.select(length.sum()).item()

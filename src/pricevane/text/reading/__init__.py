@@ -35,7 +35,7 @@ SCHEMA = pl.Schema(
         "followers": pl.Int64(),
     }
 )
-_PARTS_PER_WORKER = 4
+_PARTS_PER_WORKER, _MOST_PARTS = 4, 16  # in memory at once
 
 
 @dataclass
@@ -80,7 +80,7 @@ def read_texts(
         finish = partial(_finish, name=opened.name, timezone=timezone, order=date_order, need_time=need_time)
         broken, timeless, seen, usable = _Losses(), _Losses(), 0, 0
         parts = iter(opened.parts)
-        while wave := list(islice(parts, _PARTS_PER_WORKER * worker_count())):
+        while wave := list(islice(parts, min(_PARTS_PER_WORKER * worker_count(), _MOST_PARTS))):
             for part, lost, kept in parallel_map(partial(finish, containing=pattern), wave, "Reading"):
                 broken.add(part.broken, opened.first + seen)
                 timeless.add(lost["row"].to_list(), opened.first + seen)
