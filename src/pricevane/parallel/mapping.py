@@ -1,20 +1,27 @@
-"""The one map function. It uses threads, which are safe where a forked process is not."""
+"""The one map function. It uses threads, which are safe where a forked process is not, or a cluster if one is given."""
 
 import logging
 import os
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from contextlib import contextmanager
+from contextvars import ContextVar
+from itertools import islice
+from typing import TYPE_CHECKING, TypeVar
 
 from pricevane.errors import InputError
+
+if TYPE_CHECKING:
+    from pricevane.parallel.cluster import Cluster
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 PROGRESS_SECONDS = 5.0
 log = logging.getLogger(__name__)
+current_cluster: ContextVar["Cluster | None"] = ContextVar("current_cluster", default=None)
 _thread = threading.local()
 
 
@@ -27,8 +34,16 @@ def worker_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def parallel_map(function: Callable[[Item], Result], items: Sequence[Item], label: str = "Working") -> list[Result]:
-    """Apply `function` to each item and keep their order. Long runs log their progress under `label`."""
+def parallel_map(
+    function: Callable[[Item], Result], items: Sequence[Item], label: str = "Working", *, anywhere: bool = False
+) -> list[Result]:
+    """Apply `function` to each item and keep their order. Long runs log their progress under `label`.
+
+    `anywhere` lets a cluster do it: a promise that `function` opens no file, changes nothing outside itself, and may
+    run twice. What it holds is sent to each worker once, so large shared data belongs in it and not in the items.
+    """
+    if anywhere and items and (cluster := _cluster()):
+        return list(cluster.map(function, items, label))
     # Inside a worker the cores are already taken, and the outer map reports the progress.
     if len(items) < 2 or getattr(_thread, "is_worker", False):
         return [function(item) for item in items]
@@ -44,6 +59,32 @@ def parallel_map(function: Callable[[Item], Result], items: Sequence[Item], labe
     finally:
         pool.shutdown(cancel_futures=True)
     return results
+
+
+def parallel_stream(
+    function: Callable[[Item], Result], items: Iterable[Item], label: str, wave: int = 1
+) -> Iterator[Result]:
+    """`parallel_map`, anywhere, of more items than fit in memory. This machine holds `wave` of them at a time."""
+    if cluster := _cluster():
+        yield from cluster.map(function, items, label)
+        return
+    waiting = iter(items)
+    while some := list(islice(waiting, wave)):
+        yield from parallel_map(function, some, label)
+
+
+@contextmanager
+def as_worker() -> Iterator[None]:
+    """Maps within this run in order on this thread, which is only borrowed."""
+    before, _thread.is_worker = getattr(_thread, "is_worker", False), True
+    try:
+        yield
+    finally:
+        _thread.is_worker = before
+
+
+def _cluster() -> "Cluster | None":
+    return None if getattr(_thread, "is_worker", False) else current_cluster.get()
 
 
 def chunks(count: int, size: int) -> list[slice]:

@@ -1,4 +1,4 @@
-"""Keep native libraries' own thread pools out of ours: their sums vary with the core count, and OpenMP's hangs a fork."""
+"""Keep native libraries' thread pools out of ours: their sums vary with the core count, and OpenMP's hangs a fork."""
 
 import threading
 from collections.abc import Iterator

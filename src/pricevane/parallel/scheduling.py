@@ -1,0 +1,45 @@
+"""The `scheduler` option, which the functions that can use a cluster share."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import wraps
+from importlib.util import find_spec
+from typing import ParamSpec, TypeVar
+
+from pricevane.errors import InputError
+from pricevane.parallel.mapping import current_cluster
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+def uses_scheduler(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Run `function` on the cluster that its keyword `scheduler` names, if it names one."""
+
+    @wraps(function)
+    def run(*arguments: Arguments.args, **options: Arguments.kwargs) -> Result:
+        if (address := options.get("scheduler")) is None:
+            return function(*arguments, **options)
+        with on_cluster(address):
+            return function(*arguments, **options)
+
+    return run
+
+
+@contextmanager
+def on_cluster(address: object) -> Iterator[None]:
+    """Within this, and in this thread alone, work that may run anywhere goes to the scheduler at `address`."""
+    # Dask fills in what an address leaves out, and code must go only where the user said.
+    if not isinstance(address, str) or not re.fullmatch(r"(\w+://)?[^\s/]+:\d{1,5}/?", address.strip()):
+        raise InputError(f"--scheduler is {address!r}. Give a host and a port as text, such as tcp://127.0.0.1:8786.")
+    if find_spec("distributed") is None:
+        raise InputError('--scheduler needs Dask. Install it with: pip install "pricevane[cluster]"')
+    from pricevane.parallel.cluster import Cluster
+
+    with Cluster.connect(address.strip().removesuffix("/")) as cluster:
+        token = current_cluster.set(cluster)
+        try:
+            yield
+        finally:
+            current_cluster.reset(token)
