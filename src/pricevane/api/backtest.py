@@ -16,6 +16,7 @@ from pricevane.forecasting.catalogue import find_model
 from pricevane.forecasting.metrics import score
 from pricevane.markets.record import reliability, score_warnings, warning_cases
 from pricevane.models.base import Model, name_of
+from pricevane.parallel.scheduling import uses_scheduler
 from pricevane.prices.reading import PriceData
 
 GROUPINGS = {
@@ -33,6 +34,7 @@ WARNING_TABLES: dict[str, Callable[[pl.DataFrame], pl.DataFrame]] = {
 }
 
 
+@uses_scheduler
 def backtest(
     data: PriceData,
     horizon: int = 6,
@@ -46,6 +48,7 @@ def backtest(
     decimals: int = 2,
     abrupt: float = 2.5,
     table: str = "scores",
+    scheduler: str | None = None,
     **options: Unpack[ForecastOptions],
 ) -> pl.DataFrame:
     """Score one or more models at past origins, each of which sees only the rows up to it.

@@ -13,12 +13,14 @@ from pricevane.forecasting.backtest import LONGEST_HORIZON
 from pricevane.forecasting.catalogue import find_model
 from pricevane.forecasting.running import run_model
 from pricevane.models.base import Model, name_of
+from pricevane.parallel.scheduling import uses_scheduler
 from pricevane.prices.reading import PriceData
 from pricevane.prices.schema import PriceTable
 
 log = logging.getLogger(__name__)
 
 
+@uses_scheduler
 def forecast(
     data: PriceData,
     horizon: int = 6,
@@ -26,6 +28,7 @@ def forecast(
     model: str | Model | None = None,
     settings: "PriceData | None" = None,
     table: str = "forecasts",
+    scheduler: str | None = None,
     **options: Unpack[ForecastOptions],
 ) -> pl.DataFrame:
     """Forecast every live series `horizon` periods past the as-of date: the median, and 80% and 95% intervals.

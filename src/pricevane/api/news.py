@@ -19,7 +19,8 @@ from pricevane.articles.lexicon import Lexicon
 from pricevane.articles.reader import DAMPING, Reader, Reading
 from pricevane.articles.scoring import Scores, Training
 from pricevane.errors import InputError, require_choice
-from pricevane.parallel.mapping import parallel_map
+from pricevane.parallel.mapping import parallel_map, parallel_stream
+from pricevane.parallel.scheduling import uses_scheduler
 from pricevane.tables.columns import Synonyms
 from pricevane.tables.numbers import parse_numbers
 from pricevane.tables.reading import read_table
@@ -49,8 +50,14 @@ class NewsOptions(TextOptions, ScoreOptions, total=False):
     """Everything that a function of articles takes."""
 
 
+@uses_scheduler
 def news(
-    data: TextData, *, explain: bool = False, table: str | None = None, **options: Unpack[NewsOptions]
+    data: TextData,
+    *,
+    explain: bool = False,
+    table: str | None = None,
+    scheduler: str | None = None,
+    **options: Unpack[NewsOptions],
 ) -> pl.DataFrame:
     """Each article's baskets, the direction of the prices it speaks of, and its inflation sentiment in (0, 1).
 
@@ -113,9 +120,8 @@ def score_articles(
     training = Training(start, end, _given_idf(given.get("idf"), lexicon))
     reader = Reader(lexicon, float(damping), _load_classifier(given.get("classifier")), sentences)
     reading = {name: given[name] for name in TextOptions.__annotations__ if name in given}
-    readings: list[Reading] = []
-    for wave in _waves(read_texts(data, need_time=need_time, **reading), as_of):
-        readings.append(Reading.join(parallel_map(reader, wave, "Scoring")))
+    parts = _known_parts(read_texts(data, need_time=need_time, **reading), as_of)
+    readings = list(parallel_stream(reader, parts, "Scoring", wave=16))
     if not readings:
         raise InputError(f"No article is dated {as_of} or earlier. Give a later --as-of." if as_of else "No articles.")
     scores = Scores.of(Reading.join(readings), lexicon.words, training)
@@ -140,18 +146,9 @@ def _parts(batch: pl.DataFrame) -> Iterator[pl.DataFrame]:
         start += length
 
 
-def _waves(batches: Iterable[pl.DataFrame], as_of: date | None, size: int = 16) -> Iterator[list[pl.DataFrame]]:
-    """Parts for the workers, a few at a time."""
-    wave: list[pl.DataFrame] = []
+def _known_parts(batches: Iterable[pl.DataFrame], as_of: date | None) -> Iterator[pl.DataFrame]:
     for batch in batches:
-        if 0 < batch["time"].null_count() < batch.height:  # in a dated file, no date and no word is a blank line
-            batch = batch.filter(pl.col("time").is_not_null() | pl.any_horizontal(_WORDED))
-        wave += _parts(batch.filter(pl.col("time").dt.date() <= as_of) if as_of else batch)
-        if len(wave) >= size:
-            yield wave
-            wave = []
-    if wave:
-        yield wave
+        yield from _parts(batch.filter(pl.col("time").dt.date() <= as_of) if as_of else batch)
 
 
 def _load_classifier(path: str | os.PathLike[str] | None) -> Classifier | None:

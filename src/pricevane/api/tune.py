@@ -14,11 +14,13 @@ from pricevane.forecasting.metrics import POINT_METRICS
 from pricevane.forecasting.tuning.grid import Grid
 from pricevane.forecasting.tuning.search import Search
 from pricevane.forecasting.tuning.windows import Split
+from pricevane.parallel.scheduling import uses_scheduler
 from pricevane.prices.reading import PriceData
 
 log = logging.getLogger(__name__)
 
 
+@uses_scheduler
 def tune(
     data: PriceData,
     *,
@@ -32,6 +34,7 @@ def tune(
     step: int | None = None,
     metric: str | pl.Expr = "rmspe",
     table: str = "best",
+    scheduler: str | None = None,
     **options: Unpack[PriceOptions],
 ) -> pl.DataFrame:
     """Find each series' best Holt-Winters setting on sliding test windows, and score it on a later validation period.

@@ -21,6 +21,9 @@ app = typer.Typer(
 Prices = Annotated[list[str], Argument(metavar="PRICES...", help="Price files, folders or patterns.")]
 Posts = Annotated[list[str], Argument(metavar="POSTS...", help="Files, folders or patterns with times and texts.")]
 Packs = Annotated[list[str] | None, Option(metavar="FILE", help="A language pack of your own to add. Repeatable.")]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Run on the Dask cluster at this address, such as tcp://127.0.0.1:8786.")
+]
 Out = Annotated[
     str | None,
     Option(metavar="FILE", help="Write a .csv, .parquet, .json or .xlsx file; - is CSV on standard output."),

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 import pricevane
-from pricevane.cli.app import Out, Prices, pairs, price_command
+from pricevane.cli.app import Out, Prices, Scheduler, pairs, price_command
 from pricevane.cli.output import deliver
 
 if TYPE_CHECKING:
@@ -83,6 +83,7 @@ def forecast(
         str | None, Option(metavar="FILE", help="The table that tune wrote. Implies --model holt-winters.")
     ] = None,
     table: Annotated[str, Option(metavar="NAME", help="forecasts, or stale for the series left out.")] = "forecasts",
+    scheduler: Scheduler = None,
     out: Out = None,
     **options: Any,
 ) -> None:
@@ -90,6 +91,7 @@ def forecast(
 
     Example: pricevane forecast prices.csv --horizon 6 --out forecast.csv
     """
+    options["scheduler"] = scheduler
     deliver(
         lambda: pricevane.forecast(prices, horizon, model=model, settings=settings, table=table, **options),
         out,
@@ -123,6 +125,7 @@ def backtest(
     ] = None,
     decimals: Annotated[int, Option(metavar="N", help="For wins: forecasts equal to N decimals tie.")] = 2,
     abrupt: Annotated[float, Option(metavar="TIMES", help="For moves: the least size, in usual changes.")] = 2.5,
+    scheduler: Scheduler = None,
     out: Out = None,
     **options: Any,
 ) -> None:
@@ -131,7 +134,7 @@ def backtest(
     Example: pricevane backtest prices.csv --model auto,ets,naive --table steps
     """
     options |= {"step": step, "origins": origins, "start": start, "window": window, "refit": refit}
-    options |= {"decimals": decimals, "abrupt": abrupt}
+    options |= {"decimals": decimals, "abrupt": abrupt, "scheduler": scheduler}
     if model:
         options["model"] = [name.strip() for names in model for name in names.split(",")]
     deliver(

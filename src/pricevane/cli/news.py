@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 import pricevane
-from pricevane.cli.app import Out, Packs, app, pairs, text_command
+from pricevane.cli.app import Out, Packs, Scheduler, app, pairs, text_command
 from pricevane.cli.output import deliver
 
 if TYPE_CHECKING:
@@ -34,6 +34,7 @@ def news(
     table: Annotated[
         str | None, Option(metavar="NAME", help="articles (the default), sentences, baskets or idf.")
     ] = None,
+    scheduler: Scheduler = None,
     out: Out = None,
     **options: Any,
 ) -> None:
@@ -43,7 +44,7 @@ def news(
     """
     options |= {"classifier": classifier, "pack": pack, "damping": damping}
     options |= {"idf": idf, "idf_start": idf_start, "idf_end": idf_end}
-    deliver(lambda: pricevane.news(articles, explain=explain, table=table, **options), out)
+    deliver(lambda: pricevane.news(articles, explain=explain, table=table, scheduler=scheduler, **options), out)
 
 
 @app.command()

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 import pricevane
-from pricevane.cli.app import Out, Packs, Posts, text_command
+from pricevane.cli.app import Out, Packs, Posts, Scheduler, text_command
 from pricevane.cli.output import deliver
 
 if TYPE_CHECKING:
@@ -21,6 +21,7 @@ def quotes(
         str | None, Option(metavar="CODE", help="The currency meant by a shared sign such as Sh, or by none.")
     ] = None,
     table: Annotated[str, Option(metavar="NAME", help="quotes, or days or authors for counts of posts.")] = "quotes",
+    scheduler: Scheduler = None,
     out: Out = None,
     **options: Any,
 ) -> None:
@@ -28,6 +29,7 @@ def quotes(
 
     Example: pricevane quotes tweets.jsonl --timezone Asia/Jakarta --out quotes.csv
     """
+    options["scheduler"] = scheduler
     deliver(
         lambda: pricevane.quotes(posts, rules=rules, pack=pack, currency=currency, table=table, **options),
         out,

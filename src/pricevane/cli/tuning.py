@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 import pricevane
-from pricevane.cli.app import Out, Prices, pairs, price_command
+from pricevane.cli.app import Out, Prices, Scheduler, pairs, price_command
 from pricevane.cli.output import deliver
 
 if TYPE_CHECKING:
@@ -35,6 +35,7 @@ def tune(
     table: Annotated[
         str, Option(metavar="NAME", help="best, settings for all that were tried, or forecasts for the validation's.")
     ] = "best",
+    scheduler: Scheduler = None,
     out: Out = None,
     **options: Any,
 ) -> None:
@@ -44,7 +45,7 @@ def tune(
     """
     options |= {"grid": _axes(grid or []), "random": random, "seed": seed, "metric": metric}
     options |= {"train": train, "test": test, "validation": validation, "window": window, "step": step}
-    deliver(lambda: pricevane.tune(prices, table=table, **options), out, _summary)
+    deliver(lambda: pricevane.tune(prices, table=table, scheduler=scheduler, **options), out, _summary)
 
 
 def _axes(texts: list[str]) -> dict[str, list[str]]:

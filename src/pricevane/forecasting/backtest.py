@@ -138,7 +138,8 @@ class Trial:
                     frames.append(issue(fitted[key], panel, prices).with_columns(model=pl.lit(name), origin=day))
             return frames
 
-        parts = parallel_map(between_refits, chunks(len(days), refit), "Backtesting")
+        # A lone part stays here, where its models can still spread their own work.
+        parts = parallel_map(between_refits, chunks(len(days), refit), "Backtesting", anywhere=len(days) > refit)
         return [frame for part in parts for frame in part]
 
     def forecasts(self, pasts: Sequence[Past]) -> pl.DataFrame:

@@ -30,7 +30,7 @@ def phase_history(past: Past, months: Sequence[int], cpi: pl.DataFrame | None = 
         rows = outlook.table(past.at(min(MONTH.last_day(month), past.cleaning["as_of"])))
         return rows.filter(pl.col("date") == MONTH.starts([month])[0].item()) if rows.height else rows
 
-    frames = [frame for frame in parallel_map(in_month, months, "Judging past months") if frame.height]
+    frames = [frame for frame in parallel_map(in_month, months, "Judging past months", anywhere=True) if frame.height]
     return pl.concat(frames) if frames else pl.DataFrame()
 
 

@@ -42,13 +42,18 @@ class Ets:
     def fit(self, panel: Panel, horizon: int) -> "Ets":
         fresh = replace(self, choices=None)
         parts = parallel_map(
-            lambda rows: fresh._smooth(panel.take(rows), 1)[0].choices, chunks(len(panel), SERIES_PER_PART)
+            lambda rows: fresh._smooth(panel.take(rows), 1)[0].choices,
+            chunks(len(panel), SERIES_PER_PART),
+            anywhere=True,
         )
         return replace(self, choices=Choices(panel.series, np.concatenate(parts)))
 
     def forecast(self, panel: Panel, horizon: int) -> Prediction:
         parts = parallel_map(
-            lambda rows: self._average(panel.take(rows), horizon), chunks(len(panel), SERIES_PER_PART), "Smoothing"
+            lambda rows: self._average(panel.take(rows), horizon),
+            chunks(len(panel), SERIES_PER_PART),
+            "Smoothing",
+            anywhere=True,
         )
         median, step_variance, growth, disagreement = (np.concatenate(each) for each in zip(*parts, strict=True))
         variance = borrow(step_variance, panel.count - 1, panel)[:, None] * growth + disagreement

@@ -138,7 +138,7 @@ class HoltWinters:
             for setting, rows in self._groups(panel).items()
             for part in chunks(len(rows), SERIES_PER_PART)
         ]
-        return parallel_map(fit_part, jobs, "Smoothing")
+        return parallel_map(fit_part, jobs, "Smoothing", anywhere=True)
 
 
 def fill_small_gaps(panel: Panel) -> Floats:

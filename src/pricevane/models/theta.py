@@ -25,7 +25,10 @@ class Theta:
 
     def forecast(self, panel: Panel, horizon: int) -> Prediction:
         parts = parallel_map(
-            lambda rows: _forecast(panel.take(rows), horizon), chunks(len(panel), SERIES_PER_PART), "Smoothing"
+            lambda rows: _forecast(panel.take(rows), horizon),
+            chunks(len(panel), SERIES_PER_PART),
+            "Smoothing",
+            anywhere=True,
         )
         median, spread = (np.concatenate(each) for each in zip(*parts, strict=True))
         return Prediction(median, offsets_for(step_variance(panel)[:, None] * spread, panel.count))

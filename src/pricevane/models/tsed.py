@@ -53,7 +53,9 @@ class Regressor:
     def fit(self, panel: Panel, horizon: int) -> "_Fitted":
         idf = self.idf(panel)
         text = self.text(panel, idf)
-        fits = parallel_map(lambda row: self.train(panel, row, text, horizon), range(len(panel)), "Training")
+        fits = parallel_map(
+            lambda row: self.train(panel, row, text, horizon), range(len(panel)), "Training", anywhere=True
+        )
         return _Fitted(self, idf, dict(zip(panel.series.tolist(), fits, strict=True)))
 
     def idf(self, panel: Panel) -> Floats:
@@ -136,7 +138,7 @@ class _Fitted:
                 fit = self.model.train(panel, row, text, horizon)
             return [each.predict(inputs[-1:])[0] for each in fit.estimators] or [np.nan] * horizon
 
-        median = np.array(parallel_map(predict, range(len(panel)), "Forecasting"))
+        median = np.array(parallel_map(predict, range(len(panel)), "Forecasting", anywhere=True))
         # The paper has no intervals. These count a forecast's distance from the last price as error, as it mostly is.
         with np.errstate(all="ignore"):
             away = np.log(median / panel.last[:, None])

@@ -61,14 +61,14 @@ class Search:
         sources = list(_sources(pasts, now))
         settings = {source.frequency.name: self.grid.settings(source.frequency.name) for source in sources}
         jobs = []
-        for source in sources:
+        for at, source in enumerate(sources):
             windows: list[Window] = []
             for series, periods, prices in source.real_prices():
                 found = self.split.windows(series, periods, prices, source.frequency)
                 reasons[series] = found if isinstance(found, str) else "every setting failed in every window"
                 windows += [] if isinstance(found, str) else found
-            jobs += [(source, part, _models(settings[source.frequency.name])) for part in _parts(windows)]
-        parts = parallel_map(lambda job: self._try(*job), jobs, "Tuning")
+            jobs += [(at, part, _models(settings[source.frequency.name])) for part in _parts(windows)]
+        parts = parallel_map(lambda job: self._try(sources[job[0]], *job[1:]), jobs, "Tuning", anywhere=True)
         attempts: dict[int, list[Attempt]] = {}
         for attempt in (attempt for part in parts for attempt in part):
             attempts.setdefault(attempt.window.series, []).append(attempt)

@@ -64,7 +64,7 @@ class Blend:
                 moved, offsets = self.news.apply(news_clues(panel, cases), moving, moved, offsets)
             return moved, offsets.astype(np.float32)
 
-        parts = parallel_map(part, chunks(len(panel), max(CASES_PER_PART // horizon, 1)), "Forecasting")
+        parts = parallel_map(part, chunks(len(panel), max(CASES_PER_PART // horizon, 1)), "Forecasting", anywhere=True)
         change, offsets = (np.concatenate(each) for each in zip(*parts, strict=True))
         trust = self.origins / (self.origins + RANDOM_WALK_ORIGINS)
         offsets = trust * offsets.reshape(-1, horizon, len(BOUNDS)) + (1 - trust) * random_walk_offsets(panel, horizon)

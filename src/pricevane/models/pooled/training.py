@@ -49,7 +49,7 @@ def train(market: Market, cases: Cases, learners: Mapping[str, Learner]) -> Trai
         name, seen = job
         return learners[name](features[seen], target[seen], weights[seen]) if seen.sum() >= FEWEST_CASES else None
 
-    fitted = iter(parallel_map(fit, jobs, "Training"))
+    fitted = iter(parallel_map(fit, jobs, "Training", anywhere=True))
     held_out, predictors = {}, {}
     for name in learners:
         whole, *parts = (next(fitted) for _ in range(len(folds) + 1))
