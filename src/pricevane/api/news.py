@@ -148,6 +148,8 @@ def _parts(batch: pl.DataFrame) -> Iterator[pl.DataFrame]:
 
 def _known_parts(batches: Iterable[pl.DataFrame], as_of: date | None) -> Iterator[pl.DataFrame]:
     for batch in batches:
+        if 0 < batch["time"].null_count() < batch.height:  # in a dated file, no date and no word is a blank line
+            batch = batch.filter(pl.col("time").is_not_null() | pl.any_horizontal(_WORDED))
         yield from _parts(batch.filter(pl.col("time").dt.date() <= as_of) if as_of else batch)
 
 

@@ -13,6 +13,8 @@ import polars as pl
 
 from pricevane.api.texts import TextOptions
 from pricevane.errors import InputError, require_choice
+from pricevane.parallel.mapping import parallel_stream
+from pricevane.parallel.scheduling import uses_scheduler
 from pricevane.posts.quotes.extraction import ACCOUNT, COLUMNS, extract, hashed
 from pricevane.posts.quotes.lexicon import load_lexicon
 from pricevane.posts.quotes.repeats import judge
@@ -36,6 +38,7 @@ class Found:
     authors: pl.DataFrame
 
 
+@uses_scheduler
 def quotes(
     data: TextData,
     *,
@@ -43,6 +46,7 @@ def quotes(
     pack: PackFiles = None,
     currency: str | None = None,
     table: str = "quotes",
+    scheduler: str | None = None,
     **options: Unpack[TextOptions],
 ) -> pl.DataFrame:
     """Every price quoted in posts or articles, per kilogram, litre or piece. `status` says why any is refused.
@@ -91,9 +95,10 @@ def find_quotes(
 
     read = partial(extract, sources=sources, rules=rules, currency=currency and currency.upper(), key=key)
     parts, posts = [], 0
-    for batch in _resized(each.filter(mentioning(each, lexicon.amount)) for each in _resized(about_food())):
-        parts.append(read(batch).with_columns(pl.col("post").cast(pl.Int64) + posts))
-        posts += batch.height
+    batches = _resized(each.filter(mentioning(each, lexicon.amount)) for each in _resized(about_food()))
+    for part, size in parallel_stream(lambda batch: (read(batch), batch.height), batches, "Finding prices"):
+        parts.append(part.with_columns(pl.col("post").cast(pl.Int64) + posts))
+        posts += size
     rows = judge(pl.concat(parts), rules).select(COLUMNS)
     _report(rows)
     authors = tallies["authors"].total().drop_nulls()
