@@ -122,16 +122,16 @@ class HoltWinters:
         """For each part: its rows, their fit, and their error variance at each step over a random walk's at one."""
         unknown = np.full((1, DIMENSIONS), np.nan, np.float32)
 
-        @np.errstate(all="ignore")  # a failed fit holds infinities
         def fit_part(job: tuple[Setting, Integers]) -> tuple[Integers, Fitted, Floats]:
             setting, rows = job
             part = panel.take(rows)
             choices = np.array([self.choices.get((number, setting), unknown) for number in part.series.tolist()])
-            (fitted,) = fit_settings(part, [setting], horizon, choices)
-            steps = part.steps(horizon)
-            growth = variance_growth(fitted.fits, setting.period, int(steps.max()))[:, 0]
-            ratio = error_ratio(fill_small_gaps(part), fitted.recent, setting.form.parameter_count(setting.period))
-            return rows, fitted, ratio[:, None] * np.take_along_axis(growth, steps - 1, axis=1)
+            with np.errstate(all="ignore"):  # a failed fit holds infinities
+                (fitted,) = fit_settings(part, [setting], horizon, choices)
+                steps = part.steps(horizon)
+                growth = variance_growth(fitted.fits, setting.period, int(steps.max()))[:, 0]
+                ratio = error_ratio(fill_small_gaps(part), fitted.recent, setting.form.parameter_count(setting.period))
+                return rows, fitted, ratio[:, None] * np.take_along_axis(growth, steps - 1, axis=1)
 
         jobs = [
             (setting, np.array(rows[part]))
