@@ -228,4 +228,4 @@ def test_both_uganda_vintages_give_the_forecasts_of_the_newer(monitor):
     monitor.configure(paths=f"'{new}', '{old}'")
     assert monitor.run().ok
     assert monitor.export("loads").select("outcome", "withdrawn").rows() == [("addition", 0), ("vintage", 802)]
-    assert_same(monitor.export("forecasts"), pricevane.forecast(new, model="drift", frequency="month"), FORECAST)
+    assert_same(monitor.export("forecasts"), pricevane.forecast(new, model="drift", frequency="month"))

@@ -131,6 +131,13 @@ def test_a_new_spelling_is_the_same_series(monitor, prices):
     assert statuses(monitor) == {"standing": 720}
 
 
+def test_a_vintage_beside_its_forerunner_keeps_its_own_labels(monitor, prices):
+    monitor.write(prices.head(600).with_columns(market.str.to_uppercase(), category=pl.lit("non-food")), "a.csv")
+    monitor.take(prices.slice(120).with_columns(category=pl.lit("pulses and cereals")), "b.csv")
+    assert monitor.holds(prices)
+    assert monitor.export("series")["category"].unique().to_list() == ["pulses and cereals"]
+
+
 def test_countries_named_only_by_their_files_stay_apart(monitor, prices):
     monitor.take(prices, "prices_uga.csv")
     monitor.take(prices.with_columns(price * 2), "prices_ken.csv")

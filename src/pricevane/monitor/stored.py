@@ -29,7 +29,8 @@ class StoredPrices:
 
     @cached_property
     def rows(self) -> pl.DataFrame:
-        return self.ledger.standing.sort(PRICE_KEY)
+        self.ledger.standing = self.ledger.standing.sort(PRICE_KEY)  # one copy in memory, not two
+        return self.ledger.standing
 
     @cached_property
     def frame(self) -> pl.DataFrame:

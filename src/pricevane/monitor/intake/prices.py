@@ -14,9 +14,10 @@ from pricevane.errors import InputError
 from pricevane.monitor.intake.arrival import ACCEPT, Arrival
 from pricevane.monitor.intake.vintages import Lineage, Relation, answerable, relate, span
 from pricevane.monitor.settings import fingerprint
+from pricevane.monitor.sources.environment import unlogged
 from pricevane.monitor.store import Store, now, schema
 from pricevane.monitor.store.ledger import DAY, Ledger
-from pricevane.monitor.store.series import look_up, register
+from pricevane.monitor.store.series import LABELS, look_up, register
 from pricevane.prices.reading import read_prices
 from pricevane.prices.reading.names import country_in
 from pricevane.prices.schema import RawPrices
@@ -144,6 +145,8 @@ def _enter(arrival: Arrival, ledger: Ledger, file: _File, loads: list[Load]) -> 
         log.warning("%s is an older vintage of stored prices. Only %d earlier rows count.", file.path.name, kept.height)
     elif relations:
         outcome, lineage = "vintage" if whole else PARTIAL, min(relations)
+        if len(arrival.files) > 1:
+            series = _as_written(series, file.path, arrival.options, labels)
         if whole:
             withdrawable = answerable(rows, pl.concat(held[each] for each in relations))
         merged = [*relations, *([own.lineage] if own else [])]
@@ -184,9 +187,21 @@ def _with_labels(arrival: Arrival, file: _File, before: dict[str, str]) -> tuple
     series = file.prices.series
     if arrival.by_country and (country := country_in(getattr(arrival.source, "country", None) or file.path.stem)):
         before = {"country": country} | before
-    absent = {role: pl.lit(label) for role, label in before.items() if series[role].null_count() == series.height}
-    series = series.with_columns(**absent)
+    series = _filled(series, before)
     return series, {role: series[role][0] for role in _FROM_NAMES if series[role].n_unique() == 1 and series[role][0]}
+
+
+def _filled(series: pl.DataFrame, labels: dict[str, str]) -> pl.DataFrame:
+    absent = {role: pl.lit(label) for role, label in labels.items() if series[role].null_count() == series.height}
+    return series.with_columns(**absent)
+
+
+def _as_written(series: pl.DataFrame, path: Path, options: dict[str, Any], labels: dict[str, str]) -> pl.DataFrame:
+    """Files that are read together share spellings, categories and coordinates, but a vintage's own must stand."""
+    with unlogged("pricevane.prices.reading"):
+        own = _filled(read_prices(path, **options).series, labels)
+    own = own.with_columns(look_up(own, series, "series")).drop_nulls("series")
+    return series.update(own.select("series", *LABELS), on="series", include_nulls=True)
 
 
 def _numbered(rows: pl.DataFrame, series: pl.DataFrame, numbers: pl.Series) -> pl.DataFrame:
