@@ -178,5 +178,5 @@ def test_what_is_not_an_address_is_refused_before_any_connection(given, monkeypa
 
 def test_a_missing_extra_is_named(address, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(InputError, match=r"pricevane\[cluster\]"), on_cluster(address):
+    with pytest.raises(InputError, match=r"\.\[cluster\]"), on_cluster(address):
         pass

@@ -34,7 +34,7 @@ def on_cluster(address: object) -> Iterator[None]:
     if not isinstance(address, str) or not re.fullmatch(r"(\w+://)?[^\s/]+:\d{1,5}/?", address.strip()):
         raise InputError(f"--scheduler is {address!r}. Give a host and a port as text, such as tcp://127.0.0.1:8786.")
     if find_spec("distributed") is None:
-        raise InputError('--scheduler needs Dask. Install it with: pip install "pricevane[cluster]"')
+        raise InputError('--scheduler needs Dask. In a clone of pricevane, run: pip install ".[cluster]"')
     from pricevane.parallel.cluster import Cluster
 
     with Cluster.connect(address.strip().removesuffix("/")) as cluster:
