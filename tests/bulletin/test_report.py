@@ -92,6 +92,12 @@ def test_too_little_history_is_never_an_all_clear(page_of, monthly):
     assert "cannot say which markets are at risk" in page.text
 
 
+def test_old_prices_alone_are_never_an_all_clear(page_of, monthly):
+    text = page_of(monthly("A"), as_of="2027-06", max_age=999).text
+    assert "ALPS can judge no market" in text
+    assert "No market gives a signal" not in text
+
+
 def test_each_country_has_its_own_date(page_of, monthly):
     text = page_of(pl.concat([monthly("A", country="North"), monthly("B", ago=14, country="South")])).text
     assert "North 15 June 2026 1 of 1" in text

@@ -66,8 +66,9 @@ def test_prevalence_and_persistence_by_hand():
     labels = labels.with_columns(**dict.fromkeys(("country", "region", "district", "market"), pl.lit("")))
     grid = market_grid(history.with_columns(provisional_phase=pl.lit(None, pl.String)), labels)
     assert grid.filter(place=0)["months_in_alert"].to_list() == [1, 2, 0, 1, 2, 3]
-    assert grid.filter(place=1)["staple_phase"].to_list() == ["stress", "alert", "stress", "crisis", "unknown"]
-    assert prevalence(grid)["prevalence"].to_list() == [50, 100, 0, 100, 100, 100]
+    assert grid.filter(place=1)["staple_phase"].to_list() == ["alert", "alert", "alert", "crisis", "unknown"]
+    assert grid.filter(place=1)["months_in_alert"].to_list() == [1, 2, 3, 1, 0]
+    assert prevalence(grid)["prevalence"].to_list() == [100, 100, 50, 100, 100, 100]
 
 
 def test_a_market_is_silent_only_when_all_its_series_are():

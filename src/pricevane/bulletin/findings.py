@@ -151,8 +151,8 @@ class Findings:
 
     @cached_property
     def places(self) -> pl.DataFrame:
-        """Each market's `name` and `area`, and its `short` name: without its bracket, unless that tells it apart."""
-        bare = pl.col("name").str.replace(r"(\S)\s*\(.*\)$", "${1}")
+        """Each market's `name` and `area`, and its `short` name, without a remark such as "(refugee settlement)"."""
+        bare = pl.col("name").str.replace(r"(\S)\s*\(\p{Ll}.*\)$", "${1}")
         places = self.listing.select("place", "name", "area").unique("place", keep="first")
         return places.with_columns(short=pl.when(bare.is_unique()).then(bare).otherwise("name"))
 

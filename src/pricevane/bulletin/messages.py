@@ -11,9 +11,10 @@ from pricevane.bulletin.summary import Row
 from pricevane.bulletin.words import MONTHS, against, amount, capital, counted, day, month, moved, signed, together
 from pricevane.markets.alps import FEWEST_PRICES
 from pricevane.markets.changes import is_old
+from pricevane.markets.track import HISTORY_MONTHS
 from pricevane.markets.watch import FAST_RISE, LEAD_MONTHS
 
-MOST_MESSAGES = 6
+FEWEST_MESSAGES, MOST_MESSAGES = 3, 6
 # A rise seen in fewer markets is local news, unless the country has no more.
 FEWEST_MARKETS = 3
 Sections = Mapping[str, Any]
@@ -33,7 +34,11 @@ def key_messages(findings: Findings, sections: Sections) -> list[Message]:
         for order, kind in enumerate(kinds)
         for turn, message in enumerate(kind(findings, sections))
     ]
-    return [message for _, _, message in sorted(sorted(found)[:MOST_MESSAGES], key=lambda each: each[1])]
+    chosen = [message for _, _, message in sorted(sorted(found)[:MOST_MESSAGES], key=lambda each: each[1])]
+    if len(chosen) < FEWEST_MESSAGES:
+        used, read = sections["cleaning"]["used"], sections["cleaning"]["read"]
+        chosen.append(Message(f"This rests on {used:,} of the {counted(read, 'row')} read.", "", "cleaning"))
+    return [message._replace(lead=capital(message.lead)) for message in chosen]
 
 
 def _prices(findings: Findings, sections: Sections) -> Iterator[Message]:
@@ -88,14 +93,16 @@ def _markets(findings: Findings, sections: Sections) -> Iterator[Message]:
         return
     flagged = sections["markets"]
     sure = flagged.filter(~pl.col("data").is_in(["doubtful", "old"])).head(3).to_dicts()
-    if sure:
+    if sure and findings.markets.height == 1:
+        yield Message(f"Look first at {sure[0]['goods']}.", f"It is {together(sure[0]['why'].split('; '))}.", "markets")
+    elif sure:
         first = sure[0]
         detail = f"In {first['short']}, {first['goods']} is {together(first['why'].split('; '))}."
         yield Message(f"Look first at {together([each['short'] for each in sure])}.", detail, "markets")
     elif flagged.height:
         detail = f"Every signal, in {counted(flagged.height, 'market')}, rests on a doubtful or old price."
         yield Message("Verify prices before acting.", detail, "markets")
-    elif sections["tallies"]["food"]["ranked"]:
+    elif findings.listing.filter(pl.col("data") != "old", group="food")["risk"].count():
         yield Message(
             "No market gives a signal.", "No food that can be judged is at risk, rising fast or in alert.", "markets"
         )
@@ -115,18 +122,22 @@ def _alerts(findings: Findings, sections: Sections) -> Iterator[Message]:
         return
     judged = findings.markets.filter(pl.col("staple_phase") != "unknown")
     if not judged.height:
-        detail = f"It needs {FEWEST_PRICES} monthly prices of a staple. The lack of an alert is no all-clear."
+        detail = f"It needs {FEWEST_PRICES} monthly prices, one of them recent. The lack of an alert is no all-clear."
         yield Message("ALPS can judge no market.", detail, "phases")
         return
-    phases = judged["staple_phase"]
-    hit, crisis = int(phases.is_in(["alert", "crisis"]).sum()), int((phases == "crisis").sum())
-    what = "Staples are" if "staple" in findings.listing.filter("live")["kind"] else "Food is"
-    lead = (
-        f"{what} in alert or crisis in {hit or 'none'} of the {counted(judged.height, 'market')} that ALPS can judge."
+    hit = judged.filter(pl.col("staple_phase").is_in(["alert", "crisis"]))
+    what = "staple" if "staple" in findings.listing.filter("live")["kind"] else "food"
+    count = f"{hit.height:,}" if hit.height else "any"
+    among = "the one market" if judged.height == 1 else f"{count} of the {judged.height:,} markets"
+    lead = f"{'A' if hit.height else 'No'} {what} is in alert or worse in {among} that ALPS can judge."
+    crisis = hit.filter(staple_phase="crisis").height
+    details = [f"{counted(crisis, 'market is', 'markets are')} in crisis."] if crisis else []
+    spells = (
+        row for row in (sections["grid"] or {}).get("rows", ()) if row["run"] > 1 and row["place"] in hit["place"]
     )
-    details = [f"Of these, {counted(crisis, 'is', 'are')} in crisis."] if crisis else []
-    if sections["grid"] and (longest := next(iter(sections["grid"]["rows"]), None)) and longest["run"] > 1:
-        details.append(f"{longest['short']} has been in alert longest: {longest['run']} months in a row.")
+    if longest := next(spells, None):
+        run = f"{'at least ' * (longest['run'] == HISTORY_MONTHS)}{longest['run']} months in a row"
+        details.append(f"{longest['short']} has been in alert longest: {run}.")
     if short := findings.markets.height - judged.height:
         details.append(f"Another {counted(short, 'has', 'have')} too little history, or only old prices.")
     yield Message(lead, " ".join(details), "phases")

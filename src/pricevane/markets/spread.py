@@ -3,7 +3,7 @@
 import polars as pl
 
 from pricevane.markets.changes import WHERE
-from pricevane.markets.watch import IS_FOOD, market_phases
+from pricevane.markets.watch import IS_FOOD, worst_phases
 
 _IN_ALERT = pl.col("staple_phase").is_in(["alert", "crisis"])
 
@@ -19,7 +19,7 @@ def market_grid(history: pl.DataFrame, series: pl.DataFrame) -> pl.DataFrame:
         history.join(series.select("series", "place", *WHERE, "kind"), on="series")
         .filter(IS_FOOD)
         .group_by("place", "date")
-        .agg(pl.first(*WHERE), **market_phases())
+        .agg(pl.first(*WHERE), **worst_phases())
         .sort("place", "date")
         .with_columns(run=starts_run.cum_sum().over("place"))
         .with_columns(months_in_alert=(_IN_ALERT.cum_sum().over("place", "run") * _IN_ALERT).cast(pl.UInt32))

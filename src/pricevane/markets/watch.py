@@ -100,20 +100,15 @@ def _why() -> pl.Expr:
     return pl.concat_str(said, separator="; ", ignore_nulls=True).replace("", None)
 
 
-def market_phases(counted: pl.Expr | bool = True) -> dict[str, pl.Expr]:
-    """The phase that half or more of a market's `counted` staples have reached; of all its foods, if it has no staple.
-
-    The worst would not do: one in six normal months reads alert, so a market with many staples would seldom be calm.
-    """
+def worst_phases(counted: pl.Expr | bool = True) -> dict[str, pl.Expr]:
+    """Of a market's `counted` food series, the worst phase among the staples, or among all if it has no staple."""
     staple = (pl.col("kind") == "staple") & counted
 
-    def middle(column: str) -> pl.Expr:
+    def worst(column: str) -> pl.Expr:
         phases = pl.col(column).filter(staple | (~staple.any() & counted))
-        levels = phases.replace_strict(PHASES, range(len(PHASES)), default=None, return_dtype=pl.Int8)
-        return levels.quantile(0.5, "higher").cast(pl.Int8).replace_strict(range(len(PHASES)), PHASES, default=None)
+        return phases.cast(pl.Enum(["unknown", *PHASES])).max().cast(pl.String)
 
-    phase = middle("phase").fill_null(pl.when((pl.col("phase").is_not_null() & counted).any()).then(pl.lit("unknown")))
-    return {"staple_phase": phase, "staple_provisional_phase": middle("provisional_phase")}
+    return {"staple_phase": worst("phase"), "staple_provisional_phase": worst("provisional_phase")}
 
 
 def market_list(watch: pl.DataFrame, series: pl.DataFrame) -> pl.DataFrame:
@@ -133,7 +128,7 @@ def market_list(watch: pl.DataFrame, series: pl.DataFrame) -> pl.DataFrame:
             *(signal.sum().alias(name) for name, signal in SIGNALS.items()),
             pl.first("commodity", "date", "phase", "provisional_phase", "above_usual", "change_3m", "risk"),
             pl.first("p_alert", "p_crisis", "doubtful", "dqi", "data", "why"),
-            **market_phases(pl.col("data") != "old"),
+            **worst_phases(pl.col("data") != "old"),
             worst=pl.first("series"),
         )
         .with_row_index("rank", offset=1)

@@ -53,8 +53,8 @@ COAST = (
     (-20.3, 79.3), (-20.1, 78.6), (-19.5, 78.3), (-19.1, 77.7), (-18.4, 77.9), (-17.7, 77.6), (-17.0, 78.0),
     (-16.3, 77.9), (-15.7, 78.4), (-15.1, 78.6),
 )  # fmt: skip
-# How many months ago the drought reached a region, and how far it has lifted log prices since.
-DROUGHT = {"Northern Plains": (6, 0.3), "Eastern Hills": (3, 0.09)}
+# How many months ago the drought reached a region, and how far it has lifted log prices since. The coast had rain.
+DROUGHT = {"Northern Plains": (6, 0.3), "Eastern Hills": (3, 0.09), "Coast": (4, -0.2)}
 # The months that a market reported, where that is not all of them: two opened late, and one fell silent.
 REPORTED = {"Ilvane Camp": slice(-20, None), "Nyrobel": slice(-6, None), "Wendiko": slice(None, -14)}
 MISSED_SHARE = 0.04
