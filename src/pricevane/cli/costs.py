@@ -52,6 +52,10 @@ def _at_a_glance(table: "pl.DataFrame") -> "pl.DataFrame":
     from pricevane.prices.schema import KINDS
 
     if "kind" in table:
-        order = (table["level"].rle_id(), table["kind"].replace_strict({kind: at for at, kind in enumerate(KINDS)}))
+        order = (
+            table["level"].rle_id(),
+            table["old"],
+            table["kind"].replace_strict({kind: at for at, kind in enumerate(KINDS)}),
+        )
         table = table.sort(*order, -table["markets"].cast(int), maintain_order=True)
     return table.drop("^markets_.*$", "^rise.*$", "^.*_95$", "kind", "district", "substituted", strict=False)
