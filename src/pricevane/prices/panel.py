@@ -10,12 +10,12 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from pricevane.prices.arrays import Floats as Floats
+from pricevane.prices.arrays import Integers as Integers
+from pricevane.prices.arrays import Mask as Mask
+from pricevane.prices.arrays import spans
 from pricevane.prices.calendar import FREQUENCIES, Frequency
 from pricevane.prices.schema import PriceTable
-
-Floats = NDArray[np.floating[Any]]
-Integers = NDArray[np.integer[Any]]
-Mask = NDArray[np.bool_]
 
 # Older prices say little about next season, and one ancient series would widen the array for all.
 HISTORY = {"day": 2200, "weekday": 1570, "week": 520, "month": 360, "quarter": 160}
@@ -179,8 +179,7 @@ def panels(table: PriceTable, history: int | None = None) -> Iterator[tuple[date
 def _rows_of(numbers: Integers, wanted: Integers) -> Integers:
     """Where `wanted` lie in the sorted `numbers`, without a pass over all of them for each country."""
     starts, stops = np.searchsorted(numbers, wanted), np.searchsorted(numbers, wanted, side="right")
-    lengths = stops - starts
-    return np.asarray(np.repeat(stops - lengths.cumsum(), lengths) + np.arange(lengths.sum()))
+    return spans(starts, stops - starts)
 
 
 def _spread_out(prices: pl.DataFrame, members: pl.DataFrame, frequency: Frequency, end: int, history: int) -> Panel:

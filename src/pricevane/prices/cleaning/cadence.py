@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pricevane.prices.arrays import Floats, Integers, Mask
 from pricevane.prices.calendar import DAY, FREQUENCIES, MONTH, QUARTER, WEEK, WEEKDAY, Frequency
-from pricevane.prices.cleaning.history import Floats, History, Integers, Mask, group_median, known, quantile
+from pricevane.prices.cleaning.history import History, group_median, known, quantile
 
 ORDER = tuple(FREQUENCIES.values())  # from fine to coarse; a series' frequency is kept as its place here
 RECENT_GAPS = 5  # so that three quarterly prices in a row end a monthly series

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from pricevane.prices.arrays import Integers, Mask
 from pricevane.prices.cleaning.flags import BREAK, DOUBTFUL, OUTLIER, REPAIRED, SPLICED, Flags
-from pricevane.prices.cleaning.history import History, Integers, Mask, known, quantile, times
+from pricevane.prices.cleaning.history import History, known, quantile, times
 from pricevane.prices.cleaning.slips import IMPOSSIBLE, LEAP
 from pricevane.prices.cleaning.witnesses import Markets
 

@@ -2,17 +2,8 @@
 
 import numpy as np
 
-from pricevane.prices.cleaning.history import (
-    Floats,
-    History,
-    Integers,
-    Mask,
-    group_median,
-    quantile,
-    run_starts,
-    spans,
-    times,
-)
+from pricevane.prices.arrays import Floats, Integers, Mask, spans
+from pricevane.prices.cleaning.history import History, group_median, quantile, run_starts, times
 
 APART = times(3)  # prices of one day that differ so much cannot both be right
 NEIGHBOURS = np.r_[-12:0, 1:13]

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from pricevane.prices.arrays import Floats, Mask
 from pricevane.prices.cleaning.flags import PACK, SLIP, Flags
-from pricevane.prices.cleaning.history import Floats, Mask
 
 LOG_TEN = float(np.log(10))
 PACKS = (12, 20, 25, 30, 40, 45, 50, 60, 70, 80, 90)  # dozens, trays, tins and sacks

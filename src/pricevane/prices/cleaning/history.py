@@ -2,14 +2,10 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.floating[Any]]
-Integers = NDArray[np.integer[Any]]
-Mask = NDArray[np.bool_]
+from pricevane.prices.arrays import Floats, Integers, Mask
 
 
 def times(factor: float) -> float:
@@ -96,11 +92,6 @@ def run_starts(*keys: Integers) -> Mask:
     for key in keys:
         new[1:] |= key[1:] != key[:-1]
     return new
-
-
-def spans(starts: Integers, lengths: Integers) -> Integers:
-    """The positions in each span, one span after another."""
-    return np.asarray(np.repeat(starts - lengths.cumsum() + lengths, lengths) + np.arange(lengths.sum()))
 
 
 def known(rows: Floats) -> Integers:

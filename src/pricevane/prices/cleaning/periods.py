@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from pricevane.prices.arrays import Floats, Integers
 from pricevane.prices.cleaning.cadence import ORDER
 from pricevane.prices.cleaning.flags import Flags, as_text
-from pricevane.prices.cleaning.history import Floats, History, Integers, run_starts
+from pricevane.prices.cleaning.history import History, run_starts
 
 
 @dataclass(frozen=True)

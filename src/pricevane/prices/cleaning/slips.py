@@ -4,9 +4,10 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
+from pricevane.prices.arrays import Floats, Integers, Mask, spans
 from pricevane.prices.cleaning.factors import explain
 from pricevane.prices.cleaning.flags import OUTLIER, REPLACED, Flags
-from pricevane.prices.cleaning.history import Floats, History, Integers, Mask, known, quantile, spans, times, usual_move
+from pricevane.prices.cleaning.history import History, known, quantile, times, usual_move
 from pricevane.prices.cleaning.witnesses import Markets
 
 LEAP = times(3)  # a move this large ends a run; only series that have one are looked at

@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from pricevane.parallel.mapping import chunks
-from pricevane.prices.cleaning.history import Floats, History, Integers, Mask, known, quantile, stamps, times
+from pricevane.prices.arrays import Floats, Integers, Mask
+from pricevane.prices.cleaning.history import History, known, quantile, stamps, times
 
 ASKED = 32  # series, the nearest in key order and so in place; it keeps the work linear in the suspects
 SUSPECTS_AT_ONCE = 20_000

@@ -1,0 +1,15 @@
+"""The kinds of array that prices are held in."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Integers = NDArray[np.integer[Any]]
+Mask = NDArray[np.bool_]
+
+
+def spans(starts: Integers, lengths: Integers) -> Integers:
+    """The positions in each span, one span after another."""
+    return np.asarray(np.repeat(starts - lengths.cumsum() + lengths, lengths) + np.arange(lengths.sum()))
