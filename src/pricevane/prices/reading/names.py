@@ -1,14 +1,16 @@
 """What the name of a file or sheet says about its prices."""
 
 import re
-from functools import cache
 
+from pricevane.prices.countries import look_up
 from pricevane.prices.reading.kinds import names_commodity
+from pricevane.prices.reading.measures import is_unit
 from pricevane.prices.reading.vocabulary import word_list
 from pricevane.tables.spellings import month_number
 from pricevane.tables.table import Table
 from pricevane.tables.text import fold, words
 
+_LONGEST_COUNTRY = 8  # words
 _GENERIC = r"data|export|table|sheet|feuil|hoja|copy|monthly|weekly|daily|q"
 
 
@@ -30,24 +32,19 @@ def own_name(table: Table) -> str:
     return sheet if names_commodity(sheet) or not file else file
 
 
-@cache
-def _countries() -> dict[str, str]:
-    from holidays.registry import COUNTRIES
-
-    return {"".join(words(spelling)): codes[2] for name, codes in COUNTRIES.items() for spelling in (name, *codes[2:])}
-
-
 def is_country(text: str) -> bool:
-    return "".join(words(text)) in _countries()
+    """Two letters do not count: they are as often a state or a province."""
+    return len("".join(words(text))) > 2 and look_up(text) is not None
 
 
 def country_in(stem: str) -> str | None:
     """The ISO code of the country in a file's name: spelled out anywhere, or as a code at the end."""
     tokens = [token for token in words(stem) if not token.isdigit()]
-    for length in (4, 3, 2, 1):
+    for length in range(min(len(tokens), _LONGEST_COUNTRY), 0, -1):
         for start in range(len(tokens) - length + 1):
             name = "".join(tokens[start : start + length])
-            is_code = len(name) == 3
-            if name in _countries() and (not is_code or (start == len(tokens) - 1 and not month_number(name))):
-                return _countries()[name]
+            # "mar" is a month before it is Morocco, and "ton" a unit before it is Tonga.
+            is_code = len(name) == 3 and start == len(tokens) - 1 and not month_number(name) and not is_unit(name)
+            if (is_code or len(name) > 3) and (country := look_up(name)):
+                return country.iso3
     return None
