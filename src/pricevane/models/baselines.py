@@ -25,6 +25,7 @@ class Drift:
 
     name = "drift"
 
+    @np.errstate(over="ignore")  # far enough ahead it overflows, and the series falls back
     def forecast(self, panel: Panel, horizon: int) -> Prediction:
         first = panel.observed.argmax(axis=1)
         span = np.where(panel.count > 1, panel.width - 1 - panel.age - first, np.nan)[:, None]

@@ -9,7 +9,7 @@ from statistics import median
 import polars as pl
 
 from pricevane.errors import InputError, require_choice
-from pricevane.tables.spellings import CLOCK, FIRST_YEAR, LAST_YEAR, ORDERS, readings
+from pricevane.tables.spellings import CLOCK, FIRST_YEAR, LAST_YEAR, ORDERS, SPLIT_YEAR, readings
 from pricevane.tables.table import locator
 from pricevane.tables.text import as_text, quoted
 
@@ -41,6 +41,7 @@ def parse_dates(
         bare = other.str.replace(CLOCK, " ")
         locate = locator(name, texts, rows)
         meanings = {text: readings(text) for text in bare.unique(maintain_order=True)}
+        meanings = _settle_split_years(meanings, len(distinct) - len(other))
         chosen = _choose_order(meanings, order, lambda text: locate(other.filter(bare == text)[0]))
         parsed = {text: each.get("any") or each.get(chosen) for text, each in meanings.items()}
         days = days.scatter(days.is_null().arg_true(), pl.Series([parsed[text] for text in bare], dtype=pl.Date))
@@ -87,6 +88,17 @@ def parse_times(
 def _in_range(days: pl.Series) -> pl.Series:
     fits = days.is_between(date(FIRST_YEAR, 1, 1), date(LAST_YEAR, 12, 31))
     return days if fits.all() else pl.select(pl.when(fits).then(days)).to_series()
+
+
+def _settle_split_years(meanings: dict[str, dict[str, date]], other_dates: int) -> dict[str, dict[str, date]]:
+    """2010/11 is a year among others like it, and November anywhere else."""
+    split = [each for each in meanings.values() if SPLIT_YEAR in each]
+    if not split:
+        return meanings
+    rest = other_dates + sum(map(bool, meanings.values())) - len(split)
+    if len(split) > rest and (len(split) > 1 or "any" not in split[0]):
+        return {text: {"any": each[SPLIT_YEAR]} if SPLIT_YEAR in each else {} for text, each in meanings.items()}
+    return {text: {key: day for key, day in each.items() if key != SPLIT_YEAR} for text, each in meanings.items()}
 
 
 def _choose_order(meanings: dict[str, dict[str, date]], given: str | None, locate: Callable[[str], str]) -> str:

@@ -3,13 +3,16 @@
 import re
 import sys
 from collections.abc import Iterator
+from decimal import Decimal
+from numbers import Real
 from typing import Any
 
 import polars as pl
 
 from pricevane.tables.headers import NoTableError
+from pricevane.tables.spellings import FIRST_YEAR, LAST_YEAR
 from pricevane.tables.table import SAMPLE_ROWS, Header, Table, by_position, check_width
-from pricevane.tables.text import tidy_header
+from pricevane.tables.text import MISSING, tidy_header
 
 
 def is_frame(data: object) -> bool:
@@ -50,17 +53,23 @@ def _from_pandas(data: Any) -> tuple[pl.DataFrame, Header]:
     for level, title in reversed(list(enumerate(frame.index.names))):
         values = frame.index.get_level_values(level)
         counts_rows = title is None and pd.api.types.is_integer_dtype(values)
+        if counts_rows and isinstance(data, pd.Series) and len(values) and _are_years(values):
+            counts_rows, title = False, "year"  # a series has nowhere else to keep its dates
         if not counts_rows and (title is None or depth > 1 or title not in frame.columns):
             titles.insert(0, ("",) * (depth - 1) + (title or "",))
             columns.insert(0, pd.Series(values))
 
     def convert(values: Any) -> pl.Series:
+        if isinstance(values.dtype, pd.SparseDtype):
+            values = values.sparse.to_dense()
         if isinstance(values.dtype, pd.PeriodDtype):
             values = values.dt.to_timestamp()
         elif isinstance(values.dtype, pd.DatetimeTZDtype):
             values = values.dt.tz_localize(None)  # the local clock; polars does not know every kind of zone
+        elif values.dtype.kind == "c":
+            values = values.astype("string")
         elif values.dtype == object or isinstance(values.dtype, pd.CategoricalDtype):
-            values = values.astype("string")  # it may hold anything
+            values = _numbers_or_text(values.astype(object))
         return pl.Series(pl.from_pandas(values.reset_index(drop=True).rename("values")))
 
     levels = [
@@ -69,3 +78,17 @@ def _from_pandas(data: Any) -> tuple[pl.DataFrame, Header]:
     names = [next(filter(None, reversed(column)), "") for column in zip(*levels, strict=True)]
     converted = pl.DataFrame({str(position): convert(values) for position, values in enumerate(columns)})
     return converted, Header(names, levels, [""] * len(names))
+
+
+def _are_years(index: Any) -> bool:
+    return bool(index.min() >= FIRST_YEAR and index.max() <= LAST_YEAR)
+
+
+def _numbers_or_text(values: Any) -> Any:
+    """A pandas column that may hold anything. Fractions stay numbers, so that 1.250 is never taken for 1250."""
+    kinds = set(map(type, values.dropna()))
+    if any(issubclass(kind, float | Decimal) for kind in kinds):
+        is_number = values.map(lambda each: isinstance(each, Real | Decimal))
+        if all(str(each).strip().lower() in MISSING for each in values[~is_number]):
+            return values.where(is_number).astype(float)
+    return values.astype("string")

@@ -17,6 +17,9 @@ _CELL = (
     rf"(?<digits>[0-9](?:[0-9.,]|[{_SPACES}][0-9]{{3}})*|[.,][0-9]+)(?<power>[eE][+-]?[0-9]+)?\s*(?<after>.*?)\s*$"
 )
 _NUMBER = re.compile(rf"\s*[-(]?(?:\D{{0,3}}[$€£₹₦]|[A-Za-z]{{1,4}}\.? |Rp\.?|Rs\.?)?\s*[-+]?\.?\d[\d.,{_SPACES}]*")
+# Arabic, Persian, Devanagari, Bengali, Burmese and full-width digits, and the Arabic marks.
+_ZEROS = (0x660, 0x6F0, 0x966, 0x9E6, 0x1040, 0xFF10)
+_DIGITS = {chr(zero + digit): str(digit) for zero in _ZEROS for digit in range(10)} | {"\u066b": ".", "\u066c": " "}
 _SLIPS = 0.1  # up to this share of the telling cells may use the other mark; they are left unread
 
 
@@ -57,11 +60,12 @@ def parse_numbers(
     # The usual column is settled by its first cells, and only its few odd cells need a closer look.
     settled = decimal != "," and (_fits(head, ".") & ~_fits(head, ",")).any()
     odd = texts.filter(plain.is_null()).drop_nulls()
-    if not odd.str.contains(r"[0-9]").any() and (settled or not texts.str.contains(".", literal=True).any()):
+    if not odd.str.contains(r"\d").any() and (settled or not texts.str.contains(".", literal=True).any()):
         return pl.select(value=plain.fill_nan(None), before=nothing, after=nothing)
 
     distinct = texts.unique().drop_nulls().sort()
-    spaced = distinct.str.replace(r"(\p{L}\.)([0-9])", "${1} ${2}")  # Rs.50 is not half a rupee
+    # Rs.50 is not half a rupee.
+    spaced = distinct.str.replace_many(_DIGITS).str.replace(r"(\p{L}\.)([0-9])", "${1} ${2}")
     cells = spaced.str.extract_groups(_CELL).struct.unnest().with_columns(cell=distinct)
     cells = cells.with_columns(pl.col("digits").str.strip_chars_end(".,"), pl.col("after").replace("", None))
     ranges = pl.col("after").str.contains(r"^([-\u2013.,:/]|to|à)?\s*[0-9][^\p{L}]*$").fill_null(False)

@@ -18,6 +18,7 @@ CLOCK = (
 _CLOCK = re.compile(CLOCK.replace("(?<", "(?P<"))
 _QUARTER = {"q", "t", "qtr", "quarter", "trim", "trimestre", "triwulan", "tw", "kuartal"}
 _WEEK = {"w", "wk", "week", "semaine", "semana"}
+SPLIT_YEAR = "split year"
 _CENTURY_TURN = 50  # 49 is 2049, and 50 is 1950
 _EXCEL_EPOCH, _UNIX_EPOCH = date(1899, 12, 30), date(1970, 1, 1)
 
@@ -45,10 +46,17 @@ def is_date(text: str) -> bool:
 
 
 def readings(text: str) -> dict[str, date]:
-    """The date under each order that gives one. A spelling that leaves no doubt has the one key "any"."""
+    """The date under each order that gives one. A spelling that leaves no doubt has the one key "any".
+
+    A crop or fiscal year such as 2010/11 has the key SPLIT_YEAR too; only its column can say that it is no month.
+    """
     if len(text) > 60 or not re.search(r"\d", text):
         return {}
     text = fold(_CLOCK.sub(" ", text)).strip()
+    years = re.fullmatch(r"(\d{4})\s*[/\u2013-]\s*(\d\d|\d{4})", text)
+    if years and str(int(years[1]) + 1).endswith(years[2]):
+        month = _all_digits([years[1], years[2]], marked=False)
+        return month | _valid(**{SPLIT_YEAR: lambda: date(int(years[1]), 1, 1)})
     if re.fullmatch(r"\d{5}(\.\d+)?|\d+(\.0)?", text):
         return _valid(any=lambda: _from_number(text.split(".")[0]))
     months, fillers = _vocabulary()

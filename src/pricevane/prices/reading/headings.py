@@ -1,11 +1,14 @@
 """What the header of a column of numbers says, as in "Retail price (KES/kg)" or "Maize, wholesale"."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pricevane.prices.reading.measures import currency_of, is_unit, split_measure
 from pricevane.prices.reading.vocabulary import synonyms, word_list
 from pricevane.tables.text import fold, words
+
+_THOUSANDS = r"(?<!\d )['\u2019]?000s?|thousands?|milliers?|miles|ribu(?:an)?"
+_SCALE = rf"(?i)(?<![\w.,])(?:({_THOUSANDS})|millions?|millones|juta)\b(?: (?:of|de)\b)?"
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,15 @@ def is_known(header: str) -> bool:
 
 
 def describe(header: str) -> Heading:
+    if scale := re.search(_SCALE, header):
+        # Prices stay as written, so the scale belongs to the currency: 1.2 thousand UGX is not 1.2 UGX.
+        plain = _describe(header[: scale.start()] + header[scale.end() :])
+        if plain.currency:
+            return replace(plain, currency=f"{'thousand' if scale[1] else 'million'} {plain.currency}")
+    return _describe(header)
+
+
+def _describe(header: str) -> Heading:
     found: dict[str, str] = {}
 
     def take_measure(match: re.Match[str]) -> str:

@@ -12,7 +12,7 @@ from pricevane.prices.reading.headings import describe
 from pricevane.prices.reading.kinds import names_commodity
 from pricevane.prices.reading.names import is_country
 from pricevane.prices.reading.values import ValueColumn, dated_columns, price_columns, session_columns
-from pricevane.prices.reading.vocabulary import synonyms
+from pricevane.prices.reading.vocabulary import size_headers, synonyms
 from pricevane.prices.schema import ATTRIBUTES, KEY
 from pricevane.tables.columns import find_header
 from pricevane.tables.headers import NoTableError
@@ -27,6 +27,7 @@ ROLES = ("date", "price", *DATE_PARTS, *LABELS, "ignore")
 ACROSS = "*"  # as in --column market=*: the headers are the markets
 SECTION = "section"
 _LOOKED_AT = 40
+_MOST_SIZES = 30
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class Layout:
     filled: columns whose value is written once for a block of rows.
     sections: the column in which a row with nothing else names the rows below it.
     session: the column of the open, the high and the low, where the table has them.
+    size: the spare column that may say how many of the unit a price is for, and whether its header makes that sure.
     """
 
     table: Table
@@ -52,6 +54,7 @@ class Layout:
     filled: list[int]
     sections: int | None
     session: dict[str, int]
+    size: tuple[int, bool] | None
 
     @property
     def spare_columns(self) -> dict[str, int]:
@@ -135,7 +138,8 @@ def find_layout(table: Table, chosen: Mapping[str, str]) -> Layout:
     never = {index for role in ("ignore", "price", "date", "flag", *DATE_PARTS) for index in found.get(role, [])}
     unused = [index for index in range(len(names)) if index not in used | never | taken]
     keyed = bool(labels.keys() & {"market", "commodity"})
-    spare = [index for index in unused if _could_label(index, columns, keyed)]
+    size = _size_column(unused, columns) if "unit" in labels else None
+    spare = [index for index in unused if _could_label(index, columns, keyed) or (size and index == size[0])]
     sure = {index for role in (*KEY, "detail") for index in found.get(role, [])} & set(spare)
     constants = describe(names[labels["commodity"]]).labels if "commodity" in labels else {}
     blocks = [*dates.values(), *(labels[role] for role in ("market", "commodity") if role in labels)]
@@ -143,7 +147,16 @@ def find_layout(table: Table, chosen: Mapping[str, str]) -> Layout:
     outer = [labels[role] for role in ("country", "region", "district", "category", "unit") if role in labels]
     filled += [index for index in outer if (filled or table.sheet) and _is_written_once(table, index)]
     sections = _sections(table, used | set(spare))
-    return Layout(table, dates, labels, values, constants, spare, sure, filled, sections, session)
+    return Layout(table, dates, labels, values, constants, spare, sure, filled, sections, session, size)
+
+
+def _size_column(unused: list[int], columns: _Columns) -> tuple[int, bool] | None:
+    for role, indices in sorted(size_headers().candidates(columns.table).items(), reverse=True):
+        for index in indices:
+            few = role == "sure" or columns.table.sample.to_series(index).n_unique() <= _MOST_SIZES
+            if index in unused and few and columns.cells(index) and columns.holds_numbers(index):
+                return index, role == "sure"
+    return None
 
 
 def _sections(table: Table, read: set[int]) -> int | None:

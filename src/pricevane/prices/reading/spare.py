@@ -7,6 +7,7 @@ import polars as pl
 from pricevane.errors import InputError
 from pricevane.prices.reading.kinds import names_commodity
 from pricevane.prices.reading.layout import LABELS, Layout
+from pricevane.prices.reading.sizes import with_sizes
 from pricevane.prices.schema import KEY
 from pricevane.tables.numbers import is_number
 from pricevane.tables.text import folded, quoted
@@ -20,6 +21,11 @@ def use_spare_columns(layout: Layout, labels: pl.DataFrame, rows: pl.DataFrame) 
     spare = layout.spare_columns
     ids = {role: layout.labels[role] for role in ("market_id", "commodity_id") if role in layout.labels}
     added: dict[str, int] = {}
+    labels, sized = with_sizes(layout, labels, rows)
+    if layout.size and layout.size[0] not in layout.sure:
+        del spare[str(layout.size[0])]
+    if layout.size and sized:
+        added["unit size"] = layout.size[0]
     # Coarse columns first, or a code for the whole series would stand in for its market and its commodity.
     order = sorted(spare, key=lambda column: (spare[column] not in layout.sure, labels[column].n_unique()))
     for column, index in ({column: spare[column] for column in order} | ids).items():
@@ -27,7 +33,17 @@ def use_spare_columns(layout: Layout, labels: pl.DataFrame, rows: pl.DataFrame) 
             role = _free_role(layout, labels, column, index)
             labels = labels.with_columns(pl.col(column).alias(role))
             added[role] = index
+    for column in order:
+        if labels["commodity"].null_count() == labels.height and _is_one_commodity(labels[column]):
+            labels = labels.with_columns(commodity=column)
+            added["commodity"] = spare[column]
     return labels.select(LABELS), added
+
+
+def _is_one_commodity(values: pl.Series) -> bool:
+    """A short name in every row, as in an extract for one product; a title or a source is longer."""
+    name = values[0] if values.n_unique() == 1 else None
+    return name is not None and len(name.split()) <= 3 and names_commodity(name)
 
 
 def _splits(layout: Layout, labels: pl.DataFrame, rows: pl.DataFrame, column: str, index: int) -> bool:

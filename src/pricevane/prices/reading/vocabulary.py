@@ -22,3 +22,8 @@ def word_list(file: str, name: str) -> dict[str, int]:
 @cache
 def synonyms() -> Synonyms:
     return Synonyms({role: map(str.strip, names.split(",")) for role, names in data_file("columns")["roles"].items()})
+
+
+@cache
+def size_headers() -> Synonyms:
+    return Synonyms({role: map(str.strip, names.split(",")) for role, names in data_file("columns")["sizes"].items()})
