@@ -31,7 +31,7 @@ END = date(2025, 6, 1)
 def inputs(tmp_path_factory):
     """A small simulated file under each name that the examples use."""
     folder = tmp_path_factory.mktemp("inputs")
-    foods = country(40, 2, ["Maize", "Beans", "Oil (vegetable)", "Salt"], region="North", unit="KG", currency="UGX")
+    foods = country(40, 2, ["Maize (white)", "Beans", "Oil (vegetable)", "Salt"], region="North", unit="KG", currency="UGX")
     wages = series(walk(40) * 9, "Market 0", "Wage (casual labour)", region="North", unit="Day", currency="UGX")
     prices = pl.concat([foods, wages]).with_columns(
         pl.col("date").dt.offset_by("86mo"), pl.col("market").replace({"Market 0": "Gulu"})
@@ -45,7 +45,7 @@ def inputs(tmp_path_factory):
         "official.csv daily.csv": series(path, "All", "Onion", days, unit="kg", currency="INR"),
         "corn.csv": series(walk(40, step=0.01), dates=days[-40:]),
         "exchange-rate.csv": pl.DataFrame({"date": months(130), "rate": walk(130)}),
-        "basket.csv": pl.DataFrame({"commodity": ["Maize", "Beans"], "quantity": [10, 2], "unit": "kg"}),
+        "basket.csv": pl.DataFrame({"commodity": ["Maize (white)", "Beans"], "quantity": [10, 2], "unit": "kg"}),
         "articles.csv headlines.csv": articles,
         "cpi.csv": cpi,
         "All_India_Index.csv": cpi.with_columns(Sector=pl.lit("Urban")),

@@ -9,8 +9,8 @@ from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# Enough freedom to vectorise, while NaN and infinity still mean what they say.
-_FAST_MATH = {"arcp", "contract", "nsz", "reassoc"}
+# Fused multiply-adds only. With freedom to reorder sums, a cached kernel can round differently from a fresh one.
+_FAST_MATH = {"contract"}
 log = logging.getLogger(__name__)
 
 
