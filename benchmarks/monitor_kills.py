@@ -3,9 +3,10 @@
     python benchmarks/monitor_kills.py [--kills 50] [--vintages 5] [--model naive] [--seed 0]
 
 Both monitors get the same simulated vintages, each with a new month, revisions and omissions. After each arrives, one
-is killed several times and then run to the end. A moment is drawn evenly over what the run has left to do, counted
-from the end of its imports, and only kills that hit a live run count. The stores are compared in every column but
-the clock's, and in every table but `runs`, which is meant to tell of interruptions. Exits 1 on any difference.
+is killed several times and then run to the end. Moments are counted from the end of imports and drawn from a range that
+widens with each kill, or the first would carry the store past its quick early steps. Only kills that hit a live run
+count. The stores are compared in every column but the clock's, and in every table but `runs`, which is meant to tell
+of interruptions. Exits 1 on any difference.
 """
 
 import argparse
@@ -107,8 +108,10 @@ def main() -> None:
             vintage(prices, options.vintages - number).write_csv(file)
             before, old_page = contents(calm), page(calm)
             seconds, after = run(calm), contents(calm)
-            while moments.total() < options.kills * number // options.vintages:
-                if (took := run(killed, chance.uniform(0, seconds))) is not None:
+            first, last = moments.total(), options.kills * number // options.vintages
+            while moments.total() < last:
+                reach = ((moments.total() + 1 - first) / (last - first)) ** 2
+                if (took := run(killed, chance.uniform(0, reach * seconds))) is not None:
                     seconds = took
                     continue
                 in_transaction += (killed / "pricevane.db-journal").exists()
