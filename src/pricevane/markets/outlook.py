@@ -17,6 +17,7 @@ from pricevane.prices.schema import PriceTable
 
 # ALPS and IFPA use all of a series' history, where a model sees only the latest part.
 WHOLE_HISTORY = 12 * 250
+FIXED_AFTER = 12  # equal prices in a row
 NOTES = {
     "wage": "A wage is not judged: its rise is no alert.",
     "short": f"Too little history: ALPS needs {alps.FEWEST_PRICES} monthly prices.",
@@ -54,8 +55,12 @@ class Outlook:
         usual, deviation = usual_range(panel.prices, times)
         provisional = np.where(long_enough | wage, np.nan, provisional_alps(panel, times, path))
 
+        moves = _chance_of_moving(panel, self.horizon)
+
         def chance(boundary: Floats, now: Mask) -> Floats:
-            return np.column_stack([now[:, 0], forecast.chance_above(boundary[:, 1:])])
+            ahead = boundary[:, 1:]
+            above = moves * forecast.chance_above(ahead) + (1 - moves) * (panel.last[:, None] >= ahead)
+            return np.column_stack([now[:, 0], above])
 
         def phases(value: Floats) -> pl.Series:
             numbers = np.minimum(alps.phase_numbers(value), np.where(held_back, alps.PHASES.index("alert"), 3))
@@ -119,6 +124,15 @@ class Outlook:
             prices /= ifpa.deflator(months[known], self.cpi["price"].to_numpy()[known], panel.periods(self.horizon))
         values = np.column_stack([ifpa.ifpa(prices, panel.width - 1 + time) for time in times.T])
         return np.where(panel.age[:, None] <= ifpa.OLDEST_PRICE, values, np.nan)
+
+
+def _chance_of_moving(panel: Panel, horizon: int) -> Floats:
+    """A forecast puts half its weight above the median, but a price that has long stood still mostly stays."""
+    differs = panel.observed & (panel.prices != panel.last[:, None])
+    since = ~np.logical_or.accumulate(differs[:, ::-1], axis=1)
+    equal = (since & panel.observed[:, ::-1]).sum(axis=1, keepdims=True)
+    steps = panel.steps(horizon)
+    return np.where(equal >= FIXED_AFTER, steps / (equal + steps), 1)
 
 
 def as_forecasts(alerts: pl.DataFrame) -> pl.DataFrame:
