@@ -11,6 +11,7 @@ from scipy.stats import laplace
 
 import pricevane
 from pricevane import InputError, Prediction
+from pricevane.api.outside import moving_holidays
 from pricevane.forecasting.running import Forecast
 from pricevane.models.base import BOUNDS
 
@@ -118,7 +119,9 @@ def test_bad_options_name_themselves(options, message):
 
 def test_chances_agree_with_the_bounds_and_follow_a_laplace_curve():
     scores = np.linspace(-5, 5, 21)
-    forecast = Forecast(np.full((1, 21), 50.0), np.tile(0.1 * laplace.ppf(list(BOUNDS.values())), (1, 21, 1)), None, None)
+    forecast = Forecast(
+        np.full((1, 21), 50.0), np.tile(0.1 * laplace.ppf(list(BOUNDS.values())), (1, 21, 1)), None, None
+    )
     assert forecast.chance_above(50 * np.exp(0.1 * scores)[None])[0] == pytest.approx(laplace.sf(scores))
     assert forecast.chance_above(forecast.bounds()["upper_80"]) == pytest.approx(0.1)
     assert forecast.chance_above(np.full((1, 21), -3.0)) == pytest.approx(1)
@@ -139,3 +142,8 @@ def test_only_holidays_that_move_are_passed_on():
     pricevane.forecast(country(30), 1, model=spy, holidays="ID")
     assert np.datetime64("2024-04-10") in spy.panel.holidays["Eid al-Fitr"]
     assert "Christmas Day" not in spy.panel.holidays
+
+
+@pytest.mark.parametrize("name", ["MAR", "Morocco", "ma"])
+def test_holidays_take_any_name_of_a_country(name):
+    assert np.datetime64("2024-04-10") in moving_holidays(name)["Eid al-Fitr"]

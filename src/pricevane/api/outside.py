@@ -17,6 +17,7 @@ from pricevane.forecasting.catalogue import BUILT_IN
 from pricevane.forecasting.outside import Days, Outside
 from pricevane.models.base import Model, name_of
 from pricevane.models.tsed import FEATURES, Regressor
+from pricevane.prices.countries import look_up
 from pricevane.prices.reading import PriceData, read_prices
 from pricevane.prices.schema import SESSION, PriceTable, RawPrices
 
@@ -129,10 +130,13 @@ def moving_holidays(country: str) -> dict[str, Days]:
     """The first days of a country's public holidays that wander through the calendar. The season covers the others."""
     import holidays
 
+    # Some of the package's three-letter codes are not ISO's.
+    if not (known := look_up(country)):
+        raise InputError(f'--holidays is "{country}". Give a country\'s name or ISO code, such as Uganda, UG or IDN.')
     try:
-        calendar = holidays.country_holidays(country.upper(), years=HOLIDAY_YEARS, observed=False, language="en_US")
+        calendar = holidays.country_holidays(known.iso2, years=HOLIDAY_YEARS, observed=False, language="en_US")
     except NotImplementedError:
-        raise InputError(f'--holidays is "{country}". Give a country\'s ISO code, such as UG or IDN.') from None
+        raise InputError(f'--holidays is "{country}", whose holidays are not known. Give a neighbour.') from None
     days: dict[str, list[date]] = {}
     for day in sorted(calendar):
         for name in calendar.get_list(day):
