@@ -160,3 +160,30 @@ def test_real_exports():
             posts = pl.concat(read_texts(path))
             assert posts.height, path.name
             assert posts.select("id", "time", "text").null_count().row(0) == (0, 0, 0), path.name
+
+
+STORY = "Onion prices rose again in the wholesale markets this week. " * 5
+
+
+def as_csv(record):
+    return pl.DataFrame([record]).write_csv()
+
+
+@pytest.mark.parametrize("write", [as_csv, lines])
+def test_a_long_column_is_read_or_named(tmp_path, caplog, write):
+    def text(record, **options):
+        caplog.clear()
+        return read(tmp_path, write({"date": WHEN} | record), **options)["text"][0]
+
+    assert (text({"Headline": "Onions", "News": "Short"}), caplog.text) == ("Short", "")
+    assert text({"Headline": "Onions", "Report": STORY}) == STORY
+    assert '"Report" is read as the text' in caplog.text
+    assert (text({"Headline": "Onions", "Report": STORY}, column={"Text": ""}), caplog.text) == (None, "")
+    for record in ({"title": "Onions", "Lead": STORY[:120]}, {"title": "Onions", "Lead": STORY, "Rest": STORY}):
+        assert text(record) is None
+        assert 'the long text in "Lead"' in caplog.text
+    for header in ("Full story", "description"):
+        assert text({"summary": "Onions", header: STORY}) == "Onions"
+        assert f'the long text in "{header}"' in caplog.text
+    others = {"bio": STORY[:160], "link": "https://example.org/" + "a" * 300, "tags": json.dumps([STORY])}
+    assert (text({"text": "Onions"} | others), caplog.text) == ("Onions", "")

@@ -142,3 +142,22 @@ def test_the_command_writes_the_functions_table_and_prints_a_forecast(tmp_path):
     assert CliRunner().invoke(app, ["volume", str(path), "--window", "2h", "--out", str(out)]).exit_code == 0
     assert_frame_equal(pl.read_parquet(out), pricevane.volume(path, "2h"))
     assert "2024-01-04 05:00" in CliRunner().invoke(app, ["volume", str(path)]).stdout
+
+
+def test_a_column_of_numbers_is_never_taken_for_texts(caplog):
+    days = pl.DataFrame({"date": ["2024-03-01", "2024-03-02"], "news": [3, 5]})
+    assert pricevane.volume(days, "1d")["count"].to_list() == [3, 5]
+    for header in ("tweet", "headlines"):
+        with pytest.raises(InputError, match=f'"{header}" may hold counts'):
+            pricevane.volume(days.rename({"news": header}), "1d")
+    noted = days.rename({"news": "count"}).with_columns(description=pl.lit("All feeds"))
+    assert pricevane.volume(noted, "1d")["count"].to_list() == [1, 1]
+    assert 'If "count" holds counts' in caplog.text
+
+
+def test_counts_and_groups_in_a_folder_that_also_holds_other_tables(tmp_path):
+    rows = [{"start": f"2024-03-0{day}", "feed": feed, "n": day * len(feed)} for day in (1, 2) for feed in ("a", "bb")]
+    (tmp_path / "counts.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    (tmp_path / "feeds.csv").write_text("feed,total\na,1\n")
+    table = pricevane.volume(tmp_path, "1d", by="feed")
+    assert table.select("feed", "count").rows() == [("a", 1), ("a", 2), ("bb", 2), ("bb", 4)]

@@ -31,6 +31,21 @@ def _ratio(above: pl.Expr, below: pl.Expr) -> pl.Expr:
     return pl.when(below > 0).then(above / below)
 
 
+def correlation(one: pl.Expr, other: pl.Expr, *, ranks: bool = False) -> pl.Expr:
+    """Null where either side is constant, and not what rounding makes of it."""
+    both = one.is_not_null() & other.is_not_null()
+    one, other = (each.filter(both).cast(pl.Float64) for each in (one, other))
+    varies = [each.max() - each.min() > 1e-9 * each.abs().max() for each in (one, other)]
+    return pl.when(*varies).then(pl.corr(one, other, method="spearman" if ranks else "pearson"))
+
+
+# In the values' own units, so they suit one series at a time, and counts and rates as well as prices.
+LEVEL_METRICS = {
+    "r": correlation(_actual, _forecast),
+    "mae": _miss.mean(),
+    "mse": (_miss**2).mean(),
+    "rmse": (_miss**2).mean().sqrt(),
+}
 POINT_METRICS = {
     "mape": 100 * (_miss / _actual).mean(),
     "rmspe": 100 * ((_miss / _actual) ** 2).mean().sqrt(),

@@ -1,10 +1,8 @@
 """From posts, timestamps or ready counts to a tally by time and group."""
 
 import logging
-import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -12,26 +10,22 @@ import polars as pl
 from pricevane.errors import InputError
 from pricevane.streams.mentions import Mentions
 from pricevane.tables.columns import Synonyms, find_header
-from pricevane.tables.frames import is_frame
-from pricevane.tables.reading import read_table
-from pricevane.tables.sources import list_files
 from pricevane.tables.table import Table
 from pricevane.tables.text import as_text, quoted
 from pricevane.text.languages import PackFiles
 from pricevane.text.reading import TextData, read_texts
-from pricevane.text.reading.roles import SYNONYMS
+from pricevane.text.reading.roles import Roles, with_text
 from pricevane.text.reading.values import whole_numbers
 
 log = logging.getLogger(__name__)
 _COUNTS = "count counts tweet_count post_count message_count n value volume total posts tweets messages mentions jumlah"
 OWN_ROLES = Synonyms(
     {
-        "count": [*_COUNTS.split(), "idadi"],
+        "count": [*_COUNTS.split(), "idadi", "news"],
         "time": ["start", "window_start", "window", "minute", "hour", "period"],
         "commodity": ["commodity", "komoditas", "bidhaa"],
     }
 )
-LARGEST_JSON_COUNTS = 100_000_000  # bytes; a larger JSON file is streamed as posts, since its keys are costly to list
 LARGEST_COUNT = 10**12
 
 
@@ -51,33 +45,27 @@ class Tally:
 
 def read_tally(data: TextData, by: str | None, pack: PackFiles, options: Mapping[str, Any]) -> Tally:
     """Memory grows with the minutes that hold a message, not with the messages."""
-    totals, groups, kinds = [], [], {}
-    for source, name in _sources(data):
-        column = _columns(source, by, options)
-        ready = bool(column.get("count"))
-        kinds[ready] = name
-        if len(kinds) > 1:
-            raise InputError(f"{kinds[True]} holds counts, but {kinds[False]} holds messages. Give one kind at a time.")
-        mentions = Mentions(pack) if by and "group" not in column else None
-        # The text reader has no role for a count or a group, so they travel as the title and the author.
-        carriers = {"count": "title", "group": "author"}
-        carried = {carriers.get(role, role): header for role, header in column.items() if header}
-        for batch in read_texts(source, need_text=mentions is not None, **{**options, "column": carried}):
-            second = batch["time"].dt.epoch("s")
-            rows = pl.select(second=second if ready else second // 60 * 60).with_columns(
-                count=_counts(batch, name) if ready else pl.lit(1, pl.Int64)
-            )
-            totals.append(rows if ready else _summed(rows))
-            if by:
-                named = rows.with_columns(group=batch["author"]) if mentions is None else mentions.label(rows, batch)
-                groups.append(_summed(named))
+    columns = _Columns(by, options.get("column") or {})
+    mentions = Mentions(pack) if by == "commodity" else None
+    reading: dict[str, Any] = {**options, "column": columns.of_texts}
+    totals, groups = [], []
+    for batch in read_texts(data, need_text=False, revise=columns.revise, **reading):
+        ready, second = "count" in batch, batch["time"].dt.epoch("s")
+        rows = pl.select(second=second if ready else second // 60 * 60).with_columns(
+            count=_counts(batch, columns.file) if ready else pl.lit(1, pl.Int64)
+        )
+        totals.append(rows if ready else _summed(rows))
+        if "group" in batch:
+            groups.append(_summed(rows.with_columns(batch["group"].str.strip_chars().replace("", None))))
+        elif mentions:
+            groups.append(_summed(mentions.label(rows, batch)))
     if not totals:
         raise InputError("The data has no rows with a time. Give a table with a time in each row.")
     total = pl.concat(totals)
     if total["count"].null_count() == total.height:
         raise InputError(
-            f"{name}: the column {quoted(column['count'])} holds no number. Name the counts with --column count=HEADER "
-            "or, if each row is one message, say --column count=."
+            f"{columns.file}: the column {quoted(columns.counts)} holds no number. Name the counts with "
+            "--column count=HEADER or, if each row is one message, say --column count=."
         )
     if ready and not by and (repeats := total.height - total["second"].n_unique()):
         log.warning("%d row(s) repeat an earlier row's time, and their counts are added to it.", repeats)
@@ -89,56 +77,65 @@ def _summed(rows: pl.DataFrame) -> pl.DataFrame:
     return rows.group_by(pl.exclude("count")).agg(pl.when(count.count() > 0).then(count.sum()))
 
 
-def _sources(data: TextData) -> Iterator[tuple[Any, str]]:
-    given = list(data) if isinstance(data, list | tuple) else [data]
-    paths = [each for each in given if not is_frame(each)]
-    if odd := [each for each in paths if not isinstance(each, str | os.PathLike)]:
-        raise InputError(f"The data is of type {type(odd[0]).__name__}. Give a path, a frame or a list of them.")
-    yield from ((each, "the frame") for each in given if is_frame(each))
-    yield from ((each.path, each.name) for each in (list_files(paths) if paths or not given else []))
+class _Columns:
+    """Adds the roles `count` and `group` to each file's. `file` and `counts` name the latest file and its counts."""
+
+    def __init__(self, by: str | None, column: Mapping[str, str]) -> None:
+        self.of_texts = {role.strip().lower(): header for role, header in column.items()}
+        self._count, commodity = self.of_texts.pop("count", None), self.of_texts.pop("commodity", None)
+        self._by, self._group = by, commodity if by == "commodity" else by
+        self._files: dict[bool, str] = {}  # by whether they hold counts
+        self.file = self.counts = ""
+
+    def revise(self, table: Table, found: Roles) -> Roles:
+        own = OWN_ROLES.candidates(table)
+        if not (time := found.get("time") or own.get("time", [])[:1]):
+            return found
+        # A column of numbers is no text, though it be headed "news" or "tweet".
+        numbers = {role for role in ("text", "title") if role in found and _holds_numbers(table, found[role][0])}
+        found = {role: each for role, each in found.items() if role not in numbers - self.of_texts.keys()}
+        found["time"] = time
+        if self._group:
+            found["group"] = [find_header(table, self._group)]
+        elif self._by:
+            found = (
+                found | {"group": own["commodity"][:1]}
+                if "commodity" in own
+                else with_text(table, found, self.of_texts)
+            )
+        if self._count is None:
+            count = _count_column(table, found, own.get("count", []))
+        else:
+            count = find_header(table, self._count) if self._count else None
+        self.file = self._files[count is not None] = table.name
+        if len(self._files) > 1:
+            counts, messages = self._files[True], self._files[False]
+            raise InputError(f"{counts} holds counts, but {messages} holds messages. Give one kind at a time.")
+        if count is None:
+            return found
+        self.counts = table.header.names[count]
+        return found | {"count": [count]}
 
 
-def _columns(source: Any, by: str | None, options: Mapping[str, Any]) -> dict[str, str]:
-    """The header of each role that the text reader would not find by itself."""
-    column = dict(options.get("column") or {})
-    if by and by != "commodity":
-        column["group"] = by
-    elif "commodity" in column:
-        header = column.pop("commodity")
-        column |= {"group": header} if by else {}
-    table = _peek(source, options)
-    if table is None:
-        return column
-    names, usual, own = table.header.names, SYNONYMS.candidates(table), OWN_ROLES.candidates(table)
-    if "time" not in usual and "time" in own:
-        column.setdefault("time", names[own["time"][0]])
-    if by and "commodity" in own:
-        column.setdefault("group", names[own["commodity"][0]])
-    if "count" in column or {"text", "title"} & {*usual, *column}:
-        return column
-    taken = {find_header(table, each) for each in column.values()} | {i for each in usual.values() for i in each}
+def _count_column(table: Table, found: Roles, named: list[int]) -> int | None:
+    """The column of ready counts, or None if each row is one message. `named` are those with a count's name."""
+    names, taken = table.header.names, {index for each in found.values() for index in each}
+    named = [index for index in named if index not in taken]
+    if found.keys() & {"text", "title"}:
+        if numeric := [index for index in named if _holds_numbers(table, index)]:
+            told = '%s has texts, so each row counts once. If %s holds counts, say --column "count=%s".'
+            log.warning(told, table.name, quoted(names[numeric[0]]), names[numeric[0]])
+        return None
     numeric = [index for index in range(len(names)) if index not in taken and _holds_numbers(table, index)]
     # A column named as counts but without numbers is still taken, so that its rows are not counted as messages.
-    if counts := sorted((i for i in own.get("count", []) if i not in taken), key=lambda index: index not in numeric):
-        return column | {"count": names[counts[0]]}
-    if len(numeric) == 1 and len(names) <= 3 and usual.keys() <= {"time"} and "time" in {*usual, *column}:
+    if named:
+        return min(named, key=lambda index: index not in numeric)
+    if len(numeric) == 1 and len(names) <= 3 and found.keys() <= {"time", "group"}:
         raise InputError(
             f"{table.name}: the column {quoted(names[numeric[0]])} may hold counts. If it does, say "
             f'--column "count={names[numeric[0]]}". If each row is one message, say --column count=.'
         )
-    return column
-
-
-def _peek(source: Any, options: Mapping[str, Any]) -> Table | None:
-    if isinstance(source, Path):
-        if not source.is_file():  # a pipe can be read only once
-            return None
-        if "json" in "".join(source.suffixes).lower() and source.stat().st_size > LARGEST_JSON_COUNTS:
-            return None
-    try:
-        return read_table(source, SYNONYMS, sheet=options.get("sheet"), encoding=options.get("encoding"))
-    except InputError:
-        return None  # the text reader knows more formats, and explains the rest
+    return None
 
 
 def _holds_numbers(table: Table, index: int) -> bool:
@@ -151,14 +148,14 @@ def _holds_numbers(table: Table, index: int) -> bool:
 
 def _counts(batch: pl.DataFrame, name: str) -> pl.Series:
     """A cell without a digit, such as a blank or NA, is null, and so is a spreadsheet's error."""
-    texts = batch["title"].str.normalize("NFKC").str.replace(r"^#.*", "")
+    texts = batch["count"].str.normalize("NFKC").str.replace(r"^#.*", "")
     plain = texts.str.strip_chars().cast(pl.Float64, strict=False)
     counts = whole_numbers(texts).fill_null(
         pl.select(pl.when(plain % 1 == 0).then(plain)).to_series().cast(pl.Int64, strict=False)
     )
     wrong = texts.str.contains(r"\d") & ~counts.is_between(0, LARGEST_COUNT).fill_null(False)
     if wrong.any():
-        time, text = batch.filter(wrong).select("time", "title").row(0)
+        time, text = batch.filter(wrong).select("time", "count").row(0)
         raise InputError(
             f"{name}: the count for {time} is {quoted(text)}. Give a whole number from 0 to {LARGEST_COUNT:,}, "
             "or leave it blank if nothing was collected."

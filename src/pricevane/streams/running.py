@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 
+from pricevane.forecasting.metrics import LEVEL_METRICS
 from pricevane.streams import paper
 from pricevane.streams.blend import later_windows, next_window
 from pricevane.streams.bursts import find_bursts
@@ -68,9 +69,9 @@ def score_table(stream: Stream) -> pl.DataFrame:
     tested, validated = (np.flatnonzero(stream.whole[a:b]) + a for a, b in ((max(test, 1), rows), (trained, test)))
 
     def scores(expected: Floats) -> tuple[float | None, ...]:
-        pairs = [pl.DataFrame({"count": counts[each], "expected": expected[each]}) for each in (tested, validated)]
-        mse = ((pl.col("count") - pl.col("expected")) ** 2).mean()
-        return *pairs[0].select(mse=mse, r=pl.corr("count", "expected")).row(0), pairs[1].select(mse).item()
+        pairs = [pl.DataFrame({"actual": counts[each], "forecast": expected[each]}) for each in (tested, validated)]
+        mse = LEVEL_METRICS["mse"]
+        return *pairs[0].select(mse=mse, r=LEVEL_METRICS["r"]).row(0), pairs[1].select(mse).item()
 
     table = pl.DataFrame([(*key, *scores(each)) for key, each in forecasts.items()], SCORES, orient="row")
     return table.fill_nan(None).with_columns(windows=len(tested))

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from pricevane.articles.inflation.windows import Floats, Months
-from pricevane.forecasting.metrics import METRICS
+from pricevane.forecasting.metrics import LEVEL_METRICS, METRICS
 from pricevane.models.base import BOUNDS
 
 RECENT_ERRORS, FEWEST_ERRORS = 60, 6
@@ -35,21 +35,25 @@ def score(rows: pl.DataFrame) -> dict[str, Any]:
     """For months in order, with `actual`, `predicted`, `without_news` and the bounds. Errors are in points."""
     actual, predicted, without = (rows[name].to_numpy() for name in ("actual", "predicted", "without_news"))
     squares = np.array([actual - predicted, actual - without]) ** 2
-    rmse, rival = np.sqrt(squares.mean(axis=1))
+    fit, rival = (
+        rows.select("actual", forecast=name).select(**LEVEL_METRICS).row(0, named=True)
+        for name in ("predicted", "without_news")
+    )
     # Neighbouring months' errors are alike, so they are drawn in blocks, the same for both models.
     starts = np.random.default_rng(0).integers(len(actual), size=(DRAWS, -(-len(actual) // BLOCK), 1))
     drawn = squares[:, ((starts + np.arange(BLOCK)) % len(actual)).reshape(DRAWS, -1)[:, : len(actual)]].sum(axis=2)
     with np.errstate(all="ignore"):
-        ratio, spread = rmse / rival, np.quantile(np.sqrt(drawn[0] / drawn[1]), [0.025, 0.975])
+        ratio = np.divide(fit["rmse"], rival["rmse"])
+        spread = np.quantile(np.sqrt(drawn[0] / drawn[1]), [0.025, 0.975])
     lower, upper = spread if len(actual) >= 3 * BLOCK else (np.nan, np.nan)
     factors = rows.select(pl.col("actual", *BOUNDS) / 100 + 1)
     return {
         "months": len(actual),
-        "rmse": rmse,
-        "rmse_without_news": rival,
+        "rmse": fit["rmse"],
+        "rmse_without_news": rival["rmse"],
         "ratio": ratio,
         "ratio_lower_95": lower,
         "ratio_upper_95": upper,
-        "mae": np.abs(actual - predicted).mean(),
-        "correlation": rows.select(pl.corr("actual", "predicted")).item(),
+        "mae": fit["mae"],
+        "correlation": fit["r"],
     } | factors.select(**{name: METRICS[name] for name in ("coverage_80", "coverage_95")}).row(0, named=True)

@@ -3,9 +3,9 @@
 import numpy as np
 import polars as pl
 
+from pricevane.forecasting.metrics import correlation
 from pricevane.posts.nowcast.paper import paper, within
 from pricevane.posts.nowcast.running import MODELS
-from pricevane.posts.nowcast.scores import correlation
 from pricevane.posts.nowcast.stream import Stream
 
 # The lowest value of each group.

@@ -7,8 +7,9 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
+from pricevane.forecasting.metrics import correlation
 from pricevane.posts.nowcast.running import MODELS, nowcast_rows
-from pricevane.posts.nowcast.scores import FIT_METRICS, correlation, score
+from pricevane.posts.nowcast.scores import FIT_METRICS, score
 from pricevane.posts.nowcast.stream import Stream
 
 LAGS = range(-7, 8)

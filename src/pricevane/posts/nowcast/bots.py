@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from pricevane.posts.quotes.repeats import BOT_DUPLICATES, BOT_POSTS
+from pricevane.posts.quotes.repeats import is_bot
 
 _POST = ("time", "id", "author", "text_hash")
 
@@ -16,7 +16,7 @@ def bots_so_far(quotes: pl.DataFrame) -> pl.DataFrame:
         count=pl.int_range(1, pl.len() + 1).over("author"), copies=pl.cum_sum("copy").over("author")
     )
     count, copies = (pl.max(name).over("author", day) for name in ("count", "copies"))
-    bot = pl.col("author").is_not_null() & (count > BOT_POSTS) & (copies > BOT_DUPLICATES * count)
+    bot = is_bot(count, copies)
     verdict = pl.when(bot).then(pl.lit("bot")).when("copy").then(pl.lit("duplicate")).otherwise(pl.lit("accepted"))
     judged = quotes.join(posts.select(*_POST, verdict=verdict), on=_POST, nulls_equal=True, maintain_order="left")
     open_ = pl.col("status").is_in(["accepted", "duplicate", "bot"])

@@ -18,13 +18,13 @@ def judge(quotes: pl.DataFrame, rules: str = "auto") -> pl.DataFrame:
     )
 
 
-def _is_bot(posts: pl.Expr, copies: pl.Expr) -> pl.Expr:
+def is_bot(posts: pl.Expr, copies: pl.Expr) -> pl.Expr:
     return pl.col("author").is_not_null() & (posts > BOT_POSTS) & (copies > BOT_DUPLICATES * posts)
 
 
 def _by_the_paper(posts: pl.DataFrame) -> pl.DataFrame:
     posts = posts.with_columns(copy=~pl.col("text_hash").is_first_distinct())
-    bot = _is_bot(pl.len().over("author"), pl.col("copy").sum().over("author"))
+    bot = is_bot(pl.len().over("author"), pl.col("copy").sum().over("author"))
     return posts.select("post", verdict=pl.when(bot).then(pl.lit("bot")).when("copy").then(pl.lit("duplicate")))
 
 
@@ -38,7 +38,7 @@ def _as_known_each_day(posts: pl.DataFrame) -> pl.DataFrame:
     # Most authors write too little to be either.
     busy = posts.filter(author.is_not_null(), pl.len().over("author") >= TEMPLATES_A_DAY)
     days = busy.group_by("author", "day").agg(posts=pl.len(), copies=pl.sum("copy")).sort("day")
-    bots = days.filter(_is_bot(pl.col("posts").cum_sum().over("author"), pl.col("copies").cum_sum().over("author")))
+    bots = days.filter(is_bot(pl.col("posts").cum_sum().over("author"), pl.col("copies").cum_sum().over("author")))
     uses = (
         busy.filter(~pl.col("copy")).group_by("author", "template", "day").agg(uses=pl.len().cast(pl.Int64)).sort("day")
     )

@@ -18,7 +18,7 @@ from pricevane.tables.headers import NoTableError
 from pricevane.tables.sources import list_files
 from pricevane.tables.text import quoted
 from pricevane.text.reading.records import open_json
-from pricevane.text.reading.roles import ROLES, Opened, Part, Wanted
+from pricevane.text.reading.roles import ROLES, Opened, Part, Reviser, Wanted
 from pricevane.text.reading.search import any_word, mentioning
 from pricevane.text.reading.tabular import open_table
 from pricevane.text.reading.values import check_timezone, local_times, plain_text, whole_numbers
@@ -61,6 +61,7 @@ def read_texts(
     need_text: bool = True,
     need_time: bool = True,
     containing: Collection[str] | None = None,
+    revise: Reviser | None = None,
     column: Mapping[str, str] | None = None,
     date_order: str | None = None,
     sheet: str | None = None,
@@ -70,11 +71,12 @@ def read_texts(
 
     `time` is on the clock of `timezone`. `id` is the file's own, else the record's number from 0 across all the files.
     A title is enough for `need_text`. Broken records are counted and skipped, and with `need_time` so are undated ones.
-    With `containing`, texts that have none of those words are passed over.
+    With `containing`, texts that have none of those words are passed over. `revise` may change each file's roles, and
+    any that it adds come as further columns of text.
     """
     check_timezone(timezone)
     pattern = any_word(containing) if containing else None
-    wanted = Wanted(need_text, need_time, column or {})
+    wanted = Wanted(need_text, need_time, column or {}, revise)
     before, reported = 0, time.monotonic()
     for opened in _open_all(data, wanted, sheet, encoding):
         finish = partial(_finish, name=opened.name, timezone=timezone, order=date_order, need_time=need_time)
@@ -127,7 +129,9 @@ def _finish(
     times = local_times(rows["time"], timezone, name, order)
     lost = rows.select("row", "time").clear()
     if need_time and times.has_nulls():
-        filled = pl.any_horizontal(pl.col("time", "text", "title").cast(pl.String).str.strip_chars() != "")
+        filled = pl.any_horizontal(
+            pl.exclude("row", "id", "author", "followers").cast(pl.String).str.strip_chars() != ""
+        )
         lost = rows.filter(times.is_null(), filled).select("row", "time")
         rows, times = rows.filter(times.is_not_null()), times.drop_nulls()
     rows, usable = rows.with_columns(time=times), rows.height
@@ -145,7 +149,7 @@ def _finish(
 def _numbered(rows: pl.DataFrame, offset: int) -> pl.DataFrame:
     if rows["id"].has_nulls():
         rows = rows.with_columns(pl.col("id").fill_null((pl.col("row").cast(pl.Int64) + offset).cast(pl.String)))
-    return rows.select(SCHEMA.names())
+    return rows.select(*SCHEMA, pl.exclude("row", *SCHEMA))
 
 
 def _report(opened: Opened, broken: _Losses, timeless: _Losses, seen: int, usable: int) -> None:

@@ -162,7 +162,8 @@ def _layout(sample: list[Record], name: str, wanted: Wanted) -> _Layout:
     paths = [path for path in seen if path not in parents]
     if not paths:
         raise NoTableError(f"{name} has no posts: it is empty or cut short.")
-    table = Table(name, "", Header.plain([".".join(path) for path in paths]), pl.DataFrame(), 1, [])
+    cells = _Layout(dict(enumerate(paths)), {}).pick(sample)
+    table = Table(name, "", Header.plain([".".join(path) for path in paths]), cells, 1, [])
     roles = find_roles(table, wanted)
     for role in ROLES:  # an optional key may first appear far down the file
         if role not in roles and (role,) not in {*paths, *parents}:
