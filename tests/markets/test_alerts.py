@@ -146,7 +146,7 @@ def test_ifpa_needs_four_earlier_years_and_a_fresh_price():
 
 
 def test_a_cpi_of_several_series_is_refused():
-    with pytest.raises(InputError, match="--cpi holds 15 series"):
+    with pytest.raises(InputError, match="two values for 2015-01"):
         now(country(), cpi=country())
 
 

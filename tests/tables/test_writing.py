@@ -8,7 +8,8 @@ import polars as pl
 import pytest
 
 from pricevane.errors import InputError
-from pricevane.tables.writing import EXCEL_ROWS, atomic_path, check_destination, write_table
+from pricevane.tables.sheets import EXCEL_ROWS
+from pricevane.tables.writing import atomic_path, check_destination, write_table
 
 TABLE = pl.DataFrame({"market": ["Ségou", None], "date": [date(2024, 1, 1)] * 2, "change": [-1.5, None]})
 

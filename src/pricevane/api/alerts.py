@@ -4,6 +4,7 @@ from typing import Unpack
 
 import polars as pl
 
+from pricevane.api.cpi import CpiData, read_headline
 from pricevane.api.forecast import require_live
 from pricevane.api.loading import Cleaning, clean_and_tell, read_raw, with_key
 from pricevane.api.options import PriceOptions
@@ -17,8 +18,7 @@ from pricevane.markets.record import recent_history
 from pricevane.markets.spread import market_grid, prevalence, silent_markets
 from pricevane.markets.watch import market_list, watch_list
 from pricevane.models.base import Model
-from pricevane.prices.cleaning import clean_prices
-from pricevane.prices.reading import PriceData, read_prices
+from pricevane.prices.reading import PriceData
 from pricevane.prices.schema import PriceTable, RawPrices
 
 LONGEST_HORIZON = 36
@@ -31,7 +31,7 @@ def alerts(
     horizon: int = 6,
     *,
     model: str | Model = "auto",
-    cpi: "PriceData | None" = None,
+    cpi: CpiData = None,
     months: int = 24,
     covariates: "PriceData | None" = None,
     covariate_lag: int = 0,
@@ -70,7 +70,7 @@ def prepare(
     data: PriceData,
     horizon: int,
     model: str | Model,
-    cpi: "PriceData | None",
+    cpi: CpiData,
     covariates: "PriceData | None",
     covariate_lag: int,
     holidays: str | None,
@@ -80,15 +80,7 @@ def prepare(
     raw, cleaning = read_raw(data, options)
     cleaning["frequency"] = "month"
     outside = load_outside(covariates, covariate_lag, holidays)
-    outlook = Outlook(find_model(model), horizon, outside, None if cpi is None else load_cpi(cpi, cleaning))
+    outlook = Outlook(find_model(model), horizon, outside, None if cpi is None else read_headline(cpi))
     prices = clean_and_tell(raw, cleaning)
     require_live(prices)
     return raw, cleaning, prices, outlook
-
-
-def load_cpi(cpi: PriceData, cleaning: Cleaning) -> pl.DataFrame:
-    """One price index, by month."""
-    index = clean_prices(read_prices(cpi), as_of=cleaning["as_of"], frequency="month", repair=False)
-    if index.series.height != 1:
-        raise InputError(f"--cpi holds {index.series.height} series by the as-of date. Give one: a date and an index.")
-    return index.prices

@@ -13,7 +13,7 @@ import polars as pl
 from pricevane.api.alerts import LONGEST_HORIZON, prepare
 from pricevane.api.basket import cost_basket
 from pricevane.api.changes import at_level
-from pricevane.api.cpi import CpiData, read_headline
+from pricevane.api.cpi import CpiData
 from pricevane.api.loading import count_rows, with_key
 from pricevane.api.options import PriceOptions
 from pricevane.bulletin.findings import Findings
@@ -119,8 +119,7 @@ def make_report(
     """`report` without the file, for a caller that also wants the `alerts`, `watch` and `forecasts` tables."""
     require_between("--horizon", horizon, 1, LONGEST_HORIZON)
     listed = [] if items is None else read_items(items, options.get("decimal"))
-    index = None if cpi is None else read_headline(cpi)
-    raw, cleaning, prices, outlook = prepare(data, horizon, model, index, covariates, covariate_lag, holidays, options)
+    raw, cleaning, prices, outlook = prepare(data, horizon, model, cpi, covariates, covariate_lag, holidays, options)
     if prices.series.height > MOST_SERIES:
         raise InputError(
             f"The data has {prices.series.height:,} series, and one page holds {MOST_SERIES:,}. "

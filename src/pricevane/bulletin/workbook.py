@@ -10,8 +10,7 @@ import polars.selectors as cs
 from pricevane.bulletin import words
 from pricevane.bulletin.findings import Findings
 from pricevane.bulletin.page import sections
-from pricevane.errors import InputError
-from pricevane.tables.writing import EXCEL_ROWS
+from pricevane.tables.sheets import open_workbook, write_sheet
 
 PHASE_FILLS = {"stress": ("#fdeeb5", "#4d3d00"), "alert": ("#f5a352", "#351800"), "crisis": ("#9b1c1c", "#ffffff")}
 _CHANGES = cs.starts_with("change_") | cs.by_name("rise", "above_usual", "peer_gap", require_all=False)
@@ -20,25 +19,19 @@ _PERCENTS = cs.starts_with("mape") | cs.by_name("filled", "substituted", "preval
 # Later entries override earlier ones. Percentages keep the values that the commands give.
 NUMBER_FORMATS = (
     (cs.float(), "[>=100]#,##0;[>=1]0.00;0.000"),
-    (cs.date(), "yyyy-mm-dd"),
     (cs.datetime(), "yyyy-mm-dd hh:mm"),
     (_CHANGES, '+0.0"%";-0.0"%";0"%"'),
     (_SHARES, "0%"),
     (_PERCENTS, '0.0"%"'),
 )
+HEADING = {"bg_color": "#1c2530", "font_color": "#ffffff"}
 WIDEST_COLUMN = 60
 
 
 def render_workbook(findings: Findings, tables: Mapping[str, pl.DataFrame]) -> bytes:
     """A sheet of key messages, and then one for each of `tables` that has rows."""
-    from xlsxwriter import Workbook
-
-    if large := [name for name, table in tables.items() if table.height > EXCEL_ROWS]:
-        raise InputError(
-            f"The sheet {large[0]} needs over {EXCEL_ROWS:,} rows. Give a shorter --horizon, or less data."
-        )
     content, said = BytesIO(), sections(findings)
-    with Workbook(content, {"constant_memory": True, "nan_inf_to_errors": True}) as book:
+    with open_workbook(content) as book:
         # A date of the data's own, so that the same input gives the same bytes.
         book.set_properties({"title": "Food price watch", "created": said["as_of"]})
         _front_sheet(book, said)
@@ -48,10 +41,7 @@ def render_workbook(findings: Findings, tables: Mapping[str, pl.DataFrame]) -> b
     return content.getvalue()
 
 
-def _add_sheet(book: Any, name: str) -> Any:
-    sheet = book.add_worksheet(name)
-    # Left to itself, XlsxWriter turns some text into formulas and links.
-    sheet.add_write_handler(str, lambda target, *cell: target.write_string(*cell))
+def _for_print(sheet: Any) -> Any:
     sheet.set_landscape()
     sheet.set_paper(9)  # A4
     sheet.fit_to_pages(1, 0)
@@ -72,20 +62,17 @@ def _front_sheet(book: Any, said: Mapping[str, Any]) -> None:
         )
     for message in said["messages"]:
         lines += [("", plain), (message.lead, bold), (message.detail, plain)]
-    sheet = _add_sheet(book, "Key messages")
+    sheet = _for_print(book.add_worksheet("Key messages"))
     sheet.hide_gridlines(2)
     sheet.set_column(0, 0, 120)
     for row, (text, style) in enumerate(lines):
-        sheet.write(row, 0, text, style)
+        sheet.write_string(row, 0, text, style)
 
 
 def _table_sheet(book: Any, name: str, table: pl.DataFrame) -> None:
-    sheet, table = _add_sheet(book, name), table.with_columns(cs.float().fill_nan(None))
-    sheet.freeze_panes(1, 0)
-    sheet.repeat_rows(0)
-    sheet.autofilter(0, 0, table.height, table.width - 1)
     shapes = {column: shape for chosen, shape in NUMBER_FORMATS for column in cs.expand_selector(table, chosen)}
-    styles = [book.add_format({"num_format": shapes[column]}) if column in shapes else None for column in table.columns]
+    sheet = _for_print(write_sheet(book, table, f"The sheet {name}", name, shapes, HEADING))
+    sheet.repeat_rows(0)
     for at, column in enumerate(table):
         longest = 10 if column.dtype.is_float() else column.cast(pl.String).str.len_chars().sort(nulls_last=False)[-1]
         sheet.set_column(at, at, min(max(longest + 2, len(column.name) + 4), WIDEST_COLUMN))
@@ -93,10 +80,3 @@ def _table_sheet(book: Any, name: str, table: pl.DataFrame) -> None:
             style = book.add_format({"bg_color": fill, "font_color": ink})
             rule = {"type": "cell", "criteria": "==", "value": f'"{phase}"', "format": style}
             sheet.conditional_format(1, at, table.height, at, rule)
-    sheet.write_row(
-        0, 0, table.columns, book.add_format({"bold": True, "bg_color": "#1c2530", "font_color": "#ffffff"})
-    )
-    for row, values in enumerate(table.iter_rows(), start=1):
-        for at, value in enumerate(values):
-            if value is not None:
-                sheet.write(row, at, value, styles[at])

@@ -13,10 +13,9 @@ import polars as pl
 import polars.selectors as cs
 
 from pricevane.errors import InputError
+from pricevane.tables.sheets import open_workbook, write_sheet
 
 FORMATS = (".csv", ".parquet", ".json", ".xlsx")
-EXCEL_ROWS = 1_048_575  # and the header
-EXCEL_CELL_LENGTH = 32_767
 # Leading apostrophes are included so that taking one off, as the reader does, always restores the text.
 FORMULA_START = r"'*\s*[=+\-@]"
 _HARMLESS = r"^\s*(-+|[+-]?[\d.,]+([eE][+-]?\d+)?\s*%?)\s*$"
@@ -78,7 +77,10 @@ def write_table(frame: pl.DataFrame, out: str | os.PathLike[str]) -> None:
         if suffix == ".csv":
             _without_formulas(frame).write_csv(temporary)
         elif suffix == ".xlsx":
-            temporary.write_bytes(_workbook(frame, out))
+            content = BytesIO()
+            with open_workbook(content) as book:
+                write_sheet(book, frame, str(out))
+            temporary.write_bytes(content.getbuffer())
         else:
             # Through memory, because polars reports a full disk in these formats as an error of its own.
             content = BytesIO()
@@ -120,45 +122,3 @@ def _print_csv(frame: pl.DataFrame) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         if error.errno not in (errno.EPIPE, errno.EINVAL):  # Windows reports a closed pipe as EINVAL
             raise _unwritable("Standard output", error) from error
-
-
-def _workbook(frame: pl.DataFrame, out: str | os.PathLike[str]) -> bytes:
-    from xlsxwriter import Workbook
-
-    if frame.height > EXCEL_ROWS:
-        raise InputError(
-            f"{out}: the table has {frame.height:,} rows, and an Excel sheet holds {EXCEL_ROWS:,}. "
-            "Write a .csv or .parquet file instead."
-        )
-    frame = frame.with_columns(cs.float().fill_nan(None), cs.datetime(time_zone="*").dt.to_string("iso:strict"))
-    content = BytesIO()
-    with Workbook(content, {"constant_memory": True, "nan_inf_to_errors": True}) as book:
-        sheet = book.add_worksheet()
-        sheet.freeze_panes(1, 0)
-        sheet.autofilter(0, 0, frame.height, max(frame.width - 1, 0))
-
-        def write_text(row: int, index: int, value: object, style: object) -> None:
-            # Never `write`, which would turn some text into formulas and links.
-            if len(text := str(value)) > EXCEL_CELL_LENGTH:
-                raise InputError(f"{out}: row {row + 1} has text too long for Excel. Write a .csv or .parquet file.")
-            sheet.write_string(row, index, text, style)
-
-        bold = book.add_format({"bold": True})
-        writers = []
-        for index, (name, dtype) in enumerate(frame.schema.items()):
-            sheet.set_column(index, index, max(12, len(name) + 4))
-            write_text(0, index, name, bold)
-            if dtype in (pl.Date, pl.Datetime):
-                shape = "yyyy-mm-dd" if dtype == pl.Date else "yyyy-mm-dd hh:mm:ss"
-                sheet.set_column(index, index, max(len(shape), len(name)) + 4)
-                writers.append((sheet.write_datetime, book.add_format({"num_format": shape})))
-            elif dtype == pl.Boolean:
-                writers.append((sheet.write_boolean, None))
-            else:
-                writers.append((sheet.write_number if dtype.is_numeric() else write_text, None))
-        for row, values in enumerate(frame.iter_rows(), start=1):
-            for index, value in enumerate(values):
-                if value is not None:
-                    write, style = writers[index]
-                    write(row, index, value, style)
-    return content.getvalue()
