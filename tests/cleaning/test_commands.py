@@ -121,3 +121,12 @@ def test_real_files():
     diesel = cleaned(SHARED / "wfp-hxl" / "wfp_food_prices_afg.csv", "Kabul").filter(commodity="Fuel (diesel)")
     assert diesel.filter(date=date(2002, 12, 1))["price"].item() == pytest.approx(14.8)
     assert pricevane.clean(SHARED / "wfp-hxl" / "wfp_food_prices_ven.csv", table="flagged").is_empty()
+
+
+@pytest.mark.parametrize(("command", "option"), [("clean", "--out"), ("clean", "--rejects"), ("forecast", "--out")])
+def test_an_input_is_never_written_over(tmp_path, command, option):
+    source, text = tmp_path / "in.csv", "date,price\n2024-01-01,5\n"
+    source.write_text(text)
+    result = CliRunner().invoke(app, [command, str(source), option, f"{tmp_path}/./in.csv"])
+    assert "also an input" in str(result.exception) + result.output
+    assert source.read_text() == text

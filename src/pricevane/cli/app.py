@@ -3,6 +3,8 @@
 import inspect
 from collections.abc import Callable
 from functools import wraps
+from os.path import isfile
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -87,6 +89,7 @@ def text_command(command: Callable[..., None]) -> Callable[..., None]:
 def _with_options(command: Callable[..., None], shared: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def run(*, column: list[str] | None, **options: Any) -> None:
+        _spare_inputs(options)
         command(column=pairs("--column", column), **options)
 
     own = [each for each in inspect.signature(command).parameters.values() if each.kind != each.VAR_KEYWORD]
@@ -94,6 +97,17 @@ def _with_options(command: Callable[..., None], shared: Callable[..., None]) -> 
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {each.name: each.annotation for each in parameters}
     return app.command()(run)
+
+
+def _spare_inputs(options: dict[str, Any]) -> None:
+    """Refuse to write a result over a file that the command reads."""
+    outputs = {name: options[name] for name in ("out", "rejects") if options.get(name)}
+    given = [value if isinstance(value, list) else [value] for name, value in options.items() if name not in outputs]
+    # Unlike Path.is_file, this takes any text without an error.
+    inputs = [each for values in given for each in values if isinstance(each, str) and isfile(each)]  # noqa: PTH113
+    for name, path in outputs.items():
+        if isfile(path) and any(map(Path(path).samefile, inputs)):  # noqa: PTH113
+            raise InputError(f'--{name} is "{path}", which is also an input and would be lost. Give another name.')
 
 
 def pairs(option: str, texts: list[str] | None) -> dict[str, str]:
