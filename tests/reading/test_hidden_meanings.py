@@ -1,5 +1,6 @@
 """Cells and headers that mean something other than they first seem to."""
 
+import json
 from datetime import date
 from decimal import Decimal
 
@@ -76,7 +77,7 @@ def test_dekads_are_no_series(file, read):
 
 
 def test_digits_of_other_scripts():
-    texts = pl.Series(["\u0661\u0662\u066b\u0665", "\u06f4\u06f0", "\u0967\u0966", "\uff11\uff12", "7"])
+    texts = pl.Series(["\u0661\u0662\u066b\u0665", "\u06f4\u06f0", "\u0967\u0966", "\uff11\uff12\uff0e\uff10", "7"])
     assert parse_numbers(texts)["value"].to_list() == [12.5, 40, 10, 12, 7]
 
 
@@ -123,3 +124,28 @@ def test_two_letters_are_no_country():
 def test_an_overflowing_drift_falls_back():
     frame = pd.DataFrame({"date": MONTHS, "price": [100, 250, 625]})
     assert set(pricevane.forecast(frame, 1000, model="drift")["model"]) == {"naive"}
+
+
+@pytest.mark.parametrize("headers", ["Qty,Unit,Unit price", "Pack size,Unit,Price per kg"])
+def test_a_price_per_unit_is_not_for_the_whole_size(file, headers):
+    lines = [f"2024-0{month}-01,Maize,50,kg,100\n" for month in range(1, 7)]
+    assert set(pricevane.clean(file(f"Date,Item,{headers}\n" + "".join(lines)))["base_price"]) == {100}
+
+
+def test_a_source_is_no_commodity(file, read):
+    assert read(file("Date,Source,Price\n2024-01-01,Rice Board,5\n", "Beans.csv")) == ["Beans|2024-01-01|5"]
+
+
+@pytest.mark.parametrize(
+    "headers", ["Previous price,Current price", "Harga Kemarin,Harga Sekarang", "Price last year,Price today"]
+)
+def test_an_earlier_price_beside_the_current_one_is_no_market(file, read, headers):
+    assert read(file(f"Date,Item,{headers}\n2024-01-01,Rice,4,5\n")) == ["Rice|2024-01-01|5"]
+
+
+def test_inner_records_become_columns(file, read):
+    records = [
+        {"date": "2024-01-01", "market": {"id": code, "name": name}, "price": {"amount": code, "currency": "KES"}}
+        for code, name in ((50, "Kisumu"), (90, "Nakuru"))
+    ]
+    assert read(file(json.dumps(records), "prices.json")) == ["Kisumu|KES|2024-01-01|50", "Nakuru|KES|2024-01-01|90"]

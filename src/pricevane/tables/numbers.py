@@ -17,9 +17,10 @@ _CELL = (
     rf"(?<digits>[0-9](?:[0-9.,]|[{_SPACES}][0-9]{{3}})*|[.,][0-9]+)(?<power>[eE][+-]?[0-9]+)?\s*(?<after>.*?)\s*$"
 )
 _NUMBER = re.compile(rf"\s*[-(]?(?:\D{{0,3}}[$€£₹₦]|[A-Za-z]{{1,4}}\.? |Rp\.?|Rs\.?)?\s*[-+]?\.?\d[\d.,{_SPACES}]*")
-# Arabic, Persian, Devanagari, Bengali, Burmese and full-width digits, and the Arabic marks.
+# Arabic, Persian, Devanagari, Bengali, Burmese and full-width digits, and their marks.
 _ZEROS = (0x660, 0x6F0, 0x966, 0x9E6, 0x1040, 0xFF10)
-_DIGITS = {chr(zero + digit): str(digit) for zero in _ZEROS for digit in range(10)} | {"\u066b": ".", "\u066c": " "}
+_DIGITS = {chr(zero + digit): str(digit) for zero in _ZEROS for digit in range(10)}
+_DIGITS |= {"\u066b": ".", "\u066c": " ", "\uff0e": ".", "\uff0c": ","}
 _SLIPS = 0.1  # up to this share of the telling cells may use the other mark; they are left unread
 
 

@@ -11,6 +11,7 @@ from pricevane.errors import InputError
 from pricevane.prices.reading.headings import describe
 from pricevane.prices.reading.kinds import names_commodity
 from pricevane.prices.reading.names import is_country
+from pricevane.prices.reading.records import flattened
 from pricevane.prices.reading.values import ValueColumn, dated_columns, price_columns, session_columns
 from pricevane.prices.reading.vocabulary import size_headers, synonyms
 from pricevane.prices.schema import ATTRIBUTES, KEY
@@ -101,6 +102,7 @@ class _Columns:
 
 def find_layout(table: Table, chosen: Mapping[str, str]) -> Layout:
     """`chosen` maps roles to headers, and overrules what the headers suggest."""
+    table = flattened(table)
     names, columns = table.header.names, _Columns(table)
     across = next((role for role, header in chosen.items() if header == ACROSS), None)
     given = {role: find_header(table, name) for role, name in chosen.items() if name != ACROSS and role != "ignore"}

@@ -1,5 +1,7 @@
 """A unit that is written in two columns, as 50 beside kg."""
 
+import re
+
 import polars as pl
 
 from pricevane.prices.reading.layout import Layout
@@ -11,6 +13,10 @@ def with_sizes(layout: Layout, labels: pl.DataFrame, rows: pl.DataFrame) -> tupl
     if layout.size is None:
         return labels, False
     index, sure = layout.size
+    headers = " ".join(layout.table.header.names[each.index] for each in layout.values)
+    # A header that has its own unit, or says "unit price" beside a quantity, has settled what a price is for.
+    if any("unit" in each.labels for each in layout.values) or (not sure and re.search("(?i)unit|satuan", headers)):
+        return labels, False
     written = pl.col(str(index))
     size = written.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
     if not sure and not _prices_follow(labels.select(key=pl.struct(KEY).hash(), size=size), rows):

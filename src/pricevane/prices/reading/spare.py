@@ -1,6 +1,7 @@
 """Columns without a known role that tell series apart all the same."""
 
 import logging
+import re
 
 import polars as pl
 
@@ -13,6 +14,7 @@ from pricevane.tables.numbers import is_number
 from pricevane.tables.text import folded, quoted
 
 log = logging.getLogger(__name__)
+_GOODS = r"(?i)^$|prod|item|crop|commod|komodit|goods"
 _SIDE_BY_SIDE = 0.3  # the share of its rows that must fall on a date which the series already has
 
 
@@ -34,16 +36,17 @@ def use_spare_columns(layout: Layout, labels: pl.DataFrame, rows: pl.DataFrame) 
             labels = labels.with_columns(pl.col(column).alias(role))
             added[role] = index
     for column in order:
-        if labels["commodity"].null_count() == labels.height and _is_one_commodity(labels[column]):
+        header = layout.table.header.names[spare[column]]
+        if labels["commodity"].null_count() == labels.height and _is_one_commodity(header, labels[column]):
             labels = labels.with_columns(commodity=column)
             added["commodity"] = spare[column]
     return labels.select(LABELS), added
 
 
-def _is_one_commodity(values: pl.Series) -> bool:
-    """A short name in every row, as in an extract for one product; a title or a source is longer."""
+def _is_one_commodity(header: str, values: pl.Series) -> bool:
+    """One name in every row, as in an extract for one product. The header rules out a source such as Rice Board."""
     name = values[0] if values.n_unique() == 1 else None
-    return name is not None and len(name.split()) <= 3 and names_commodity(name)
+    return name is not None and bool(re.search(_GOODS, header)) and names_commodity(name)
 
 
 def _splits(layout: Layout, labels: pl.DataFrame, rows: pl.DataFrame, column: str, index: int) -> bool:
