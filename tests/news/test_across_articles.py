@@ -120,3 +120,11 @@ def test_blank_lines_are_not_articles(tmp_path):
         "date,title\n2020-01-01,Ma\u0300ize rises\n,\n---,---\n,Rice falls\n\n\n", "utf-8"
     )
     assert pricevane.news(tmp_path / "news.csv").select("baskets", "direction").rows() == [("food", 1), ("food", -1)]
+
+
+def test_labels_may_come_in_several_files(tmp_path):
+    for word, label in (("rise", 1), ("fall", -1)):
+        titles = [f"Onion prices {word} in market {number}" for number in range(6)]
+        pl.DataFrame({"title": titles, "direction": label}).write_csv(tmp_path / f"{word}.csv")
+    scores = pricevane.train_news(list(tmp_path.glob("*.csv")), tmp_path / "model.json")
+    assert dict(scores.select("label", "examples").rows()) == {"up": 6, "down": 6}

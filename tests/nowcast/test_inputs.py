@@ -113,3 +113,27 @@ def test_never_worse_than_the_last_official_price_in_india():
     last = scores.filter(model="last official")["mape"]
     assert last.to_list() == pytest.approx([7.4, 4.6, 11.1], abs=0.15)
     assert (scores.filter(model="auto")["mape"] <= last).all()
+
+
+def test_tables_of_quotations_in_a_folder_and_under_other_headers(tmp_path):
+    QUOTES.head(1).write_csv(tmp_path / "a.csv")
+    QUOTES.tail(1).write_parquet(tmp_path / "b.parquet")
+    expected = pricevane.nowcast(QUOTES, PRICES, model="iqr")
+    assert_frame_equal(pricevane.nowcast(tmp_path, PRICES, model="iqr"), expected)
+    renamed = QUOTES.rename({"time": "when"})
+    assert_frame_equal(pricevane.nowcast(renamed, PRICES, model="iqr", column={"time": "when"}), expected)
+
+
+def test_currencies_are_never_mixed():
+    def prices(**options):
+        return pricevane.nowcast(quotes, model="iqr", **options)["nowcast"].to_list()
+
+    rows = [(1, "a", 30_000, "IDR"), (1, "b", 31_000, "IDR"), (1, "c", 40, "INR"), (2, "d", 42, "INR")]
+    rows += [(3, "e", price, "KES") for price in (90, 90, 90)]
+    quotes = pl.DataFrame(
+        [(day(at), *rest) for at, *rest in rows], ["date", "author", "price", "currency"], orient="row"
+    ).with_columns(commodity=pl.lit("onion"))
+    assert prices(start_price=41) == [40, 42, 42]
+    assert prices(start_price=41, currency="KSh") == [90]
+    signed = pl.DataFrame({"date": [day(0)], "commodity": ["onion"], "price": [88], "currency": ["KSH"]})
+    assert prices(prices=signed) == [90]

@@ -10,7 +10,7 @@ import pricevane
 from pricevane.cli.app import app
 from pricevane.posts.quotes.extraction import extract
 from pricevane.posts.quotes.lexicon import _entries
-from pricevane.text.languages import load_packs, match_commodity, match_variety
+from pricevane.text.languages import load_packs, match_variety
 
 START = datetime(2024, 6, 1)
 
@@ -132,7 +132,7 @@ def test_packs_have_the_staples_and_give_no_phrase_two_meanings():
 def test_labels_match_across_languages():
     assert match_variety("cabe rawit") == match_variety("Cabai Rawit") == ("chilli", "bird's eye")
     labels = ["bawang_putih", "Oil (palm)", "Maize flour (white)", "Telur Ayam Ras", "Fuel (diesel)"]
-    assert list(map(match_commodity, labels)) == ["garlic", "cooking oil", "maize flour", "egg", None]
+    assert [match_variety(label)[0] for label in labels] == ["garlic", "cooking oil", "maize flour", "egg", None]
 
 
 def test_command(tmp_path):
@@ -144,3 +144,17 @@ def test_command(tmp_path):
     assert header.startswith("id,time,author,commodity,price,unit,currency,status,")
     assert row.startswith("9,2024-06-02T03:00:00")
     assert "siti" not in row
+
+
+def test_what_is_made_from_a_food_is_not_that_food():
+    labels = ["Tomatoes (paste)", "Milk (powder)", "Cassava flour", "Cowpea leaves", "Maize (seed)"]
+    assert {match_variety(label) for label in labels} == {(None, None)}
+
+
+def test_options_as_people_type_them():
+    post = pl.DataFrame({"time": ["2024-03-01"], "text": ["Sugar is Sh 3000 a kilo"]})
+    for written, code in {"TSh": "TZS", "ush": "UGX", "ugx": "UGX"}.items():
+        assert pricevane.quotes(post, currency=written)["currency"].to_list() == [code]
+    for options in ({"currency": "Shs"}, {"time_zone": "UTC"}):
+        with pytest.raises(pricevane.InputError, match=r"Shs|time_zone"):
+            pricevane.quotes(post, **options)

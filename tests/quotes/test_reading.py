@@ -187,3 +187,9 @@ def test_a_long_column_is_read_or_named(tmp_path, caplog, write):
         assert f'the long text in "{header}"' in caplog.text
     others = {"bio": STORY[:160], "link": "https://example.org/" + "a" * 300, "tags": json.dumps([STORY])}
     assert (text({"text": "Onions"} | others), caplog.text) == ("Onions", "")
+
+
+def test_files_and_frames_keep_their_order(tmp_path):
+    (path := tmp_path / "a.csv").write_text("date,text\n2024-01-01,file\n")
+    frame = pl.DataFrame({"date": ["2024-01-01"], "text": ["frame"]})
+    assert pl.concat(read_texts([path, frame, tmp_path]))["text"].to_list() == ["file", "frame"]

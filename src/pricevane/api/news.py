@@ -12,7 +12,7 @@ from typing import Any, TypedDict, Unpack
 import polars as pl
 
 from pricevane.api.loading import as_date
-from pricevane.api.texts import TextOptions
+from pricevane.api.texts import TextOptions, check_names
 from pricevane.articles.classifier import Classifier, Features, cross_validate
 from pricevane.articles.labels import read_labels
 from pricevane.articles.lexicon import Lexicon
@@ -108,8 +108,7 @@ def score_articles(
 ) -> Scores:
     """Stream the articles, keeping only a few numbers of each, and the text of the `sentences` asked for."""
     given: Mapping[str, Any] = options
-    for name in given:
-        require_choice("An option's name", name, list(NewsOptions.__annotations__))
+    check_names(given, NewsOptions)
     lexicon = _lexicon(pack_sources(given.get("pack")))
     damping = given.get("damping", DAMPING)
     if not isinstance(damping, int | float) or not 0 < damping <= 1:

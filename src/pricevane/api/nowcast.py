@@ -12,7 +12,7 @@ import polars as pl
 
 from pricevane.api.loading import as_date
 from pricevane.api.quotes import RULES, find_quotes
-from pricevane.api.texts import TextOptions
+from pricevane.api.texts import TextOptions, as_currency
 from pricevane.errors import InputError, require_between, require_choice
 from pricevane.posts.nowcast.accounts import accounts, credibility, judged
 from pricevane.posts.nowcast.analyses import Study
@@ -27,7 +27,7 @@ from pricevane.posts.nowcast.stream import Settings, Stream
 from pricevane.prices.reading import PriceData, read_prices
 from pricevane.tables.text import listed
 from pricevane.text.languages import PackFiles, match_variety
-from pricevane.text.reading import TextData
+from pricevane.text.reading import TextData, text_sources
 from pricevane.text.reading.roles import ROLES
 from pricevane.text.reading.values import check_timezone
 
@@ -93,7 +93,7 @@ def nowcast(
         raise InputError(f"--table {table} takes one --model, not {listed(models)}.")
 
     own = {role: header for role, header in (column or {}).items() if role.strip().lower() in ROLES}
-    official = None
+    official, currency = None, as_currency(currency, pack)
     if prices is not None:
         others = {role: header for role, header in (column or {}).items() if role not in own}
         raw = read_prices(
@@ -105,11 +105,11 @@ def nowcast(
             encoding=encoding,
             aliases=aliases,
         )
-        official = labelled_rows(raw, market, end)
-        currency = currency or first_currency(official)
+        official = labelled_rows(raw, market, end, pack)
+    signs = currency or (None if official is None else first_currency(official))
     meaning = cache(partial(match_variety, pack=pack))
     reading = TextOptions(timezone=timezone, column=own, date_order=date_order, sheet=sheet, encoding=encoding)
-    quotes, end = _quotations(data, reading, rules, pack, currency, decimal, end)
+    quotes, end = _quotations(data, reading, rules, pack, signs, decimal, end)
     quotes, end = _up_to(_canonical(quotes, meaning), end)
     accepted, wanted = accepted_quotes(quotes), _as_list(commodity)
     named = wanted or accepted["commodity"].unique().sort().to_list()
@@ -118,7 +118,7 @@ def nowcast(
         if len(named) != 1:
             raise InputError(f"--prices names no commodity. Say with --commodity which it is: {listed(named)}.")
         official = official.with_columns(label=pl.lit(named[0]))
-    streams = Sources(accepted, official, starts, meaning, end, until, settings).streams(wanted)
+    streams = Sources(accepted, official, starts, meaning, end, until, settings, currency).streams(wanted)
 
     if table in ("accounts", "credibility"):
         authors = accounts(quotes, pl.concat(judged(stream, models[0]) for stream in streams))
@@ -163,15 +163,13 @@ def _quotations(
     end: int | None,
 ) -> tuple[pl.DataFrame, int | None]:
     """The quotations, accepted or not, and the last day: `end`, or else that of the last post if there are posts."""
-    tables = [
-        open_quotes(each, options["sheet"], options["encoding"])
-        for each in (data if isinstance(data, list | tuple) else [data])
-    ]
+    column = options["column"] or {}
+    tables = [open_quotes(each, column, options["sheet"], options["encoding"]) for each, _ in text_sources(data)]
     if any(tables):
         if not all(tables):
             raise InputError("The input mixes posts with tables of quotations. Give only one of the two.")
         quotes = pl.concat(
-            read_quotes(each, options["timezone"], options["date_order"], decimal) for each in tables if each
+            read_quotes(each, column, options["timezone"], options["date_order"], decimal) for each in tables if each
         )
     else:
         counted = ["days"] if end is None else []

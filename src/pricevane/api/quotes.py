@@ -2,7 +2,6 @@
 
 import logging
 import os
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -11,14 +10,13 @@ from typing import Unpack
 
 import polars as pl
 
-from pricevane.api.texts import TextOptions
-from pricevane.errors import InputError, require_choice
+from pricevane.api.texts import TextOptions, as_currency, check_names
+from pricevane.errors import require_choice
 from pricevane.parallel.mapping import parallel_stream
 from pricevane.parallel.scheduling import uses_scheduler
 from pricevane.posts.quotes.extraction import ACCOUNT, COLUMNS, extract, hashed
 from pricevane.posts.quotes.lexicon import load_lexicon
 from pricevane.posts.quotes.repeats import judge
-from pricevane.tables.text import quoted
 from pricevane.text.languages import PackFiles, pack_sources
 from pricevane.text.reading import SCHEMA, TextData, read_texts
 from pricevane.text.reading.search import any_word, mentioning
@@ -78,8 +76,7 @@ def find_quotes(
 ) -> Found:
     """`quotes` with the counts named in `count`, "days" or "authors", all from one pass over the data."""
     require_choice("--rules", rules, RULES)
-    if currency is not None and not re.fullmatch("[A-Za-z]{3}", currency):
-        raise InputError(f"--currency is {quoted(currency)}. Give a code of three letters, such as TZS.")
+    check_names(options)
     sources, counted = pack_sources(pack), set(count)
     lexicon = load_lexicon(sources)
     food = any_word(lexicon.food)
@@ -93,7 +90,7 @@ def find_quotes(
                 tallies[name].add(batch)
             yield batch.filter(mentioning(batch, food)) if counted else batch
 
-    read = partial(extract, sources=sources, rules=rules, currency=currency and currency.upper(), key=key)
+    read = partial(extract, sources=sources, rules=rules, currency=as_currency(currency, pack), key=key)
     parts, posts = [], 0
     batches = _resized(each.filter(mentioning(each, lexicon.amount)) for each in _resized(about_food()))
     for part, size in parallel_stream(lambda batch: (read(batch), batch.height), batches, "Finding prices"):

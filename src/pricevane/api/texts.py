@@ -3,6 +3,10 @@
 from collections.abc import Mapping
 from typing import TypedDict
 
+from pricevane.errors import InputError
+from pricevane.tables.text import quoted
+from pricevane.text.languages import PackFiles, currency_code
+
 
 class TextOptions(TypedDict, total=False):
     """How to read posts or articles. Pass them on as `read_texts(data, **options)`."""
@@ -12,3 +16,16 @@ class TextOptions(TypedDict, total=False):
     date_order: str | None
     sheet: str | None
     encoding: str | None
+
+
+def check_names(options: Mapping[str, object], known: type = TextOptions) -> None:
+    if unknown := options.keys() - known.__annotations__.keys():
+        raise InputError(f'There is no option "{min(unknown)}". help() on the function lists them.')
+
+
+def as_currency(given: str | None, pack: PackFiles) -> str | None:
+    if given is None:
+        return None
+    if (code := currency_code(str(given), pack)) is None:
+        raise InputError(f"--currency is {quoted(given)}. Give a code of three letters, such as TZS.")
+    return code

@@ -8,7 +8,7 @@ from typing import Unpack
 import polars as pl
 
 from pricevane.api.loading import as_date
-from pricevane.api.texts import TextOptions
+from pricevane.api.texts import TextOptions, check_names
 from pricevane.errors import InputError, require_between, require_choice
 from pricevane.parallel.mapping import parallel_map
 from pricevane.streams.bursts import RARITY
@@ -45,8 +45,7 @@ def volume(
     or the paper's nar or ar with `lags` C1 to C8. `by` is "commodity" or a column. A burst is a surge that the stream
     reaches on one day in `rarity`. `table` is windows, bursts, outages, scores (the paper's MSE and R) or dropped.
     """
-    if unknown := options.keys() - TextOptions.__annotations__.keys():
-        raise InputError(f'There is no option "{min(unknown)}". help(pricevane.volume) lists them.')
+    check_names(options)
     require_between("--horizon", horizon, 0, LONGEST_HORIZON)
     require_between("--rarity", rarity, 2, 365)
     require_choice("--model", model, MODELS)

@@ -11,8 +11,9 @@ from pricevane.articles.lexicon import BASKETS
 from pricevane.errors import InputError
 from pricevane.tables.columns import Synonyms, find_header
 from pricevane.tables.reading import read_table
-from pricevane.tables.table import FAULT, ROW
+from pricevane.tables.table import FAULT, ROW, Table
 from pricevane.tables.text import as_text, listed, quoted
+from pricevane.text.reading import text_sources
 from pricevane.text.reading.roles import SYNONYMS, Wanted, by_role, find_roles
 from pricevane.text.reading.values import plain_text
 
@@ -27,7 +28,22 @@ def read_labels(
     source: Any, column: Mapping[str, str], sheet: str | None, encoding: str | None
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Rows of `title` and `text`, and their labels. An empty cell is no label; "none" is no basket."""
-    table = read_table(source, SYNONYMS, sheet=sheet, encoding=encoding)
+    tables = [read_table(each, SYNONYMS, sheet=sheet, encoding=encoding) for each, _ in text_sources(source)]
+    parts = [_labelled(table, column) for table in tables]
+    rows, name = pl.concat(parts, how="diagonal"), ", ".join(table.name for table in tables)
+    if rows.height > MOST_ROWS:
+        raise InputError(f"{name} has {rows.height:,} rows; the limit is {MOST_ROWS:,}. Train on a sample.")
+    labels = rows.drop("title", "text").get_columns()
+    enough = [each for each in labels if min(each.sum(), (~each).sum()) >= FEWEST_EXAMPLES]
+    need = f"{FEWEST_EXAMPLES} rows with it and {FEWEST_EXAMPLES} without"
+    if not enough:
+        raise InputError(f"{name} has no label with {need}. Label more rows.")
+    if few := [each.name for each in labels if each.any() and all(each is not kept for kept in enough)]:
+        log.warning("%s: not learned, since a label needs %s: %s.", name, need, ", ".join(few))
+    return rows.select("title", "text"), pl.DataFrame(enough)
+
+
+def _labelled(table: Table, column: Mapping[str, str]) -> pl.DataFrame:
     named = {role: header for role, header in column.items() if role in ("baskets", "direction")}
     places = {role: each[0] for role, each in _LABELS.candidates(table).items()}
     places |= {role: find_header(table, header) for role, header in named.items()}
@@ -38,8 +54,6 @@ def read_labels(
         )
     roles = find_roles(table, Wanted(True, False, {role: column[role] for role in column.keys() - named.keys()}))
     cells = table.collect()
-    if cells.height > MOST_ROWS:
-        raise InputError(f"{table.name} has {cells.height:,} rows; the limit is {MOST_ROWS:,}. Train on a sample.")
     if damaged := cells.height - cells[FAULT].null_count():
         log.warning("%s: skipped %d broken row(s).", table.name, damaged)
         cells = cells.filter(pl.col(FAULT).is_null())
@@ -57,10 +71,4 @@ def read_labels(
             where = f"{table.name}, row {cells[ROW][wrong[0]]}"
             raise InputError(f"{where}: the {role} label {quoted(written[wrong[0]])} is not known. Use {choices}.")
         labels += [given.list.contains(name).alias(name) for name in known if name != "none"]
-    enough = [each for each in labels if min(each.sum(), (~each).sum()) >= FEWEST_EXAMPLES]
-    need = f"{FEWEST_EXAMPLES} rows with it and {FEWEST_EXAMPLES} without"
-    if not enough:
-        raise InputError(f"{table.name} has no label with {need}. Label more rows.")
-    if few := [each.name for each in labels if each.any() and all(each is not kept for kept in enough)]:
-        log.warning("%s: not learned, since a label needs %s: %s.", table.name, need, ", ".join(few))
-    return pl.DataFrame({role: plain_text(found[role]) for role in ("title", "text")}), pl.DataFrame(enough)
+    return pl.DataFrame([*(plain_text(found[role]) for role in ("title", "text")), *labels])

@@ -1,6 +1,7 @@
 """Language packs: the words of each language, as data files that a user can add to."""
 
 import os
+import re
 import tomllib
 from collections.abc import Iterable
 from functools import cache, lru_cache
@@ -79,18 +80,28 @@ def _merged(base: Pack, extra: Pack, name: str, above: str = "") -> Pack:
     return merged
 
 
-def match_commodity(label: str, pack: PackFiles = None) -> str | None:
-    """The commodity that a price file's label or a user's word means, as `quotes` names it."""
-    return match_variety(label, pack)[0]
+def currency_code(written: str, pack: PackFiles = None) -> str | None:
+    """The code that a sign such as "KSh" or "Rp" stands for, or a code itself. None if it could be several or any."""
+    written = written.strip().rstrip(".")
+    tables = [each.get("currencies", {}) for each in load_packs(pack).values()]
+    meant = {code for each in tables for codes in each if written.lower() in each[codes] for code in codes.split()}
+    if meant and written != "BOB":  # Kenyan slang, but also Bolivia's code
+        return meant.pop() if len(meant) == 1 else None
+    return written.upper() if re.fullmatch("[A-Za-z]{3}", written) else None
 
 
 def match_variety(label: str, pack: PackFiles = None) -> tuple[str | None, str | None]:
-    """A label's commodity and variety. The name with most words wins, in any order, as in "Oil (palm)"."""
+    """A label's commodity and variety. The name with most words wins, in any order, as in "Oil (palm)".
+
+    What is made from a food, as "Tomatoes (paste)" is, means none.
+    """
     own = words(label)
     found = [(name, meaning) for name, meaning in _names(pack_sources(pack)) if set(name) <= set(own)]
     if not found:
         return None, None
-    return min(found, key=lambda each: (-len(each[0]), min(map(own.index, each[0]))))[1]
+    name, meaning = min(found, key=lambda each: (-len(each[0]), min(map(own.index, each[0]))))
+    made = {word for each in load_packs(pack).values() for word in each.get("words", {}).get("after_name", [])}
+    return (None, None) if made & (set(own) - set(name)) else meaning
 
 
 @lru_cache(maxsize=8)

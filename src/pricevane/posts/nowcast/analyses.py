@@ -14,6 +14,7 @@ from pricevane.posts.nowcast.stream import Stream
 
 LAGS = range(-7, 8)
 DELETED_PERCENT = range(10, 81, 10)
+RUNS_A_NOTE = 10
 log = logging.getLogger(__name__)
 
 
@@ -86,8 +87,11 @@ class Study:
         # One after another: the models' small steps hold the interpreter lock, so threads would gain nothing.
         fits = [fit(0, 0)]
         for deleted in DELETED_PERCENT:
-            log.info("%s: deleting %d%% of the quotations, %d times.", stream.commodity, deleted, self.repeats)
-            fits += [fit(deleted, repeat) for repeat in range(self.repeats)]
+            for repeat in range(self.repeats):
+                if repeat % RUNS_A_NOTE == 0:
+                    told = "%s: deleting %d%% of the quotations (run %d of %d)."
+                    log.info(told, stream.commodity, deleted, len(fits), self.repeats * len(DELETED_PERCENT))
+                fits.append(fit(deleted, repeat))
         return (
             pl.concat(fits)
             .group_by("deleted", maintain_order=True)

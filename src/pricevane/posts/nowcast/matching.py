@@ -14,6 +14,7 @@ from pricevane.tables.text import listed, words
 
 Meaning = tuple[str | None, str | None]  # a commodity and a variety, as `quotes` names them
 _NO_PRICES = Official(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))
+_NEAR = 6  # times a known price, within which a quotation may be in the same currency
 _MEASURE = ("country", "unit", "price_type", "currency")
 log = logging.getLogger(__name__)
 
@@ -24,6 +25,7 @@ class Sources:
 
     quotes: the accepted ones up to `end`, in order of time, with `day`.
     prices: official rows with their series' labels, if there are any. Models use none dated after `until`.
+    currency: the code of prices that state none.
     """
 
     quotes: pl.DataFrame
@@ -33,6 +35,7 @@ class Sources:
     end: int
     until: int | None
     settings: Settings
+    currency: str | None = None
 
     def streams(self, wanted: list[str]) -> list[Stream]:
         labels = [] if self.prices is None else self.prices["label"].unique().sort().to_list()
@@ -69,14 +72,17 @@ class Sources:
             quotes = quotes.filter(pl.col("variety").fill_null(variety) == variety)
         if quotes.is_empty():
             return
-        actual, usable, unit, currency = _NO_PRICES, _NO_PRICES, None, None
+        actual, usable, unit, currency, code = _NO_PRICES, _NO_PRICES, None, self.currency, self.currency
         if self.prices is not None and (rows := self.prices.filter(label=label)).height:
             rows = _one_measure(rows, quotes["day"][0] - self.settings.lag, label)
-            unit, currency = rows["unit"][0], rows["currency"][0]
-            quotes = _comparable(quotes, rows.row(0, named=True), label)
+            unit, currency, code = rows["unit"][0], rows["currency"][0] or currency, rows["code"][0] or code
+            # Quotations per another base unit stay: a model finds them out, or their bias.
+            quotes = quotes.with_columns(pl.col("price") * (rows["base_amount"][0] or 1.0))
             actual = usable = without_slips(official_prices(rows, self.settings.lag), label)
             if self.until is not None:
                 usable = actual.take(actual.known - self.settings.lag <= self.until)
+        if code:
+            quotes = _in_currency(quotes, pl.lit(code), label)
         if quotes.is_empty():
             return
         first = quotes["day"][0]
@@ -88,6 +94,9 @@ class Sources:
             return
         days = np.arange(max(first, usable.day[0] + 1), self.end + 1)
         quotes = quotes.filter(pl.col("day") >= days[0])
+        if not code and quotes["currency"].drop_nulls().n_unique() > 1:
+            known = usable.price[max(0, np.searchsorted(usable.known, first, side="right") - 1)]
+            quotes = _in_currency(quotes, _leading_currency(quotes, known), label)
         yield Stream(label, days, int(shown), quotes, usable, actual, self.settings, unit, currency)
 
 
@@ -121,15 +130,24 @@ def _one_measure(rows: pl.DataFrame, known_by: int, label: str) -> pl.DataFrame:
     return rows
 
 
-def _comparable(quotes: pl.DataFrame, series: Mapping[str, object], label: str) -> pl.DataFrame:
-    """Quotations per the official unit. Those per another base unit stay: a model finds them out, or their bias."""
-    currency = str(series["currency"]).upper()
-    if len(currency) == 3 and series["currency"] == currency:
-        foreign = ((pl.col("currency").str.len_chars() == 3) & (pl.col("currency") != currency)).fill_null(False)
-        if count := quotes.filter(foreign).height:
-            log.warning("%s: left out %d quotation(s) in a currency other than %s.", label, count, currency)
-        quotes = quotes.filter(~foreign)
-    return quotes.with_columns(pl.col("price") * (series["base_amount"] or 1.0))
+def _in_currency(quotes: pl.DataFrame, code: pl.Expr, label: str) -> pl.DataFrame:
+    foreign = ((pl.col("currency").str.len_chars() == 3) & (pl.col("currency") != code)).fill_null(False)
+    if (others := quotes.filter(foreign)["currency"]).len():
+        told = "%s: left out %d quotation(s) in another currency than the prices': %s."
+        log.warning(told, label, len(others), listed(others.unique().sort().to_list()))
+    return quotes.filter(~foreign)
+
+
+def _leading_currency(quotes: pl.DataFrame, price: float) -> pl.Expr:
+    """For prices that state none: by each day, the one that most authors have used for an amount near `price`."""
+    near = quotes.drop_nulls("currency").filter(pl.col("price").is_between(price / _NEAR, price * _NEAR))
+    voters = near.unique(
+        ["currency", pl.col("author").fill_null(pl.col("number").cast(pl.String))], keep="first", maintain_order=True
+    )
+    votes = voters.with_columns(votes=pl.int_range(pl.len()).over("currency"))
+    leaders = votes.filter(pl.col("votes") > pl.col("votes").cum_max().shift(fill_value=-1))
+    days = quotes.select("day").join_asof(leaders.select("day", "currency"), on="day", check_sortedness=False)
+    return pl.lit(days["currency"])
 
 
 def _starting_from(official: Official, eve: int, price: float) -> Official:

@@ -5,7 +5,6 @@ repaired: a wild price is only held back until the next one agrees with it.
 """
 
 import logging
-import re
 
 import numpy as np
 import polars as pl
@@ -16,12 +15,16 @@ from pricevane.prices.cleaning.slips import ODD
 from pricevane.prices.panel import Floats, Mask
 from pricevane.prices.schema import RawPrices
 from pricevane.tables.text import listed, words
+from pricevane.text.languages import PackFiles, currency_code
 
 log = logging.getLogger(__name__)
 
 
-def labelled_rows(raw: RawPrices, market: str | None, end: int | None) -> pl.DataFrame:
-    """The rows of one market, or of all, up to the day `end`. `label` joins the commodity and the variety."""
+def labelled_rows(raw: RawPrices, market: str | None, end: int | None, pack: PackFiles) -> pl.DataFrame:
+    """The rows of one market, or of all, up to the day `end`.
+
+    `label` joins the commodity and the variety, and `code` is the currency as `quotes` names it.
+    """
     if raw.rows.is_empty():
         raise InputError("--prices has no row with a usable date and price. pricevane clean says why.")
     series = raw.series.with_columns(label=pl.concat_str("commodity", "variety", separator=" ", ignore_nulls=True))
@@ -30,15 +33,17 @@ def labelled_rows(raw: RawPrices, market: str | None, end: int | None) -> pl.Dat
         series = series.filter(pl.col("market").is_in([name for name in known if words(name) == words(market)]))
         if series.is_empty():
             raise InputError(f'--market is "{market}", but the price file has {listed(known, 30) or "no markets"}.')
-    labels = series.select("series", "label", "country", "unit", "price_type", "currency", "base_amount")
+    codes = {each: currency_code(each, pack) for each in series["currency"].drop_nulls().unique()}
+    code = pl.col("currency").replace_strict(codes, default=None, return_dtype=pl.String)
+    labels = series.select("series", "label", "country", "unit", "price_type", "currency", "base_amount", code=code)
     rows = raw.rows.select("series", "date", "price").join(labels, on="series")
     return rows if end is None else rows.filter(pl.col("date").cast(pl.Int64) <= end)
 
 
 def first_currency(rows: pl.DataFrame) -> str | None:
     """The code of the earliest prices' currency, if they share one. It settles what "Sh" means in a post."""
-    codes = rows.filter(pl.col("date") == pl.min("date"))["currency"].unique().to_list()
-    return codes[0] if len(codes) == 1 and re.fullmatch("[A-Z]{3}", codes[0] or "") else None
+    codes = rows.filter(pl.col("date") == pl.min("date"))["code"].unique().to_list()
+    return codes[0] if len(codes) == 1 else None
 
 
 def official_prices(rows: pl.DataFrame, lag: int) -> Official:

@@ -1,14 +1,14 @@
 """Reads back a table of quotations: the one that `quotes` wrote, or any with a time, a commodity and a price."""
 
 import logging
-import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from pricevane.errors import InputError
-from pricevane.tables.columns import Synonyms
+from pricevane.tables.columns import Synonyms, find_header
 from pricevane.tables.frames import is_frame
 from pricevane.tables.numbers import parse_numbers
 from pricevane.tables.reading import read_table
@@ -22,7 +22,7 @@ _NAMES = Synonyms({name: [name] for name in (*COLUMNS, "text")} | {"time": ["tim
 log = logging.getLogger(__name__)
 
 
-def open_quotes(source: Any, sheet: str | None, encoding: str | None) -> Table | None:
+def open_quotes(source: Any, column: Mapping[str, str], sheet: str | None, encoding: str | None) -> Table | None:
     """The table, if it holds quotations and not posts."""
     if not is_frame(source) and not _could_be_table(source):
         return None
@@ -30,23 +30,27 @@ def open_quotes(source: Any, sheet: str | None, encoding: str | None) -> Table |
         table = read_table(source, _NAMES, sheet=sheet, encoding=encoding)
     except InputError:
         return None  # the reader of posts will say what is wrong with it
-    found = set(_NAMES.candidates(table))
+    found = {*_NAMES.candidates(table), *(role.strip().lower() for role in column)}
     return table if {"time", "commodity", "price"} <= found and ("status" in found or "text" not in found) else None
 
 
-def _could_be_table(source: object) -> bool:
+def _could_be_table(path: Path) -> bool:
     """The table reader takes JSON in whole, which a large export of posts must be spared."""
-    if not isinstance(source, str | os.PathLike) or not (path := Path(source).expanduser()).is_file():
+    if not path.is_file():
         return False
     if path.suffix.lower() != ".json":
-        return path.suffix.lower() in (".csv", ".tsv", ".parquet", ".xlsx")
+        return path.suffix.lower() in (".csv", ".tsv", ".parquet", ".xlsx", ".xls", ".ods")
     with path.open("rb") as stream:
         return b'"commodity"' in stream.read(1000)
 
 
-def read_quotes(table: Table, timezone: str, date_order: str | None, decimal: str | None) -> pl.DataFrame:
+def read_quotes(
+    table: Table, column: Mapping[str, str], timezone: str, date_order: str | None, decimal: str | None
+) -> pl.DataFrame:
     """COLUMNS, null where the table lacks them. Without a `status`, every row counts as accepted."""
-    places = {role: found[0] for role, found in _NAMES.candidates(table).items() if role in COLUMNS}
+    places = {role: found[0] for role, found in _NAMES.candidates(table).items()}
+    places |= {role.strip().lower(): find_header(table, header) for role, header in column.items() if header}
+    places = {role: place for role, place in places.items() if role in COLUMNS}
     cells = table.collect(places.values())
     given = {
         name: cells[str(places[name])] if name in places else pl.repeat(None, cells.height, dtype=pl.String, eager=True)

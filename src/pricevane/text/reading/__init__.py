@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import islice
+from itertools import groupby, islice
 from typing import Any
 
 import polars as pl
@@ -15,7 +15,7 @@ from pricevane.errors import InputError
 from pricevane.parallel.mapping import PROGRESS_SECONDS, parallel_map, worker_count
 from pricevane.tables.frames import is_frame
 from pricevane.tables.headers import NoTableError
-from pricevane.tables.sources import list_files
+from pricevane.tables.sources import Source, list_files
 from pricevane.tables.text import quoted
 from pricevane.text.reading.records import open_json
 from pricevane.text.reading.roles import ROLES, Opened, Part, Reviser, Wanted
@@ -97,24 +97,32 @@ def read_texts(
         before += seen
 
 
-def _open_all(data: TextData, wanted: Wanted, sheet: str | None, encoding: str | None) -> Iterator[Opened]:
+def text_sources(data: TextData) -> list[tuple[Any, Source | None]]:
+    """Each frame or file's path, in the order given, and how the file was found."""
     given = list(data) if isinstance(data, list | tuple) else [data]
     for each in given:
         if not is_frame(each) and not isinstance(each, str | os.PathLike):
             raise InputError(f"The texts are of type {type(each).__name__}. Give a path, a frame or a list of them.")
-    for frame in filter(is_frame, given):
-        yield open_table(frame, wanted, sheet, encoding)
     paths = [each for each in given if not is_frame(each)]
-    sources = list_files(paths) if paths or not given else []
-    skipped = 0
-    for source in sources:
+    files = {source.path.resolve(): source for source in (list_files(paths) if paths or not given else [])}
+    sources: list[tuple[Any, Source | None]] = []
+    for framed, run in groupby(given, is_frame):
+        if framed:
+            sources += [(frame, None) for frame in run]
+        else:  # a file that was given twice is read once
+            firsts = [files.pop(each.path.resolve(), None) for each in list_files(run)]
+            sources += [(source.path, source) for source in firsts if source]
+    return sources
+
+
+def _open_all(data: TextData, wanted: Wanted, sheet: str | None, encoding: str | None) -> Iterator[Opened]:
+    sources, skipped = text_sources(data), 0
+    for each, file in sources:
         try:
-            yield open_json(source.path, source.name, wanted, encoding) or open_table(
-                source.path, wanted, sheet, encoding
-            )
+            yield (file and open_json(each, file.name, wanted, encoding)) or open_table(each, wanted, sheet, encoding)
         except NoTableError as error:
             skipped += 1
-            if source.named or skipped == len(sources):
+            if not file or file.named or skipped == len(sources):
                 raise
             log.warning("Skipped: %s", error)
 
