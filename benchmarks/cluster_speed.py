@@ -1,6 +1,6 @@
 """A large `tune` of simulated daily prices on two single-thread Dask workers, against one. The target is 1.6 times.
 
-    python benchmarks/cluster_speed.py [--series 60] [--runs 2]
+    python benchmarks/cluster_speed.py [--series 24] [--runs 2]
 
 The cluster is on 127.0.0.1. Each time is the whole call's, from the frame to the table, and the best of some warm runs.
 """
@@ -58,7 +58,7 @@ def timed(prices, workers, runs):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--series", type=int, default=60)
+    parser.add_argument("--series", type=int, default=24)
     parser.add_argument("--runs", type=int, default=2)
     arguments = parser.parse_args()
     prices = simulate(arguments.series)
