@@ -43,17 +43,6 @@ def test_a_moved_project_with_brackets_in_its_name_has_nothing_new(tmp_path, tab
     assert fetch(source, first.cursor, tmp_path, root=new).files == ()
 
 
-def test_files_that_are_read_together_keep_their_verdicts(tmp_path, table):
-    source, cursor = FilesSource(name="a", paths=["*.csv"]), None
-    for written in [dict.fromkeys("abcd", table()), {"b": table(3)}, {"c": table()[:99], "d": table(price=1300)}]:
-        for name, text in written.items():
-            (tmp_path / f"{name}.csv").write_text(text)
-        fetched = fetch(source, cursor, tmp_path, root=tmp_path, together=True)
-        cursor = fetched.cursor
-    assert {path.stem for path in fetched.files} == set("abd")
-    assert {path.stem for path in fetched.whole} == set("ad")
-
-
 def test_a_vintage_that_renames_or_omits_rows_is_complete(put, table):
     assert put(table(markets=("Arua", "Gulu", "Lira"))).complete
     assert put(table(markets=("Gulu", "Lira"))).complete

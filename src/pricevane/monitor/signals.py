@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
@@ -10,7 +10,6 @@ import polars as pl
 from sqlalchemy import Table
 
 import pricevane
-from pricevane.api.loading import count_rows
 from pricevane.api.report import Report, make_report
 from pricevane.bulletin.findings import Findings
 from pricevane.errors import InputError
@@ -53,8 +52,8 @@ class Signals:
             model = find_model(settings.model)
         except InputError as error:
             raise InputError(f"{FILE_NAME}, {str(error).removeprefix('--')}") from error
-        report = make_report(
-            self.prices.frame,
+        return make_report(
+            self.prices.raw,
             horizon=settings.horizon,
             model=model,
             posts=self.posts,
@@ -68,11 +67,6 @@ class Signals:
             holidays=settings.holidays,
             **self.prices.options,
         )
-        raw, prices = self.prices.with_origins(report.findings.raw), report.findings.prices
-        prices = replace(prices, rejects=pl.concat([raw.rejects, prices.rejects]))
-        # In place, since a copy would forget the forecasts. Only the account of files and rejected rows changes.
-        vars(report.findings).update(raw=raw, prices=prices, counts=count_rows(raw, prices))
-        return report
 
     def keep_prices(self, findings: Findings) -> None:
         """The bulletin's own forecasts and alerts, and each series' quality."""
@@ -124,7 +118,7 @@ class Signals:
             self.store.append(table, rows.with_row_index("position"), round_id=number)
 
     def _tuned(self) -> pl.DataFrame:
-        rows: pl.DataFrame = pricevane.tune(self.prices.frame, **self.prices.options)
+        rows: pl.DataFrame = pricevane.tune(self.prices.raw, **self.prices.options)
         # Where no series could be tuned, the table has no columns of settings.
         absent = {each.name: None for each in schema.tuned.columns if each.name not in rows}
         return rows.with_columns(**absent).with_columns(register(self.store, rows))

@@ -14,6 +14,7 @@ from pricevane.monitor.sources.environment import unlogged
 from pricevane.monitor.store import schema
 from pricevane.monitor.store.ledger import PRICE_KEY, Ledger
 from pricevane.monitor.store.series import labelled
+from pricevane.prices.reading import read_prices
 from pricevane.prices.schema import RawPrices
 
 
@@ -43,8 +44,10 @@ class StoredPrices:
         """Aliases act here and not on the way in, so that the store keeps what the files said."""
         return {"aliases": self.project.file("aliases"), "max_age": self.project.settings.max_age}
 
-    def with_origins(self, raw: RawPrices) -> RawPrices:
-        """`raw`, as read from `frame`, with the names of the files behind it and the rows that those left out."""
+    @cached_property
+    def raw(self) -> RawPrices:
+        """The prices as read, with the names of the files behind them and the rows that those left out."""
+        raw = read_prices(self.frame, aliases=self.options["aliases"])
         store, loads = self.ledger.store, schema.loads.c
         files = store.frame(select(loads.id, loads.lineage, loads.file).filter_by(holds="prices").order_by(loads.id))
         files = files.with_columns(file=pl.Series([PurePosixPath(each).name for each in files["file"]]))

@@ -25,20 +25,17 @@ _KINDS = {
 }
 
 
-def fetch(
-    source: Source, cursor: Cursor | None, folder: Path, *, root: Path = Path(), together: bool = False
-) -> Fetched:
+def fetch(source: Source, cursor: Cursor | None, folder: Path, *, root: Path = Path()) -> Fetched:
     """What is new since `cursor`, which is None at first. Raises `SourceError`.
 
     Downloads go into `folder`, a scratch folder that the caller removes once it has read them. Relative paths in
-    the settings start from `root`, the project's folder. With `together`, a new local file comes with the source's
-    unchanged ones, each as whole as it was judged to be.
+    the settings start from `root`, the project's folder.
     """
     identity = _identity(source)
     place = cursor["place"] if cursor and cursor.get("source") == identity else {}
     try:
         if isinstance(source, FilesSource):
-            fetched = fetch_files(source, place, root, together)
+            fetched = fetch_files(source, place, root)
         else:
             folder.mkdir(parents=True, exist_ok=True)
             fetch_kind = resolve_name(f"{__name__}.{_KINDS[source.kind][0]}:fetch_{source.kind}")

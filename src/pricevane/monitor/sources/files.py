@@ -10,7 +10,7 @@ from pricevane.monitor.sources.vintages import judge
 from pricevane.tables.sources import list_files
 
 
-def fetch_files(source: FilesSource, cursor: Cursor, root: Path, together: bool) -> Fetched:
+def fetch_files(source: FilesSource, cursor: Cursor, root: Path) -> Fetched:
     """The files whose content is new. One that is missing or cut off holds up none of the others."""
     problems, found = list[str](), dict[str, Path]()
     for pattern in source.paths:
@@ -18,12 +18,11 @@ def fetch_files(source: FilesSource, cursor: Cursor, root: Path, together: bool)
             found |= {_key(each.path, root): each.path for each in list_files([_rooted(pattern, root)])}
         except InputError as error:
             problems.append(str(error))
-    cursor, files, sound = dict(cursor), list[Path](), dict[Path, bool]()
+    cursor, files, whole = dict(cursor), list[Path](), list[Path]()
     for key, path in sorted(found.items(), key=lambda item: item[1].stat().st_mtime_ns):
         status, earlier = path.stat(), cursor.get(key, {})
         stamp = [status.st_size, status.st_mtime_ns, status.st_ctime_ns]
         if stamp == earlier.get("stamp"):
-            sound[path] = earlier["whole"]
             continue
         try:
             fetched = judge(path, earlier, source.is_vintage)
@@ -32,13 +31,12 @@ def fetch_files(source: FilesSource, cursor: Cursor, root: Path, together: bool)
         except OSError as error:
             problems.append(f"{path} cannot be read: {error.strerror}.")
         else:
-            sound[path] = fetched.complete if fetched.files else earlier["whole"]
-            cursor[key] = fetched.cursor | {"stamp": stamp, "whole": sound[path]}
+            cursor[key] = fetched.cursor | {"stamp": stamp}
             files += fetched.files
+            whole += fetched.whole
     if problems and not files:
         raise SourceError(" ".join(problems))
-    given = tuple(sound if together and files else files)
-    return Fetched(given, cursor, tuple(path for path in given if sound[path]), " ".join(problems) or None)
+    return Fetched(tuple(files), cursor, tuple(whole), " ".join(problems) or None)
 
 
 def _rooted(pattern: str, root: Path) -> Path:

@@ -33,7 +33,7 @@ __all__ = ["PriceData", "read_prices"]
 log = logging.getLogger(__name__)
 
 PriceData: TypeAlias = (
-    "str | PathLike[str] | Sequence[str | PathLike[str]] | pl.DataFrame | pl.LazyFrame | pd.DataFrame"
+    "str | PathLike[str] | Sequence[str | PathLike[str]] | pl.DataFrame | pl.LazyFrame | pd.DataFrame | RawPrices"
 )
 
 
@@ -48,6 +48,8 @@ def read_prices(
     aliases: str | PathLike[str] | None = None,
 ) -> RawPrices:
     """Read prices from files, folders, patterns or a frame. docs/price-files.md has the layouts and the options."""
+    if isinstance(data, RawPrices):
+        return data
     chosen = {role.strip().lower(): header for role, header in (column or {}).items()}
     for role, header in chosen.items():
         require_choice("The role in --column", role, KEY if header == ACROSS else ROLES)
