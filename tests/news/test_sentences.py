@@ -21,6 +21,8 @@ UP = [
     "Osmium jumps to $900 an ounce",
     "Petrol price hiked by Rs 2",
     "No respite from rising prices",
+    "Ministry fails to curb rising onion prices",
+    "Operasi pasar tak mampu meredam kenaikan harga beras",
     "Harga cabai melonjak akibat pasokan berkurang",
     "Pasokan bawang menipis",
     "Gagal panen, cabai makin mahal",

@@ -137,3 +137,11 @@ def test_currencies_are_never_mixed():
     assert prices(start_price=41, currency="KSh") == [90]
     signed = pl.DataFrame({"date": [day(0)], "commodity": ["onion"], "price": [88], "currency": ["KSH"]})
     assert prices(prices=signed) == [90]
+
+
+def test_scores_from_a_month_start_on_its_first_day():
+    scores = [
+        pricevane.nowcast(POSTS, PRICES, model="iqr", table="scores", score_from=start)
+        for start in ("2022-02", "2022-02-01")
+    ]
+    assert_frame_equal(*scores)

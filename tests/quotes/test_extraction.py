@@ -151,6 +151,16 @@ def test_currency_option_settles_only_shared_signs():
     assert rows["currency"].to_list() == ["PKR", "INR", "PKR"]
 
 
+def test_a_sign_has_one_meaning_in_a_text():
+    texts = ["Eggs Sh15 each, a tray goes for Sh420", "A tray of eggs is Sh9,000 and sugar Sh3,000 a kilo"]
+    rows = pricevane.quotes(posts(*texts, "Sugar rose by Sh200 to Sh3,000 a kilo"))
+    assert rows["currency"].to_list() == ["KES"] * 2 + ["TZS"] * 4
+
+
+def test_so_much_dearer_per_unit_is_a_change():
+    assert pricevane.quotes(posts("Milk Rs 2 costlier per litre"))["status"].to_list() == ["change"]
+
+
 def test_odd_texts_break_nothing():
     odd = [
         "",

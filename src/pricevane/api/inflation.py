@@ -2,8 +2,7 @@
 
 import logging
 import math
-import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date
 from typing import Unpack
 
@@ -13,6 +12,7 @@ import polars as pl
 from pricevane.api.cpi import CpiData, main_basket, read_cpi, read_survey
 from pricevane.api.loading import as_date
 from pricevane.api.news import NewsOptions, score_articles
+from pricevane.api.texts import as_start
 from pricevane.articles.inflation.auto import HALF_LIFE
 from pricevane.articles.inflation.study import MEASURES, Study, scores
 from pricevane.articles.inflation.windows import HEADLINE, Window, monthly_sentiment
@@ -61,8 +61,8 @@ def inflation(
         as_date("--start", start),
         as_date("--as-of", as_of),
     )
-    days = [shock] if isinstance(shock, date | str) else shock or []
-    shocks = sorted({day for each in days if (day := as_date("--shock", _from_its_start(each)))})
+    days = shock if isinstance(shock, Iterable) and not isinstance(shock, str) else [shock]
+    shocks = sorted({day for each in days if (day := as_start("--shock", each))})
     reading = {"date_order": options.get("date_order"), "decimal": decimal}
     indices = read_cpi(cpi, sector=sector, **reading)
     if table == "multivariate" and HEADLINE not in indices["basket"]:
@@ -92,11 +92,6 @@ def inflation(
             raise InputError(f"The {table} table needs 12 months with both news and inflation. Give a longer span.")
         return pl.DataFrame(rows).fill_nan(None)
     return {"predictions": predictions, "scores": record, "counts": study.counts()}[table]
-
-
-def _from_its_start(day: date | str) -> date | str:
-    """A shock given as a month begins with that month."""
-    return f"{day}-01" if isinstance(day, str) and re.fullmatch(r"\d{4}-\d\d", day) else day
 
 
 def _require_overlap(news: pl.DataFrame, indices: pl.DataFrame, window: Window) -> None:

@@ -12,7 +12,7 @@ from typing import Any, TypedDict, Unpack
 import polars as pl
 
 from pricevane.api.loading import as_date
-from pricevane.api.texts import TextOptions, check_names
+from pricevane.api.texts import TextOptions, as_start, check_names
 from pricevane.articles.classifier import Classifier, Features, cross_validate
 from pricevane.articles.labels import read_labels
 from pricevane.articles.lexicon import Lexicon
@@ -113,7 +113,7 @@ def score_articles(
     damping = given.get("damping", DAMPING)
     if not isinstance(damping, int | float) or not 0 < damping <= 1:
         raise InputError(f"--damping is {damping!r}. Give a number above 0 and at most 1, such as {DAMPING}.")
-    start, end = as_date("--idf-start", given.get("idf_start")), as_date("--idf-end", given.get("idf_end"))
+    start, end = as_start("--idf-start", given.get("idf_start")), as_date("--idf-end", given.get("idf_end"))
     if start and end and start > end:
         raise InputError(f"--idf-start is {start}, after --idf-end, {end}. Swap them.")
     training = Training(start, end, _given_idf(given.get("idf"), lexicon))

@@ -12,7 +12,7 @@ import polars as pl
 
 from pricevane.api.loading import as_date
 from pricevane.api.quotes import RULES, find_quotes
-from pricevane.api.texts import TextOptions, as_currency
+from pricevane.api.texts import TextOptions, as_currency, as_start
 from pricevane.errors import InputError, require_between, require_choice
 from pricevane.posts.nowcast.accounts import accounts, credibility, judged
 from pricevane.posts.nowcast.analyses import Study
@@ -84,7 +84,7 @@ def nowcast(
     check_timezone(timezone)
     settings = _checked(Settings(official_lag, train_days, alpha, delta, silent_days, average_days, seed))
     until, end = _day("--official-until", official_until), _day("--as-of", as_of)
-    first = _day("--score-from", score_from)
+    first = _day("--score-from", as_start("--score-from", score_from))
     if prices is None and start_price is None:
         raise InputError("A nowcast needs a price to start from. Give --prices FILE or --start-price COMMODITY=PRICE.")
     if prices is None and (table in STUDIES or table == "delta"):

@@ -78,7 +78,7 @@ def without_slips(official: Official, commodity: str) -> Official:
 def _sound(levels: Floats) -> Mask:
     """A price is sound if it lies near the last sound one, or near the one before it."""
     sound, last = np.ones(len(levels), bool), 0
-    for at in np.flatnonzero(np.abs(np.diff(levels)) >= ODD) + 1:
+    for at in (np.flatnonzero(np.abs(np.diff(levels)) >= ODD) + 1).tolist():
         last = at - 1 if sound[at - 1] else last
         sound[at] = abs(levels[at] - levels[last]) < ODD
     return sound

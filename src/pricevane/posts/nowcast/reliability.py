@@ -148,7 +148,7 @@ class Reliability:
     def _variance(self, rows: slice) -> Floats:
         kind = self.votes.kind[rows]
         unsure = self.bias_doubt[kind] ** 2 * KIND_VOTES / (KIND_VOTES + self.bias.count[kind])
-        return np.maximum(self.variance[kind], LEAST_NOISE**2) + unsure
+        return np.asarray(np.maximum(self.variance[kind], LEAST_NOISE**2) + unsure)
 
     def _densities(self, rows: slice, levels: Floats) -> Densities:
         votes = self.votes

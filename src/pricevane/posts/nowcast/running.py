@@ -26,22 +26,26 @@ def nowcast_rows(stream: Stream, model: str) -> pl.DataFrame:
         today = stream.official.take(stream.official.known <= stream.official.day).on(stream.days)
         price, bounds = np.where(np.isnan(today), price, today), np.where(np.isnan(today), bounds.T, today).T
     limits = dict(zip(BOUNDS, bounds.T, strict=True))
-    return pl.select(
-        date=pl.Series(stream.days).cast(pl.Date),
-        commodity=pl.lit(stream.commodity),
-        nowcast=pl.Series(price),
-        **{name: pl.Series(limits[name]) for name in ("lower_80", "upper_80")},
-        quotes=pl.Series(np.diff(stream.bounds)),
-        **{name: pl.Series(limits[name]) for name in ("lower_95", "upper_95")},
-        **{name: pl.Series(values) for name, values in track.columns.items()},
-        last_official=pl.Series(stream.official.price[stream.latest]),
-        last_official_date=pl.Series(stream.official.day[stream.latest]).cast(pl.Date),
-        official=pl.Series(official).fill_nan(None),
-        training=pl.Series(~stream.trained),
-        unit=pl.lit(stream.unit, pl.String),
-        currency=pl.lit(stream.currency, pl.String),
-        model=pl.lit(model),
-    ).slice(stream.shown - int(stream.days[0]))
+    return (
+        pl.DataFrame()
+        .select(
+            date=pl.Series(stream.days).cast(pl.Date),
+            commodity=pl.lit(stream.commodity),
+            nowcast=pl.Series(price),
+            **{name: pl.Series(limits[name]) for name in ("lower_80", "upper_80")},
+            quotes=pl.Series(np.diff(stream.bounds)),
+            **{name: pl.Series(limits[name]) for name in ("lower_95", "upper_95")},
+            **{name: pl.Series(values) for name, values in track.columns.items()},
+            last_official=pl.Series(stream.official.price[stream.latest]),
+            last_official_date=pl.Series(stream.official.day[stream.latest]).cast(pl.Date),
+            official=pl.Series(official).fill_nan(None),
+            training=pl.Series(~stream.trained),
+            unit=pl.lit(stream.unit, pl.String),
+            currency=pl.lit(stream.currency, pl.String),
+            model=pl.lit(model),
+        )
+        .slice(stream.shown - int(stream.days[0]))
+    )
 
 
 def _offsets(stream: Stream, track: Track) -> Floats:

@@ -22,13 +22,15 @@ def signs(votes: Votes, weights: Floats, levels: Floats, expected: Floats) -> Fl
     day = np.repeat(np.arange(len(expected)), np.diff(votes.bounds))
 
     def mean(values: Floats, say: Floats, half_life: int) -> Floats:
-        total, count = (_faded(np.bincount(day, each, len(expected)), half_life) for each in (say * values, say))
+        total, count = (
+            _faded(np.bincount(day, each, len(expected)).astype(float), half_life) for each in (say * values, say)
+        )
         return total / (count + SCEPTICISM)
 
     gap = np.clip(levels - expected[day], -1, 1)
     surprise = np.clip(gap - mean(gap, weights, USUAL)[day], -LARGEST, LARGEST)
     reported = np.clip(np.nan_to_num(votes.change), -LARGEST, LARGEST)
-    return np.c_[mean(surprise, weights, RECENT), mean(reported, weights * ~np.isnan(votes.change), RECENT)]
+    return np.column_stack([mean(surprise, weights, RECENT), mean(reported, weights * ~np.isnan(votes.change), RECENT)])
 
 
 def _faded(daily: Floats, half_life: int) -> Floats:

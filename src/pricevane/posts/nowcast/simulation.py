@@ -92,7 +92,7 @@ def simulate_posts(
     random = np.random.default_rng([seed, 2])
 
     def pick(choices: Sequence[str]) -> str:
-        return choices[random.integers(len(choices))]
+        return choices[int(random.integers(len(choices)))]
 
     def signed(text: str) -> str:
         """Real posts seldom match word for word, and those that do are taken for copies."""

@@ -92,7 +92,7 @@ class Stream:
     @property
     def trained(self) -> Mask:
         """The days on which the official prices of the training period have all come in."""
-        return self.days >= self.days[0] + self.settings.train_days - 1 + max(self.settings.lag, 1)
+        return self.days >= int(self.days[0]) + self.settings.train_days - 1 + max(self.settings.lag, 1)
 
     def training(self) -> tuple["Stream", Floats]:
         """The training period with a random 80% of its quotations, and its official prices (NaN where none)."""

@@ -88,7 +88,7 @@ def load_lexicon(sources: tuple[tuple[str, str], ...] = ()) -> Lexicon:
             files = ", ".join(name for name, _ in sources)
             raise InputError(f'{files}, language "{code}": {error}. docs/quotes.md gives the format.') from error
     rows += [(mark, name, None, None, None, CODES[name], None, "", False) for name in _MARKS for mark in _MARKS[name]]
-    schema = dict.fromkeys(_Entry._fields, pl.String) | {"value": pl.Float64, "code": pl.UInt8}
+    schema: dict[str, Any] = dict.fromkeys(_Entry._fields, pl.String) | {"value": pl.Float64, "code": pl.UInt8}
     schema |= {"usual_unit": pl.String, "home": pl.String, "count_follows": pl.Boolean}
     entries = pl.DataFrame(rows, schema=schema, orient="row")
     entries = entries.with_columns(word=split(entries["phrase"]).list.join("_")).filter(pl.col("word") != "")

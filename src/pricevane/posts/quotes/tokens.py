@@ -163,8 +163,8 @@ def _quantities(tokens: pl.DataFrame, lexicon: Lexicon) -> pl.DataFrame:
         pl.when(of_class("food")).then("post").forward_fill() == pl.col("post")
     )
     swahili |= language.backward_fill() & (pl.when(of_class("food")).then("post").backward_fill() == pl.col("post"))
-    priced = pl.when(of_class("number") & ~(bare & (value <= _LARGEST_PACK))).then("post")
-    priced = (priced.forward_fill() == pl.col("post")) | (priced.backward_fill() == pl.col("post"))
+    amount = pl.when(of_class("number") & ~(bare & (value <= _LARGEST_PACK))).then("post")
+    priced = (amount.forward_fill() == pl.col("post")) | (amount.backward_fill() == pl.col("post"))
     counts_back = bare & of_class("unit", at=-1) & swahili & (value <= _LARGEST_PACK) & (priced | (value <= 2))
     tokens = tokens.with_columns(
         ahead=bare & of_class("unit", at=1) & ~slangy.fill_null(False), back=counts_back.fill_null(False)

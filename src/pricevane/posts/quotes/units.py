@@ -125,13 +125,20 @@ def _currencies(amounts: pl.DataFrame, lexicon: Lexicon, home: str | None) -> pl
     choices = pl.col("choices")
     open_ = amounts.with_row_index("row").filter(choices.list.len() > 1).explode("choices")
     fits = (pl.col("amount") / pl.col("size").fill_null(1)).is_between(*_usual_range(lexicon, choices))
-    settled = open_.filter(fits).filter(pl.len().over("row") == 1)
+    measured = pl.col("unit").is_in(["kg", "l", "piece"]).fill_null(True)  # a crate's price may be anything
+    settled = open_.filter(fits, measured).filter(pl.len().over("row") == 1)
     fitting = pl.repeat(None, amounts.height, dtype=pl.String, eager=True).scatter(settled["row"], settled["choices"])
-    given = [pl.lit(home, pl.String), pl.col("place_currency")]
+    # One sign has one meaning in a text. The largest amount decides, since a smaller one may be a change.
+    amounts = amounts.with_columns(fitting=fitting).with_columns(
+        shared=pl.col("fitting")
+        .sort_by("amount", descending=True, maintain_order=True)
+        .first(ignore_nulls=True)
+        .over("post", "signs")
+    )
+    given = [pl.lit(home, pl.String), *(pl.col(name) for name in ("place_currency", "shared", "fitting"))]
     return amounts.with_columns(
         currency=pl.coalesce(
             *(pl.when(choices.list.contains(each)).then(each) for each in given),
-            fitting,
             pl.when(pl.col("signs").is_not_null() | (choices.list.len() == 1)).then(choices.list.first()),
         ).replace("", None)
     )

@@ -105,7 +105,7 @@ def _prose_lengths(table: Table) -> dict[int, float]:
         texts = cells.filter(cells != "")
         prose = texts.str.contains(r"\pL \pL+ \pL") & ~texts.str.contains(r"""^\s*[\[{]+\s*["']""")
         if cells.name.isdigit() and prose.sum() > len(texts) / 2:
-            lengths[int(cells.name)] = texts.str.len_chars().sum() / len(texts)
+            lengths[int(cells.name)] = int(texts.str.len_chars().sum()) / len(texts)
     return lengths
 
 
