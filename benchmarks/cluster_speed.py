@@ -39,7 +39,6 @@ def timed(prices, workers, runs):
             threads_per_worker=1,
             dashboard_address=None,
             scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-            env={"POLARS_MAX_THREADS": "1"},  # or one worker would borrow the second core
             silence_logs=logging.ERROR,
         ) as cluster,
         Client(cluster, set_as_default=False) as client,
@@ -63,6 +62,7 @@ def main():
     arguments = parser.parse_args()
     prices = simulate(arguments.series)
     pricevane.tune(prices.head(DAYS), step=500)  # compiles, once for all
+    os.environ["POLARS_MAX_THREADS"] = "1"  # for the workers, or one alone would borrow the second core
     (one, alone), (two, shared) = (timed(prices, workers, arguments.runs) for workers in (1, 2))
     assert alone.equals(shared), "the number of workers changed the result"
     print(f"{arguments.series} series of {DAYS} days, {alone['windows'].sum():,} windows; {os.cpu_count()} cores")
