@@ -92,9 +92,9 @@ def _why() -> pl.Expr:
         "at_risk": pl.when(pl.col("abnormal") >= 1)
         .then(pl.lit("likely to stay abnormally high"))
         .otherwise(pl.lit("likely to become abnormally high")),
-        "in_alert": "in " + pl.col("phase"),
+        "in_alert": "now in " + pl.col("phase"),
         "heading_for_alert": pl.lit(HEADING),
-        "provisional_alert": "in provisional " + pl.col("provisional_phase"),
+        "provisional_alert": "now in provisional " + pl.col("provisional_phase"),
     }
     said = (pl.when(SIGNALS[signal]).then(reason) for signal, reason in reasons.items())
     return pl.concat_str(said, separator="; ", ignore_nulls=True).replace("", None)
