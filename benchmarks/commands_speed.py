@@ -1,8 +1,8 @@
-"""Wall time of every command on simulated inputs: from the shell and from Python, on a small input and one ten times it.
+"""Wall time of every command, from the shell and from Python, on a small simulated input and one ten times it.
 
     python benchmarks/commands_speed.py [COMMAND...]
 
-The first run has empty caches, so it compiles its kernels. Python is timed in this process, after a call on the small input.
+The first run has empty caches, so it compiles its kernels. Python is timed in this process, after one small call.
 """
 
 import logging

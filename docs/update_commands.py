@@ -10,8 +10,8 @@ from pricevane.cli import app
 PAGE = Path(__file__).with_name("commands.md")
 INTRODUCTION = """# Commands
 
-This page is made from each command's `--help` by `docs/update_commands.py`. Each command is also a Python function of the
-same name. Progress and warnings go to standard error. Bad input ends with one message and exit status 2.
+This page is made from each command's `--help` by `docs/update_commands.py`. Each command is also a Python function
+of the same name. Progress and warnings go to standard error. Bad input ends with one message and exit status 2.
 """
 
 

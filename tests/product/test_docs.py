@@ -31,12 +31,14 @@ END = date(2025, 6, 1)
 def inputs(tmp_path_factory):
     """A small simulated file under each name that the examples use."""
     folder = tmp_path_factory.mktemp("inputs")
-    foods = country(40, 2, ["Maize (white)", "Beans", "Oil (vegetable)", "Salt"], region="North", unit="KG", currency="UGX")
+    foods = country(
+        40, 2, ["Maize (white)", "Beans", "Oil (vegetable)", "Salt"], region="North", unit="KG", currency="UGX"
+    )
     wages = series(walk(40) * 9, "Market 0", "Wage (casual labour)", region="North", unit="Day", currency="UGX")
     prices = pl.concat([foods, wages]).with_columns(
         pl.col("date").dt.offset_by("86mo"),
         pl.when(pl.col("commodity").str.starts_with("Oil")).then(pl.lit("L")).otherwise("unit").alias("unit"),
-        pl.col("market").replace({"Market 0": "Gulu"})
+        pl.col("market").replace({"Market 0": "Gulu"}),
     )
     days = pl.date_range(END - timedelta(399), END, eager=True)
     path = walk(400, step=0.01) / 2
