@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -10,8 +11,10 @@ from pathlib import Path
 import polars as pl
 import pytest
 from markets_data import series, walk
+from typer.main import get_command
 
 import pricevane
+from pricevane.cli import app
 
 
 def python(*arguments, **options):
@@ -22,6 +25,7 @@ def test_help_loads_no_numerical_library():
     done = python("-X", "importtime", "-m", "pricevane", "--help")
     imported = {line.rsplit("|", 1)[-1].strip() for line in done.stderr.splitlines()}
     assert "typer" in imported
+    assert set(re.findall(r"^  ([a-z][\w-]+) ", done.stdout, re.MULTILINE)) >= set(get_command(app).commands)
     assert not imported & {"numpy", "polars", "numba", "rich", "pydantic"}
 
 

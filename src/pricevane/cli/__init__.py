@@ -1,14 +1,31 @@
 """The command line: options in, one call, output out."""
 
-import logging
 import sys
 
-from pricevane.cli import alerts, costs, forecasts, monitor, news, nowcast, prices, quotes, reports, tuning, volume  # noqa: F401  (importing a module registers its commands)
-from pricevane.cli.app import app
+import typer
+
+from pricevane.cli import (  # noqa: F401  (importing a module registers its commands)
+    alerts,
+    costs,
+    forecasts,
+    monitor,
+    news,
+    nowcast,
+    prices,
+    quotes,
+    reports,
+    tuning,
+    volume,
+)
+from pricevane.cli.app import SETTINGS, app
 from pricevane.errors import InputError
 
 
 def main() -> None:
+    if sys.argv[1:] in ([], ["--help"]):
+        _overview()(prog_name="pricevane")
+    import logging
+
     log = logging.getLogger("pricevane")
     log.addHandler(logging.StreamHandler(sys.stderr))
     log.setLevel(logging.INFO)
@@ -17,3 +34,16 @@ def main() -> None:
     except InputError as error:
         print(error, file=sys.stderr)
         sys.exit(2)
+
+
+def _overview() -> typer.Typer:
+    """The commands without their hundreds of options, which a list of them need not wait for. It always exits."""
+    overview = typer.Typer(**SETTINGS)
+    summaries = {
+        each.name or each.callback.__name__.replace("_", "-"): (each.callback.__doc__ or "").splitlines()[0]
+        for each in app.registered_commands
+        if each.callback
+    }
+    for name in sorted(summaries):
+        overview.command(name, short_help=summaries[name])(lambda: None)
+    return overview

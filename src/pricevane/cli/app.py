@@ -13,12 +13,13 @@ from typer import Argument, Option
 from pricevane.errors import InputError
 
 # Plain help text: Rich would double the time that --help takes.
-app = typer.Typer(
-    help="Early warning for food prices. Start with: pricevane demo",
-    no_args_is_help=True,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-)
+SETTINGS: dict[str, Any] = {
+    "help": "Early warning for food prices. Start with: pricevane demo",
+    "no_args_is_help": True,
+    "rich_markup_mode": None,
+    "pretty_exceptions_enable": False,
+}
+app = typer.Typer(**SETTINGS)
 
 Prices = Annotated[list[str], Argument(metavar="PRICES...", help="Price files, folders or patterns.")]
 Posts = Annotated[list[str], Argument(metavar="POSTS...", help="Files, folders or patterns with times and texts.")]

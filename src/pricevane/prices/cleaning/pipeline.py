@@ -1,5 +1,6 @@
 """The steps of cleaning, in their order."""
 
+from dataclasses import replace
 from datetime import date
 
 import numpy as np
@@ -43,6 +44,8 @@ def clean_prices(
     rows, positions, numbers, strays = _in_order(raw, countries, as_of)
     series, countries = raw.series[numbers], countries[numbers]
     history, used, conflict, contradicted = one_price_a_day(rows)
+    left_out, duplicates = {STRAY: strays, CONTRADICTED: positions[contradicted]}, rows.count - history.count
+    del rows, positions  # memory peaks further down
 
     flags = conflict * CONFLICT
     raw_price = history.price.copy()
@@ -66,12 +69,12 @@ def clean_prices(
                 "last_seen": as_dates(last_day),
                 "cadence": _NAMES.gather(cadence.frequency),
                 "interval": cadence.interval,
-                "duplicates": (rows.count - history.count).astype(np.uint32),
+                "duplicates": duplicates.astype(np.uint32),
             }
         )
     )
-    left_out = {STRAY: strays, CONTRADICTED: positions[contradicted]}
     rejects = [raw.rejects, *(_rejects(raw, raw.rows[at], reason) for reason, at in left_out.items() if len(at))]
+    history = replace(history)  # without its cached arrays
     prices = by_period(history, Notes(raw_price, flags, used, splices), numbers, chosen)
     return PriceTable(series, prices, pl.concat(rejects))
 
