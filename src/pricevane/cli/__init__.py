@@ -1,5 +1,7 @@
 """The command line: options in, one call, output out."""
 
+import atexit
+import gc
 import sys
 
 import typer
@@ -22,6 +24,9 @@ from pricevane.errors import InputError
 
 
 def main() -> None:
+    # Imports make a great many objects and no garbage: look for it less often, and not on the way out.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     if sys.argv[1:] in ([], ["--help"]):
         _overview()(prog_name="pricevane")
     import logging
