@@ -1,0 +1,43 @@
+"""The pooled models find patterns that are planted, and which the last price cannot know."""
+
+from datetime import date
+
+import numpy as np
+import polars as pl
+import pytest
+from markets_data import country, months, series, walk
+
+import pricevane
+from pricevane.api.outside import moving_holidays
+
+
+def skill(prices, horizon, **options):
+    return pricevane.backtest(prices, horizon, table="overall", **options)["skill"][0]
+
+
+@pytest.mark.parametrize("model", ["auto", "pooled", "mlp"])
+def test_a_short_series_borrows_its_commoditys_season(model):
+    prices = country(96, commodities=["Maize"])
+    short = prices.filter((pl.col("market") != "Market 0") | (pl.col("date") >= months(96)[-16]))
+    scores = pricevane.backtest(short, 3, model=model, step=1, origins=10, refit=10, table="series")
+    assert scores.filter(market="Market 0")["skill"][0] > 0.2
+
+
+def test_a_covariate_that_leads_prices_is_used():
+    rate = walk(121, seed=4)
+    prices = pl.concat(series(rate[:-1] * walk(120, seed, step=0.005), f"Market {seed}") for seed in range(12))
+    prices = prices.with_columns(pl.col("date").dt.month_end())
+    options = {"model": "pooled", "origins": 20, "refit": 20}
+    assert skill(prices, 1, covariates=pl.DataFrame({"date": months(120), "rate": rate[1:]}), **options) > 0.4
+    assert skill(prices, 1, **options) < 0.15
+
+
+def test_a_rise_before_a_moving_holiday_is_foreseen():
+    weeks = pl.date_range(date(2015, 1, 5), date(2024, 5, 27), "1w", eager=True)
+    days_to = (moving_holidays("ID")["Eid al-Fitr"][:, None] - weeks.to_numpy()).astype(int)
+    feast = np.where(((days_to >= 0) & (days_to < 21)).any(axis=0), 1.25, 1)
+    prices = pl.concat(
+        series(feast * walk(len(weeks), seed, 0.005), f"Market {seed}", dates=weeks) for seed in range(4)
+    )
+    options = {"model": "pooled", "start": "2024-02-25", "step": 1, "refit": 20}
+    assert skill(prices, 2, holidays="ID", **options) > skill(prices, 2, **options) + 0.15
