@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from pricevane.articles.lexicon import BASKETS
 from pricevane.articles.tokens import KIND_BITS, MIXER, NUMBER, Indices, Tokens
 from pricevane.errors import InputError
+from pricevane.prices.arrays import Floats
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -22,7 +23,6 @@ _BUCKET_BITS = 22
 _RULES = 2 * len(BASKETS) + len(DIRECTIONS)
 _LOOSENESS = 10.0  # scikit-learn's C
 _OPENING = 1  # word pairs are taken up to this line
-Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pricevane.articles.lexicon import Hits, Lexicon, Role
+from pricevane.prices.arrays import Mask
 
-Mask = NDArray[np.bool_]
 Places = NDArray[np.intp]
 
 REACH = 12  # the most words between a move and its subject

@@ -5,9 +5,10 @@ from scipy.optimize import nnls
 
 from pricevane.parallel.kernels import kernel
 from pricevane.parallel.mapping import parallel_map
+from pricevane.prices.arrays import Floats
 from pricevane.streams.candidates import Candidates
 from pricevane.streams.intervals import dispersions
-from pricevane.streams.stream import Floats, Stream, earlier, smooth
+from pricevane.streams.stream import Stream, earlier, smooth
 
 SWEEPS, HEADROOM = 6, 1.5
 ERROR_MEMORIES = (10, 100)  # half-lives in windows

@@ -3,7 +3,8 @@
 import numpy as np
 from scipy.special import xlogy
 
-from pricevane.streams.stream import HOUR, WEEK, Flags, Floats, Stream, earlier
+from pricevane.prices.arrays import Floats
+from pricevane.streams.stream import HOUR, WEEK, Flags, Stream, earlier
 
 SPANS = (1, 6, 36)  # windows, up to a week: a surge may be sharp or slow
 SIGMAS, RATIO = 5.0, 1.5

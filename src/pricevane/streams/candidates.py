@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pricevane.prices.arrays import Floats
 from pricevane.streams.cycles import learn_cycles
-from pricevane.streams.stream import DAY, HOUR, WEEK, Floats, Stream, capped, earlier, smooth
+from pricevane.streams.stream import DAY, HOUR, WEEK, Stream, capped, earlier, smooth
 
 HALF_LIVES = (0.5, 2, 8, 32, 128, 512, 2048, 8192)  # cells
 CAP = 2.0  # what exceeds this many times its due is a spike, which may fade at another pace than the level

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from pricevane.streams.stream import DAY, HOUR, WEEK, Floats, Stream, capped
+from pricevane.prices.arrays import Floats
+from pricevane.streams.stream import DAY, HOUR, WEEK, Stream, capped
 
 CAP = 3.0  # a cell teaches at most this many times its due, so that a burst is not expected again tomorrow
 

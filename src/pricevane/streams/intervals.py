@@ -4,7 +4,8 @@ import numpy as np
 from scipy.special import gammaln
 from scipy.stats import nbinom
 
-from pricevane.streams.stream import Floats, smooth
+from pricevane.prices.arrays import Floats
+from pricevane.streams.stream import smooth
 
 # A count with mean m has variance m + dispersion * m^2.
 GRID = np.geomspace(1e-5, 10, 16)

@@ -3,7 +3,8 @@
 import numpy as np
 from scipy.ndimage import median_filter
 
-from pricevane.streams.stream import DAY, Flags, Floats, earlier
+from pricevane.prices.arrays import Floats
+from pricevane.streams.stream import DAY, Flags, earlier
 
 MISSED = 20  # messages: by chance alone, none of so many comes once in 500 million times
 PAST_SILENCES = 31

@@ -6,7 +6,8 @@ import numpy as np
 from scipy.special import expit
 
 from pricevane.errors import InputError
-from pricevane.streams.stream import DAY, Floats, earlier
+from pricevane.prices.arrays import Floats
+from pricevane.streams.stream import DAY, earlier
 
 Predictor = Callable[[Floats], Floats]
 RECENT_LAGS = {"C1": (1,), "C2": (1, 2), "C3": (1, 2, 3)}

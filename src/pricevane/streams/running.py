@@ -4,12 +4,13 @@ import numpy as np
 import polars as pl
 
 from pricevane.forecasting.metrics import LEVEL_METRICS
+from pricevane.prices.arrays import Floats
 from pricevane.streams import paper
 from pricevane.streams.blend import later_windows, next_window
 from pricevane.streams.bursts import find_bursts
 from pricevane.streams.candidates import candidates
 from pricevane.streams.intervals import BOUNDS, bounds, dispersions
-from pricevane.streams.stream import Flags, Floats, Stream
+from pricevane.streams.stream import Flags, Stream
 
 MODELS = ("auto", "nar", "ar")
 SCORES = {"model": pl.String, "lags": pl.String, "mse": pl.Float64, "r": pl.Float64, "validation_mse": pl.Float64}
@@ -20,7 +21,7 @@ def window_table(stream: Stream, outage: Flags, model: str, lags: str, rarity: i
     rows, total = len(stream), len(stream.exposure)
     length = stream.exposure.mean(axis=1)
     found = candidates(stream)
-    spreads = np.empty(0)
+    spreads: Floats = np.empty(0)
     if model == "auto":
         expected = next_window(stream, found)
         if total > rows + 1:

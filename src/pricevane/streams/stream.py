@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.signal import lfilter
 
-Floats = NDArray[np.float64]
+from pricevane.prices.arrays import Floats
+
 Flags = NDArray[np.bool_]
 HOUR, DAY, WEEK = 60, 1440, 10_080  # minutes
 

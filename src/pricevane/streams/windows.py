@@ -10,9 +10,10 @@ import polars as pl
 from numpy.typing import NDArray
 
 from pricevane.errors import InputError
+from pricevane.prices.arrays import Floats
 from pricevane.streams.outages import find_outages
 from pricevane.streams.reading import Tally
-from pricevane.streams.stream import DAY, HOUR, Flags, Floats, Stream
+from pricevane.streams.stream import DAY, HOUR, Flags, Stream
 
 MOST_CELLS = 12  # in a window
 MOST_WINDOWS = 2_000_000

@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from pricevane.articles.inflation.windows import Floats, Months, growth
+from pricevane.articles.inflation.windows import Months, growth
+from pricevane.prices.arrays import Floats
 
 HISTORY = 120  # months that the own-history step looks back
 FEWEST_CHANGES = 12

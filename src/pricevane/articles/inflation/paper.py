@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from pricevane.articles.inflation.windows import Floats, Months
+from pricevane.articles.inflation.windows import Months
+from pricevane.prices.arrays import Floats
 
 PREDICTORS = ("food", "fuel", "clothing", "miscellaneous", "general")
 FEWEST_MONTHS = 12

@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from pricevane.articles.inflation.windows import Floats, Months
+from pricevane.articles.inflation.windows import Months
 from pricevane.forecasting.metrics import LEVEL_METRICS, METRICS
 from pricevane.models.base import BOUNDS
+from pricevane.prices.arrays import Floats
 
 RECENT_ERRORS, FEWEST_ERRORS = 60, 6
 DRAWS, BLOCK = 5000, 3

@@ -9,17 +9,9 @@ import numpy as np
 import polars as pl
 
 from pricevane.articles.inflation import auto, paper, record
-from pricevane.articles.inflation.windows import (
-    ALL_BASKETS,
-    HEADLINE,
-    Floats,
-    Months,
-    Window,
-    growth,
-    on_months,
-    price_changes,
-)
+from pricevane.articles.inflation.windows import ALL_BASKETS, HEADLINE, Months, Window, growth, on_months, price_changes
 from pricevane.models.base import BOUNDS
+from pricevane.prices.arrays import Floats
 from pricevane.prices.calendar import MONTH
 
 # Each measure's span in months, and what its columns end in.

@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 
 from pricevane.articles.lexicon import BASKETS
 from pricevane.errors import require_between
+from pricevane.prices.arrays import Floats
 from pricevane.prices.calendar import MONTH
 
 HEADLINE = "headline"
 ALL_BASKETS = (*BASKETS, HEADLINE)
-Floats = NDArray[np.float64]
 Months = NDArray[np.int64]
 _MONTHLY_GAP = 25  # days between prices from which each is taken to stand for its whole month
 
