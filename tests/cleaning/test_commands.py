@@ -123,10 +123,27 @@ def test_real_files():
     assert pricevane.clean(SHARED / "wfp-hxl" / "wfp_food_prices_ven.csv", table="flagged").is_empty()
 
 
+@pytest.mark.parametrize("given", ["in.csv", ".", "*.csv"])
 @pytest.mark.parametrize(("command", "option"), [("clean", "--out"), ("clean", "--rejects"), ("forecast", "--out")])
-def test_an_input_is_never_written_over(tmp_path, command, option):
+def test_an_input_is_never_written_over(tmp_path, given, command, option):
     source, text = tmp_path / "in.csv", "date,price\n2024-01-01,5\n"
     source.write_text(text)
-    result = CliRunner().invoke(app, [command, str(source), option, f"{tmp_path}/./in.csv"])
+    result = CliRunner().invoke(app, [command, f"{tmp_path}/{given}", option, f"{tmp_path}/./in.csv"])
     assert "also an input" in str(result.exception) + result.output
     assert source.read_text() == text
+
+
+def test_a_report_is_not_written_over_its_workbook(tmp_path):
+    faulty().write_excel(source := tmp_path / "in.xlsx")
+    before = source.read_bytes()
+    with pytest.raises(InputError, match="also an input"):
+        pricevane.report(source, source, model="naive")
+    assert source.read_bytes() == before
+
+
+def test_an_earlier_output_is_replaced_whatever_the_other_options_look_like(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("in.csv").write_text("date,price\n2024-01-01,5\n")
+    Path("out.csv").write_text("old")
+    CliRunner().invoke(app, ["clean", "in.csv", "--decimal", ".", "--out", "out.csv"], catch_exceptions=False)
+    assert pl.read_csv("out.csv")["price"].to_list() == [5]

@@ -11,9 +11,9 @@ from scipy.stats import laplace
 
 import pricevane
 from pricevane import InputError, Prediction
-from pricevane.api.outside import moving_holidays
 from pricevane.forecasting.running import Forecast
 from pricevane.models.base import BOUNDS
+from pricevane.prices.holidays import moving_holidays
 
 
 class TenPercentUp:

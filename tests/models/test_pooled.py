@@ -8,7 +8,7 @@ import pytest
 from markets_data import country, months, series, walk
 
 import pricevane
-from pricevane.api.outside import moving_holidays
+from pricevane.prices.holidays import moving_holidays
 
 
 def skill(prices, horizon, **options):

@@ -1,5 +1,6 @@
 """The docs' examples run, their links lead somewhere, and no command goes undocumented."""
 
+import inspect
 import re
 import runpy
 import shlex
@@ -103,6 +104,14 @@ def test_each_command_is_a_function_and_has_an_example_that_parses(name):
     assert callable(getattr(pricevane, name.replace("-", "_")))
     (example,) = re.findall(rf"Example: pricevane {name}\b(.*)", COMMANDS[name].help)
     COMMANDS[name].make_context(name, shlex.split(example))
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_a_command_has_the_defaults_of_its_function(name):
+    function = inspect.signature(getattr(pricevane, name.replace("-", "_"))).parameters
+    for option in COMMANDS[name].params:
+        if option.name in function and not option.required and option.default is not None:
+            assert option.default == function[option.name].default, option.name
 
 
 def test_the_command_reference_is_up_to_date():

@@ -1,4 +1,5 @@
 import logging
+from datetime import date
 
 import numpy as np
 import polars as pl
@@ -31,6 +32,18 @@ def test_busy_days_widen_the_intervals(simulate, caplog):
     assert widths[0] < 0.9
     assert widths[1] > 1.5
     assert "used for the intervals" in caplog.text
+
+
+def test_alerts_rest_on_the_forecast_that_the_news_moved():
+    random, months = np.random.default_rng(0), pl.date_range(date(1995, 1, 1), date(2024, 12, 1), "1mo", eager=True)
+    ways = random.choice([-1, 1], len(months))
+    changes = 0.05 * np.append(0, ways[:-1]) + random.normal(0, 0.01, len(months))
+    prices = pl.DataFrame({"date": months, "commodity": "Maize", "price": 100 * np.exp(changes.cumsum())})
+    texts = [f"Maize prices {'surge' if way > 0 else 'plunge'} in district {at}" for at, way in enumerate(ways)]
+    news = pl.DataFrame({"date": months, "text": texts})
+    with_news, without = (pricevane.alerts(prices, 1, news=each)["price"] for each in (news, None))
+    assert with_news[1] == pytest.approx(pricevane.forecast(prices, 1, news=news)["forecast"].item())
+    assert ways[-1] * np.log(with_news[1] / without[1]) > 0.02
 
 
 def test_idle_news_changes_nothing_and_a_random_walk_keeps_its_last_price(simulate, caplog):

@@ -7,8 +7,7 @@ import polars as pl
 from pricevane.api.cpi import CpiData, read_headline
 from pricevane.api.forecast import require_live
 from pricevane.api.loading import Cleaning, clean_and_tell, read_raw, with_key
-from pricevane.api.options import PriceOptions
-from pricevane.api.outside import load_outside
+from pricevane.api.outside import ForecastOptions, Knowledge, OutlookOptions
 from pricevane.errors import InputError, require_between, require_choice
 from pricevane.forecasting.backtest import Past
 from pricevane.forecasting.catalogue import find_model
@@ -33,22 +32,20 @@ def alerts(
     model: str | Model = "auto",
     cpi: CpiData = None,
     months: int = 24,
-    covariates: "PriceData | None" = None,
-    covariate_lag: int = 0,
-    holidays: str | None = None,
     table: str = "alerts",
-    **options: Unpack[PriceOptions],
+    **options: Unpack[ForecastOptions],
 ) -> pl.DataFrame:
     """Each live series' alert phase now (step 0) and for `horizon` months, judged on monthly means.
 
     `cpi` deflates prices for IFPA. The table `watch` ranks the series, and `markets` sums that up for each market's
     food. `history` gives the phases of the last `months` months as known in each, `grid` the same by market, and
-    `prevalence` by country. `silent` lists the markets with no live series.
+    `prevalence` by country. `silent` lists the markets with no live series. `options` also hold `covariates`,
+    `holidays` and `news`, as for `forecast`.
     """
     require_between("--horizon", horizon, 0, LONGEST_HORIZON)
     require_between("--months", months, 1, 1200)
     require_choice("--table", table, TABLES)
-    raw, cleaning, prices, outlook = prepare(data, horizon, model, cpi, covariates, covariate_lag, holidays, options)
+    raw, cleaning, prices, outlook = prepare(data, horizon, model, cpi, options)
     if table == "silent":
         return silent_markets(prices.series).drop("place")
     if table in ("history", "grid", "prevalence"):
@@ -67,20 +64,14 @@ def alerts(
 
 
 def prepare(
-    data: PriceData,
-    horizon: int,
-    model: str | Model,
-    cpi: CpiData,
-    covariates: "PriceData | None",
-    covariate_lag: int,
-    holidays: str | None,
-    options: PriceOptions,
+    data: PriceData, horizon: int, model: str | Model, cpi: CpiData, options: ForecastOptions | OutlookOptions
 ) -> tuple[RawPrices, Cleaning, PriceTable, Outlook]:
     """Read and clean to monthly means, and set up the outlook that will judge them."""
-    raw, cleaning = read_raw(data, options)
+    knowledge, reading = Knowledge.split(options)
+    chosen = knowledge.variant(find_model(model))
+    raw, cleaning = read_raw(data, reading)
     cleaning["frequency"] = "month"
-    outside = load_outside(covariates, covariate_lag, holidays)
-    outlook = Outlook(find_model(model), horizon, outside, None if cpi is None else read_headline(cpi))
+    headline = None if cpi is None else read_headline(cpi)
     prices = clean_and_tell(raw, cleaning)
     require_live(prices)
-    return raw, cleaning, prices, outlook
+    return raw, cleaning, prices, Outlook(chosen, horizon, knowledge.load([chosen], raw, prices), headline)

@@ -7,8 +7,9 @@ from typing import Unpack
 
 import polars as pl
 
-from pricevane.api.loading import as_date, clean_and_tell, read_raw, with_key
+from pricevane.api.loading import clean_and_tell, read_raw, with_key
 from pricevane.api.news_tables import moves, wins
+from pricevane.api.options import as_date
 from pricevane.api.outside import ForecastOptions, Knowledge, takes_features
 from pricevane.errors import InputError, require_between, require_choice
 from pricevane.forecasting.backtest import Past, Schedule, Trial

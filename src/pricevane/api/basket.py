@@ -7,7 +7,7 @@ import polars as pl
 
 from pricevane.api.alerts import LONGEST_HORIZON, prepare
 from pricevane.api.changes import at_level, check_level
-from pricevane.api.options import PriceOptions
+from pricevane.api.outside import OutlookOptions
 from pricevane.errors import InputError, require_between, require_choice
 from pricevane.markets.basket.costs import Basket
 from pricevane.markets.basket.items import Item, ItemData, offers, read_items
@@ -31,7 +31,7 @@ def basket(
     price_type: str | None = None,
     level: str | None = None,
     table: str = "costs",
-    **options: Unpack[PriceOptions],
+    **options: Unpack[OutlookOptions],
 ) -> pl.DataFrame:
     """The cost of the basket in `items` by country, region and market: now (step 0) and for `horizon` months.
 
@@ -44,7 +44,7 @@ def basket(
     if items is None and table != "terms":
         raise InputError("Give the basket with --items FILE, a table of item, quantity and unit; or --items example.")
     listed = [] if table == "terms" else read_items(items, options.get("decimal"))
-    _, _, prices, outlook = prepare(data, horizon, model, None, None, 0, None, options)
+    _, _, prices, outlook = prepare(data, horizon, model, None, options)
     if table == "terms":
         if not (terms := terms_of_trade(prices)).height:
             raise InputError("No market has a live wage or livestock price beside a staple that is priced by weight.")

@@ -11,6 +11,7 @@ from pricevane.errors import InputError, require_choice
 from pricevane.prices.cleaning import clean_prices, late_rejects
 from pricevane.prices.reading import PriceData
 from pricevane.prices.schema import PriceTable, RawPrices
+from pricevane.tables.sources import refuse_overwriting
 from pricevane.tables.writing import check_destination, write_table
 
 TABLES = ("prices", "flagged", "verify", "series", "rejects")
@@ -35,6 +36,7 @@ def clean(
     require_choice("--table", table, TABLES)
     if rejects is not None:
         check_destination(rejects)
+        refuse_overwriting("--rejects", rejects, [data, options.get("aliases")])
     raw, cleaning = read_raw(data, options)
     if rejects is None and table != "rejects":
         return _table(clean_and_tell(raw, cleaning), table)

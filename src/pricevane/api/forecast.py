@@ -44,9 +44,7 @@ def forecast(
     tuned = None if settings is None else Settings.read(settings, options.get("date_order"))
     chosen = find_model("holt-winters" if tuned else "auto" if model is None else model)
     knowledge, reading = Knowledge.split(options)
-    if len(knowledge.features) > 1:
-        raise InputError(f"--features is {','.join(knowledge.features)}. Give one; `backtest` compares several.")
-    (chosen,) = knowledge.variants(chosen, tells=True)
+    chosen = knowledge.variant(chosen)
     raw, cleaning = read_raw(data, reading)
     prices = clean_and_tell(raw, cleaning)
     if table == "stale":

@@ -10,9 +10,8 @@ import numpy as np
 import polars as pl
 
 from pricevane.api.cpi import CpiData, main_basket, read_cpi, read_survey
-from pricevane.api.loading import as_date
 from pricevane.api.news import NewsOptions, score_articles
-from pricevane.api.texts import as_start
+from pricevane.api.options import as_date, as_start
 from pricevane.articles.inflation.auto import HALF_LIFE
 from pricevane.articles.inflation.study import MEASURES, Study, scores
 from pricevane.articles.inflation.windows import HEADLINE, Window, monthly_sentiment
@@ -69,14 +68,10 @@ def inflation(
         raise InputError("The multivariate table needs the headline index. Add it to --cpi.")
     survey = None if compare is None else read_survey(compare, main_basket(indices), **reading)
     market = None if prices is None else read_prices(prices, date_order=reading["date_order"], decimal=decimal).rows
-    if as_of is not None:
-        indices = indices.filter(pl.col("month") <= MONTH.dates(window.released(np.array([as_of], "M8[D]")))[0])
-        market = None if market is None else market.filter(pl.col("date") <= as_of)
 
     scored = score_articles(data, options, sentences="scored" if table == "sentences" else "none", as_of=as_of)
     news = monthly_sentiment(scored.by_basket(), window, HALF_LIFE if model == "auto" else math.inf)
-    _require_overlap(news, indices, window)
-    study = Study.of(news, indices, window, shocks, market)
+    study = study_as_of(as_of, news, indices, window, shocks, market)
     predictions = study.predictions(model)
     record = scores(
         predictions.filter(pl.col("month") >= (start or date.min).replace(day=1)),
@@ -94,7 +89,18 @@ def inflation(
     return {"predictions": predictions, "scores": record, "counts": study.counts()}[table]
 
 
-def _require_overlap(news: pl.DataFrame, indices: pl.DataFrame, window: Window) -> None:
+def study_as_of(
+    as_of: date | None,
+    news: pl.DataFrame,
+    indices: pl.DataFrame,
+    window: Window,
+    shocks: list[date],
+    market: pl.DataFrame | None,
+) -> Study:
+    """Monthly sentiment beside the indices and market prices that were out by `as_of`."""
+    if as_of is not None:
+        indices = indices.filter(pl.col("month") <= MONTH.dates(window.released(np.array([as_of], "M8[D]")))[0])
+        market = None if market is None else market.filter(pl.col("date") <= as_of)
     if not news.height:
         raise InputError(
             f"No article from day {window.start} to day {window.end} of a month is about any basket. "
@@ -102,6 +108,7 @@ def _require_overlap(news: pl.DataFrame, indices: pl.DataFrame, window: Window) 
         )
     if not indices.height:
         raise InputError("No month of --cpi was out by the as-of date. Give a later --as-of.")
+    return Study.of(news, indices, window, shocks, market)
 
 
 def _weightiest(evidence: pl.DataFrame, window: Window) -> pl.DataFrame:

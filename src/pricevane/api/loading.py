@@ -1,17 +1,14 @@
 """From a caller's data and options to clean prices, and from series numbers back to labels."""
 
-import calendar
-import difflib
 import logging
-import re
 from collections.abc import Mapping, Sequence
-from datetime import date, datetime
+from datetime import date
 from typing import Any, TypedDict
 
 import numpy as np
 import polars as pl
 
-from pricevane.api.options import PriceOptions, ReadOptions
+from pricevane.api.options import PriceOptions, ReadOptions, among, as_date, check_names
 from pricevane.errors import InputError, require_between, require_choice
 from pricevane.prices.calendar import FREQUENCIES
 from pricevane.prices.cleaning import clean_prices
@@ -35,7 +32,7 @@ class Cleaning(TypedDict):
 def read_raw(data: PriceData, options: PriceOptions) -> tuple[RawPrices, Cleaning]:
     """Check every option before any file is opened, then read."""
     given: Mapping[str, Any] = options
-    _check_names(given)
+    check_names(given, PriceOptions)
     cleaning = Cleaning(
         as_of=as_date("--as-of", given.get("as_of")),
         frequency=given.get("frequency"),
@@ -48,7 +45,7 @@ def read_raw(data: PriceData, options: PriceOptions) -> tuple[RawPrices, Cleanin
         require_between("--max-age", cleaning["max_age"], 0, LONGEST_MAX_AGE)
     if not isinstance(cleaning["repair"], bool | np.bool_):
         raise InputError(f"repair is {cleaning['repair']!r}. Give True or False.")
-    return read_prices(data, **{name: given[name] for name in ReadOptions.__annotations__ if name in given}), cleaning
+    return read_prices(data, **among(given, ReadOptions)), cleaning
 
 
 def load_prices(data: PriceData, options: PriceOptions) -> PriceTable:
@@ -130,27 +127,3 @@ def _why_empty(raw: RawPrices, as_of: date | None) -> str:
         f'has the date "{first["date"] or ""}" and the price "{first["price"] or ""}": {first["reason"]}. '
         "If the wrong columns were read, name the right ones with --column price=HEADER or --column date=HEADER."
     )
-
-
-def _check_names(options: Mapping[str, Any]) -> None:
-    known = list(PriceOptions.__annotations__)
-    for name in options:
-        if name not in known:
-            near = difflib.get_close_matches(name, known, n=1)
-            fix = f'Did you mean "{near[0]}"?' if near else f"The price options are: {', '.join(known)}."
-            raise InputError(f'There is no option "{name}". {fix}')
-
-
-def as_date(option: str, value: object) -> date | None:
-    """A date, a datetime or ISO text as a date. A month alone means its last day."""
-    if value is None or type(value) is date:
-        return value
-    text = str(value).strip()  # a datetime, pandas' and NumPy's included, prints as ISO text in its own time zone
-    try:
-        if month := re.fullmatch(r"(\d{4})-(\d\d?)", text):
-            year, number = map(int, month.groups())
-            return date(year, number, calendar.monthrange(year, number)[1])
-        return datetime.fromisoformat(text).date()
-    except ValueError:
-        fix = "Write a real date as 2024-03-31, or as 2024-03 for the end of that month."
-        raise InputError(f'{option} is "{value}". {fix}') from None

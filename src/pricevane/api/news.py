@@ -11,8 +11,7 @@ from typing import Any, TypedDict, Unpack
 
 import polars as pl
 
-from pricevane.api.loading import as_date
-from pricevane.api.texts import TextOptions, as_start, check_names
+from pricevane.api.options import TextOptions, among, as_date, as_start, check_names
 from pricevane.articles.classifier import Classifier, Features, cross_validate
 from pricevane.articles.labels import read_labels
 from pricevane.articles.lexicon import Lexicon
@@ -24,6 +23,7 @@ from pricevane.parallel.scheduling import uses_scheduler
 from pricevane.tables.columns import Synonyms
 from pricevane.tables.numbers import parse_numbers
 from pricevane.tables.reading import read_table
+from pricevane.tables.sources import refuse_overwriting
 from pricevane.tables.text import quoted
 from pricevane.tables.writing import atomic_path, check_path
 from pricevane.text.languages import PackFiles, pack_sources, packs_from
@@ -91,6 +91,7 @@ def train_news(
     Returns each label's cross-validated F1, beside that of the word lists alone.
     """
     check_path(save)
+    refuse_overwriting("--save", save, [labels])
     if Path(save).suffix.lower() != ".json":
         raise InputError(f'--save is "{save}". A classifier is saved as JSON: give a name that ends in .json.')
     texts, truth = read_labels(labels, column or {}, sheet, encoding)
@@ -118,8 +119,7 @@ def score_articles(
         raise InputError(f"--idf-start is {start}, after --idf-end, {end}. Swap them.")
     training = Training(start, end, _given_idf(given.get("idf"), lexicon))
     reader = Reader(lexicon, float(damping), _load_classifier(given.get("classifier")), sentences)
-    reading = {name: given[name] for name in TextOptions.__annotations__ if name in given}
-    parts = _known_parts(read_texts(data, need_time=need_time, **reading), as_of)
+    parts = _known_parts(read_texts(data, need_time=need_time, **among(given, TextOptions)), as_of)
     readings = list(parallel_stream(reader, parts, "Scoring", wave=16))
     if not readings:
         raise InputError(f"No article is dated {as_of} or earlier. Give a later --as-of." if as_of else "No articles.")

@@ -6,13 +6,12 @@ from collections.abc import Callable, Mapping, Sequence
 from datetime import date
 from functools import cache, partial
 from numbers import Real
-from os import PathLike
+from typing import Unpack, cast
 
 import polars as pl
 
-from pricevane.api.loading import as_date
-from pricevane.api.quotes import RULES, find_quotes
-from pricevane.api.texts import TextOptions, as_currency, as_start
+from pricevane.api.options import ReadOptions, TextOptions, among, as_date, as_start, check_names
+from pricevane.api.quotes import RULES, as_currency, find_quotes
 from pricevane.errors import InputError, require_between, require_choice
 from pricevane.posts.nowcast.accounts import accounts, credibility, judged
 from pricevane.posts.nowcast.analyses import Study
@@ -63,18 +62,14 @@ def nowcast(
     pack: PackFiles = None,
     currency: str | None = None,
     timezone: str = "UTC",
-    column: Mapping[str, str] | None = None,
-    date_order: str | None = None,
-    decimal: str | None = None,
-    sheet: str | None = None,
-    encoding: str | None = None,
-    aliases: str | PathLike[str] | None = None,
+    **options: Unpack[ReadOptions],
 ) -> pl.DataFrame:
     """Each day's price of each commodity, from the posts up to that day and the official prices known by then.
 
     `data` is posts, or the table that `quotes` made of them. An official price is known `official_lag` days after its
     date. Without `prices`, give `start_price`. docs/nowcast.md describes the models and the tables.
     """
+    check_names(options, ReadOptions)
     models = list(dict.fromkeys(_as_list(model))) or ["auto"]
     for name in models:
         require_choice("--model", name, MODELS)
@@ -92,24 +87,16 @@ def nowcast(
     if len(models) > 1 and table in ("accounts", "credibility"):
         raise InputError(f"--table {table} takes one --model, not {listed(models)}.")
 
-    own = {role: header for role, header in (column or {}).items() if role.strip().lower() in ROLES}
+    column = options.get("column") or {}
+    own = {role: header for role, header in column.items() if role.strip().lower() in ROLES}
     official, currency = None, as_currency(currency, pack)
     if prices is not None:
-        others = {role: header for role, header in (column or {}).items() if role not in own}
-        raw = read_prices(
-            prices,
-            column=others,
-            date_order=date_order,
-            decimal=decimal,
-            sheet=sheet,
-            encoding=encoding,
-            aliases=aliases,
-        )
-        official = labelled_rows(raw, market, end, pack)
+        others = ReadOptions(column={role: header for role, header in column.items() if role not in own})
+        official = labelled_rows(read_prices(prices, **(options | others)), market, end, pack)
     signs = currency or (None if official is None else first_currency(official))
     meaning = cache(partial(match_variety, pack=pack))
-    reading = TextOptions(timezone=timezone, column=own, date_order=date_order, sheet=sheet, encoding=encoding)
-    quotes, end = _quotations(data, reading, rules, pack, signs, decimal, end)
+    reading = cast(TextOptions, among(options, TextOptions) | {"timezone": timezone, "column": own})
+    quotes, end = _quotations(data, reading, rules, pack, signs, options.get("decimal"), end)
     quotes, end = _up_to(_canonical(quotes, meaning), end)
     accepted, wanted = accepted_quotes(quotes), _as_list(commodity)
     named = wanted or accepted["commodity"].unique().sort().to_list()
@@ -163,14 +150,14 @@ def _quotations(
     end: int | None,
 ) -> tuple[pl.DataFrame, int | None]:
     """The quotations, accepted or not, and the last day: `end`, or else that of the last post if there are posts."""
-    column = options["column"] or {}
-    tables = [open_quotes(each, column, options["sheet"], options["encoding"]) for each, _ in text_sources(data)]
+    column, zone, order = options["column"] or {}, options["timezone"], options.get("date_order")
+    tables = [
+        open_quotes(each, column, options.get("sheet"), options.get("encoding")) for each, _ in text_sources(data)
+    ]
     if any(tables):
         if not all(tables):
             raise InputError("The input mixes posts with tables of quotations. Give only one of the two.")
-        quotes = pl.concat(
-            read_quotes(each, column, options["timezone"], options["date_order"], decimal) for each in tables if each
-        )
+        quotes = pl.concat(read_quotes(each, column, zone, order, decimal) for each in tables if each)
     else:
         counted = ["days"] if end is None else []
         found = find_quotes(data, rules=rules, pack=pack, currency=currency, count=counted, **options)

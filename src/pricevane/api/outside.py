@@ -3,36 +3,37 @@
 import logging
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import date
 from typing import Any, TypedDict, cast
-
-import numpy as np
 
 from pricevane.api.keywords import Keywords, KeywordSource
 from pricevane.api.news_days import check_overlap, read_news
-from pricevane.api.options import PriceOptions
-from pricevane.api.texts import TextOptions
+from pricevane.api.options import PriceOptions, TextOptions, among, check_names
 from pricevane.errors import InputError, require_between, require_choice
 from pricevane.forecasting.catalogue import BUILT_IN
-from pricevane.forecasting.outside import Days, Outside
+from pricevane.forecasting.outside import Outside
 from pricevane.models.base import Model, name_of
 from pricevane.models.tsed import FEATURES, Regressor
-from pricevane.prices.countries import look_up
+from pricevane.prices.holidays import moving_holidays
 from pricevane.prices.reading import PriceData, read_prices
 from pricevane.prices.schema import SESSION, PriceTable, RawPrices
 
 MOST_COVARIATES = 20
-HOLIDAY_YEARS = range(1990, 2051)
+LONGEST_LAG = 3660  # days
 LONGEST_NEWS_WINDOW = 1000
 log = logging.getLogger(__name__)
 
 
-class OutsideOptions(TypedDict, total=False):
-    """What a model may know beside the prices. The last five say how to read `news`, as TextOptions do."""
+class CovariateOptions(TypedDict, total=False):
+    """Outside series, the days after its period that a value is known, and the country whose moving holidays count."""
 
     covariates: "PriceData | None"
     covariate_lag: int
     holidays: str | None
+
+
+class OutsideOptions(CovariateOptions, total=False):
+    """What a model may know beside the prices. The last five say how to read `news`, as TextOptions do."""
+
     news: Any
     features: str | Sequence[str] | None
     keywords: KeywordSource
@@ -44,8 +45,12 @@ class OutsideOptions(TypedDict, total=False):
     news_encoding: str | None
 
 
+class OutlookOptions(PriceOptions, CovariateOptions, total=False):
+    """Everything that `basket` and `report` share."""
+
+
 class ForecastOptions(PriceOptions, OutsideOptions, total=False):
-    """Everything that `forecast` and `backtest` share."""
+    """Everything that `forecast`, `backtest` and `alerts` share."""
 
 
 @dataclass(frozen=True)
@@ -57,10 +62,12 @@ class Knowledge:
     keywords: Keywords
 
     @classmethod
-    def split(cls, options: ForecastOptions, features: Sequence[str] = ()) -> tuple["Knowledge", PriceOptions]:
+    def split(
+        cls, options: ForecastOptions | OutlookOptions, features: Sequence[str] = ()
+    ) -> tuple["Knowledge", PriceOptions]:
         """These options and the price options. `features` stand in where the caller names none."""
-        every: Mapping[str, Any] = options
-        given = {name: each for name, each in every.items() if name in OutsideOptions.__annotations__}
+        check_names(options, ForecastOptions)
+        given = among(options, OutsideOptions)
         has_news, named = given.get("news") is not None, given.get("features")
         chosen = named.split(",") if isinstance(named, str) else named or features or ["tsed" if has_news else "ts"]
         chosen = tuple(dict.fromkeys(str(each).strip().lower() for each in chosen))
@@ -71,10 +78,15 @@ class Knowledge:
         if given.get("keywords") is not None and not has_news:
             raise InputError("--keywords needs articles to look in. Give --news FILE.")
         require_between("--news-window", given.setdefault("news_window", 1), 1, LONGEST_NEWS_WINDOW)
-        rest = {name: each for name, each in every.items() if name not in given}
-        return cls(given, chosen, Keywords.read(given.get("keywords")) if has_news else Keywords((), ())), cast(
-            PriceOptions, rest
-        )
+        require_between("--covariate-lag", given.setdefault("covariate_lag", 0), 0, LONGEST_LAG)
+        keywords = Keywords.read(given.get("keywords")) if has_news else Keywords((), ())
+        return cls(given, chosen, keywords), cast(PriceOptions, among(options, PriceOptions))
+
+    def variant(self, model: Model) -> Model:
+        """The model with the one set of features that a single forecast can have."""
+        if len(self.features) > 1:
+            raise InputError(f"--features is {','.join(self.features)}. Give one; `backtest` compares several.")
+        return next(self.variants(model, tells=True))
 
     def variants(self, model: Model, tells: bool = False) -> Iterator[Model]:
         """The model with each of the features that it takes. With several, its name says which, as in svr/tsed."""
@@ -93,7 +105,8 @@ class Knowledge:
     def load(self, models: Sequence[Model], raw: RawPrices, prices: PriceTable, keywords: bool = False) -> Outside:
         """Only what `models` read, and the `keywords` if a table needs them. A user's own model gets everything."""
         given = self.given
-        outside = load_outside(given.get("covariates"), given.get("covariate_lag", 0), given.get("holidays"))
+        holidays = moving_holidays(given["holidays"]) if given.get("holidays") else {}
+        outside = Outside(_read_covariates(given.get("covariates")), given["covariate_lag"], holidays)
         own = any(name_of(each).partition("/")[0] not in BUILT_IN for each in models)
         regressors = [each for each in models if isinstance(each, Regressor)]
         if (own or regressors) and any(role in raw.rows for role in SESSION):
@@ -118,39 +131,8 @@ def takes_features(model: Model) -> bool:
     return isinstance(model, Regressor) or f"{type(model).__module__}:{type(model).__name__}" == BUILT_IN["auto"]
 
 
-def load_outside(covariates: "PriceData | None", lag: int, holidays: str | None) -> Outside:
-    require_between("--covariate-lag", lag, 0, 3660)
+def _read_covariates(covariates: "PriceData | None") -> RawPrices | None:
     raw = None if covariates is None else read_prices(covariates)
     if raw is not None and raw.series.height > MOST_COVARIATES:
         raise InputError(f"--covariates holds {raw.series.height:,} series. Give at most {MOST_COVARIATES}.")
-    return Outside(raw, lag, moving_holidays(holidays) if holidays else {})
-
-
-def moving_holidays(country: str) -> dict[str, Days]:
-    """The first days of a country's public holidays that wander through the calendar. The season covers the others."""
-    import holidays
-
-    # Some of the package's three-letter codes are not ISO's.
-    if not (known := look_up(country)):
-        raise InputError(f'--holidays is "{country}". Give a country\'s name or ISO code, such as Uganda, UG or IDN.')
-    try:
-        calendar = holidays.country_holidays(known.iso2, years=HOLIDAY_YEARS, observed=False, language="en_US")
-    except NotImplementedError:
-        raise InputError(f'--holidays is "{country}", whose holidays are not known. Give a neighbour.') from None
-    days: dict[str, list[date]] = {}
-    for day in sorted(calendar):
-        for name in calendar.get_list(day):
-            earlier = days.setdefault(name.removesuffix(" (estimated)"), [])
-            if not earlier or (day - earlier[-1]).days > 30:
-                earlier.append(day)
-    moving: dict[str, Days] = {}
-    for name, dates in sorted(days.items(), key=lambda item: -len(item[1])):
-        found = np.array(dates, "datetime64[D]")
-        wanders = len(dates) >= 10 and len({(day.month, day.day) for day in dates}) > 8
-        # Good Friday and Easter Monday are one event.
-        repeats = any(
-            np.median(np.abs(found[:, None] - other).min(axis=1)).astype(int) <= 7 for other in moving.values()
-        )
-        if wanders and not repeats:
-            moving[name] = found
-    return moving
+    return raw

@@ -10,14 +10,15 @@ from typing import Unpack
 
 import polars as pl
 
-from pricevane.api.texts import TextOptions, as_currency, check_names
-from pricevane.errors import require_choice
+from pricevane.api.options import TextOptions, check_names
+from pricevane.errors import InputError, require_choice
 from pricevane.parallel.mapping import parallel_stream
 from pricevane.parallel.scheduling import uses_scheduler
 from pricevane.posts.quotes.extraction import ACCOUNT, COLUMNS, extract, hashed
 from pricevane.posts.quotes.lexicon import load_lexicon
 from pricevane.posts.quotes.repeats import judge
-from pricevane.text.languages import PackFiles, pack_sources
+from pricevane.tables.text import quoted
+from pricevane.text.languages import PackFiles, currency_code, pack_sources
 from pricevane.text.reading import SCHEMA, TextData, read_texts
 from pricevane.text.reading.search import any_word, mentioning
 
@@ -76,7 +77,7 @@ def find_quotes(
 ) -> Found:
     """`quotes` with the counts named in `count`, "days" or "authors", all from one pass over the data."""
     require_choice("--rules", rules, RULES)
-    check_names(options)
+    check_names(options, TextOptions)
     sources, counted = pack_sources(pack), set(count)
     lexicon = load_lexicon(sources)
     food = any_word(lexicon.food)
@@ -101,6 +102,14 @@ def find_quotes(
     authors = tallies["authors"].total().drop_nulls()
     authors = authors.with_columns(hashed(authors["author"], key)).sort("posts", "author", descending=[True, False])
     return Found(rows, tallies["days"].total().sort("date"), authors)
+
+
+def as_currency(given: str | None, pack: PackFiles) -> str | None:
+    if given is None:
+        return None
+    if (code := currency_code(str(given), pack)) is None:
+        raise InputError(f"--currency is {quoted(given)}. Give a code of three letters, such as TZS.")
+    return code
 
 
 class _Tally:

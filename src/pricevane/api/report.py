@@ -15,7 +15,7 @@ from pricevane.api.basket import cost_basket
 from pricevane.api.changes import at_level
 from pricevane.api.cpi import CpiData
 from pricevane.api.loading import count_rows, with_key
-from pricevane.api.options import PriceOptions
+from pricevane.api.outside import OutlookOptions
 from pricevane.bulletin.findings import Findings
 from pricevane.bulletin.page import render_page
 from pricevane.bulletin.workbook import render_workbook
@@ -25,6 +25,7 @@ from pricevane.markets.basket.items import ItemData, read_items
 from pricevane.models.base import Model
 from pricevane.parallel.mapping import parallel_map
 from pricevane.prices.reading import PriceData
+from pricevane.tables.sources import refuse_overwriting
 from pricevane.tables.writing import atomic_path, check_path
 from pricevane.text.languages import PackFiles
 from pricevane.text.reading import TextData
@@ -92,9 +93,12 @@ def report(data: PriceData, out: str | PathLike[str] = "report.html", **argument
 
     `horizon` and `model` are those of `alerts`. `items` adds a food basket, `posts` a nowcast and their volume, and
     `news` inflation sentiment, with an outlook if there is a `cpi`. `notices` are sentences to show at the top.
-    `make_report` lists every argument.
+    `price_type` is that of `basket`, and `timezone` and `pack` are for the texts. The other arguments are `covariates`,
+    `covariate_lag`, `holidays` and the price options, as for `forecast`.
     """
     _checked_suffix(out)
+    files = ("items", "posts", "news", "cpi", "covariates", "aliases")
+    refuse_overwriting("--out", out, [data, *map(arguments.get, files)])
     return make_report(data, **arguments).write(out)
 
 
@@ -111,15 +115,12 @@ def make_report(
     price_type: str | None = None,
     timezone: str = "UTC",
     pack: PackFiles = None,
-    covariates: "PriceData | None" = None,
-    covariate_lag: int = 0,
-    holidays: str | None = None,
-    **options: Unpack[PriceOptions],
+    **options: Unpack[OutlookOptions],
 ) -> Report:
     """`report` without the file, for a caller that also wants the `alerts`, `watch` and `forecasts` tables."""
     require_between("--horizon", horizon, 1, LONGEST_HORIZON)
     listed = [] if items is None else read_items(items, options.get("decimal"))
-    raw, cleaning, prices, outlook = prepare(data, horizon, model, cpi, covariates, covariate_lag, holidays, options)
+    raw, cleaning, prices, outlook = prepare(data, horizon, model, cpi, options)
     if prices.series.height > MOST_SERIES:
         raise InputError(
             f"The data has {prices.series.height:,} series, and one page holds {MOST_SERIES:,}. "
@@ -141,7 +142,7 @@ def make_report(
         reader = TextReader(cleaning["as_of"], timezone, pack, [*findings.notices])
         findings = replace(
             findings,
-            posts=None if posts is None else reader.posts(posts, data, prices, options),
+            posts=None if posts is None else reader.posts(posts, raw, prices),
             news=None if news is None else reader.news(news, cpi),
             notices=reader.notices,
         )

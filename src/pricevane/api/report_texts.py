@@ -9,11 +9,10 @@ from typing import Any
 
 import polars as pl
 
-from pricevane.api.cpi import CpiData
-from pricevane.api.inflation import inflation
+from pricevane.api.cpi import CpiData, read_cpi
+from pricevane.api.inflation import study_as_of
 from pricevane.api.news import score_articles
 from pricevane.api.nowcast import nowcast
-from pricevane.api.options import PriceOptions, ReadOptions
 from pricevane.api.quotes import find_quotes
 from pricevane.api.volume import volume
 from pricevane.articles.inflation import study
@@ -22,8 +21,7 @@ from pricevane.articles.inflation.windows import Window, monthly_sentiment
 from pricevane.bulletin.findings import News, Posts
 from pricevane.errors import InputError
 from pricevane.posts.nowcast.scores import score
-from pricevane.prices.reading import PriceData
-from pricevane.prices.schema import PriceTable
+from pricevane.prices.schema import PriceTable, RawPrices
 from pricevane.text.languages import PackFiles
 from pricevane.text.reading import TextData
 
@@ -40,17 +38,14 @@ class TextReader:
     pack: PackFiles
     notices: list[str] = field(default_factory=list)
 
-    def posts(self, posts: TextData, official: PriceData, prices: PriceTable, options: PriceOptions) -> Posts:
+    def posts(self, posts: TextData, official: RawPrices, prices: PriceTable) -> Posts:
         currencies = prices.series.filter("live")["currency"].drop_nulls().mode().sort()
         currency = next((each for each in currencies if re.fullmatch("[A-Za-z]{3}", each)), None)
         found = find_quotes(posts, pack=self.pack, currency=currency, count=["days"], timezone=self.timezone)
         end = self.as_of or found.days.select(pl.max("date")).item()
         quotes, days = found.quotes.filter(pl.col("time").dt.date() <= end), found.days.filter(pl.col("date") <= end)
         shared: dict[str, Any] = {"pack": self.pack, "timezone": self.timezone}
-        reading: dict[str, Any] = {
-            name: value for name, value in options.items() if name in ReadOptions.__annotations__
-        }
-        nowcasts = self._attempt("nowcast", lambda: nowcast(quotes, official, as_of=end, **shared, **reading))
+        nowcasts = self._attempt("nowcast", lambda: nowcast(quotes, official, as_of=end, **shared))
         window = "1d" if days.height >= FEWEST_DAYS_FOR_DAILY else "1h"
         counts = self._attempt("count of posts", lambda: volume(posts, window, as_of=self.as_of, **shared))
         scored = nowcasts.filter(~pl.col("training")).drop_nulls("official") if nowcasts.height else nowcasts
@@ -76,7 +71,7 @@ class TextReader:
         elif cpi is not None:
             outlook = self._attempt(
                 "inflation outlook",
-                lambda: inflation(articles, cpi, as_of=self.as_of, pack=self.pack, timezone=self.timezone),
+                lambda: study_as_of(self.as_of, sentiment, read_cpi(cpi), window, [], None).predictions("auto"),
             )
         return News(sentiment, sentences, outlook, study.scores(outlook, "auto", None) if outlook.height else outlook)
 

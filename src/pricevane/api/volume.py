@@ -7,8 +7,7 @@ from typing import Unpack
 
 import polars as pl
 
-from pricevane.api.loading import as_date
-from pricevane.api.texts import TextOptions, check_names
+from pricevane.api.options import TextOptions, as_date, check_names
 from pricevane.errors import InputError, require_between, require_choice
 from pricevane.parallel.mapping import parallel_map
 from pricevane.streams.bursts import RARITY
@@ -45,7 +44,7 @@ def volume(
     or the paper's nar or ar with `lags` C1 to C8. `by` is "commodity" or a column. A burst is a surge that the stream
     reaches on one day in `rarity`. `table` is windows, bursts, outages, scores (the paper's MSE and R) or dropped.
     """
-    check_names(options)
+    check_names(options, TextOptions)
     require_between("--horizon", horizon, 0, LONGEST_HORIZON)
     require_between("--rarity", rarity, 2, 365)
     require_choice("--model", model, MODELS)

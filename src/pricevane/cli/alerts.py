@@ -5,24 +5,21 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 import pricevane
-from pricevane.cli.app import Out, Prices, price_command
-from pricevane.cli.forecasts import MODELS, CovariateLag, Covariates, Holidays
+from pricevane.cli.app import command
+from pricevane.cli.options import ModelName, Out, Prices, covariate_options, news_options, price_options
 from pricevane.cli.output import deliver
 
 if TYPE_CHECKING:
     import polars as pl
 
 
-@price_command
+@command(covariate_options, news_options, price_options)
 def alerts(
     prices: Prices,
     horizon: Annotated[int, Option(metavar="H", help="How many months ahead.")] = 6,
-    model: Annotated[str, Option(metavar="NAME", help=MODELS)] = "auto",
+    model: ModelName = "auto",
     cpi: Annotated[str | None, Option(metavar="FILE", help="A monthly price index, to deflate for IFPA.")] = None,
     months: Annotated[int, Option(metavar="N", help="How far back history, grid and prevalence reach.")] = 24,
-    covariates: Covariates = None,
-    covariate_lag: CovariateLag = 0,
-    holidays: Holidays = None,
     table: Annotated[
         str | None,
         Option(
@@ -37,7 +34,6 @@ def alerts(
     Example: pricevane alerts prices.csv --horizon 3 --out alerts.xlsx
     """
     options |= {"model": model, "cpi": cpi, "months": months, "table": table or ("alerts" if out else "watch")}
-    options |= {"covariates": covariates or None, "covariate_lag": covariate_lag, "holidays": holidays}
     deliver(
         lambda: pricevane.alerts(prices, horizon, **options),
         out,

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 import pricevane
-from pricevane.cli.app import Out, Prices, price_command
-from pricevane.cli.forecasts import MODELS
+from pricevane.cli.app import command
+from pricevane.cli.options import ModelName, Out, Prices, covariate_options, price_options
 from pricevane.cli.output import deliver
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ Items = Annotated[
 PriceType = Annotated[str | None, Option(metavar="NAME", help="The prices that cost the basket. Default: retail.")]
 
 
-@price_command
+@command(price_options)
 def changes(prices: Prices, level: Level = None, out: Out = None, **options: Any) -> None:
     """Price changes on earlier months, last year and the five-year average.
 
@@ -28,12 +28,12 @@ def changes(prices: Prices, level: Level = None, out: Out = None, **options: Any
     deliver(lambda: pricevane.changes(prices, level=level, **options), out, _at_a_glance)
 
 
-@price_command
+@command(covariate_options, price_options)
 def basket(
     prices: Prices,
     items: Items = None,
     horizon: Annotated[int, Option(metavar="H", help="How many months ahead; 0 for no forecast.")] = 6,
-    model: Annotated[str, Option(metavar="NAME", help=MODELS)] = "auto",
+    model: ModelName = "auto",
     price_type: PriceType = None,
     level: Level = None,
     table: Annotated[str, Option(metavar="NAME", help="costs, history, items or terms (of trade).")] = "costs",

@@ -1,80 +1,21 @@
 """Commands that look ahead, and that score how well that went."""
 
-import inspect
-from collections.abc import Callable
-from functools import wraps
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
 import pricevane
-from pricevane.cli.app import Out, Prices, Scheduler, pairs, price_command
+from pricevane.cli.app import command
+from pricevane.cli.options import MODELS, Out, Prices, Scheduler, covariate_options, news_options, price_options
 from pricevane.cli.output import deliver
 
 if TYPE_CHECKING:
     import polars as pl
 
-MODELS = (
-    "auto, pooled, mlp, ets, holt-winters, theta, arima, hgbr, svr, rf, bagging, naive, drift, seasonal-naive, "
-    "or your own as module:Name."
-)
 Horizon = Annotated[int, Option(metavar="H", help="How many periods ahead.")]
-Covariates = Annotated[
-    list[str] | None, Option(metavar="FILE", help="Outside series, such as an exchange rate. Repeatable.")
-]
-CovariateLag = Annotated[int, Option(metavar="DAYS", help="How long after its period an outside value is known.")]
-Holidays = Annotated[str | None, Option(metavar="COUNTRY", help="Use the moving holidays of this ISO country code.")]
 
 
-def _outside_options(
-    *,
-    covariates: Covariates = None,
-    covariate_lag: CovariateLag = 0,
-    holidays: Holidays = None,
-    news: Annotated[
-        list[str] | None,
-        Option(metavar="FILE", help="Dated articles, for auto, hgbr, svr, rf and bagging. Repeatable."),
-    ] = None,
-    features: Annotated[
-        str | None,
-        Option(
-            metavar="NAME",
-            help="ts (prices), tsed (prices and news; the default with --news) or dst (keywords alone). "
-            "backtest takes several, with commas.",
-        ),
-    ] = None,
-    keywords: Annotated[
-        str | None, Option(metavar="WORDS", help="Words with commas between, or a file of them. Default: TSED's 33.")
-    ] = None,
-    news_window: Annotated[int, Option(metavar="N", help="Average the keywords' TF-IDF over N periods.")] = 1,
-    news_column: Annotated[
-        list[str] | None, Option(metavar="ROLE=HEADER", help="Name the news' time, text or title column. Repeatable.")
-    ] = None,
-    news_timezone: Annotated[str, Option(metavar="ZONE", help="Where the news' days end: the market's zone.")] = "UTC",
-    news_date_order: Annotated[str | None, Option(metavar="ORDER", help="As --date-order, for the news.")] = None,
-    news_sheet: Annotated[str | None, Option(metavar="NAME", help="As --sheet, for the news.")] = None,
-    news_encoding: Annotated[str | None, Option(metavar="NAME", help="As --encoding, for the news.")] = None,
-) -> None:
-    """Only the signature is used: `_with_outside` appends it to a command's own."""
-
-
-def _with_outside(command: Callable[..., None]) -> Callable[..., None]:
-    @wraps(command)
-    def run(
-        *, covariates: list[str] | None, news: list[str] | None, news_column: list[str] | None, **rest: Any
-    ) -> None:
-        command(
-            covariates=covariates or None, news=news or None, news_column=pairs("--news-column", news_column), **rest
-        )
-
-    *own, others = inspect.signature(command).parameters.values()
-    shared = inspect.signature(_outside_options).parameters.values()
-    run.__signature__ = inspect.Signature([*own, *shared, others])  # type: ignore[attr-defined]
-    return run
-
-
-@price_command
-@_with_outside
+@command(covariate_options, news_options, price_options)
 def forecast(
     prices: Prices,
     horizon: Horizon = 6,
@@ -99,8 +40,7 @@ def forecast(
     )
 
 
-@price_command
-@_with_outside
+@command(covariate_options, news_options, price_options)
 def backtest(
     prices: Prices,
     horizon: Horizon = 6,

@@ -3,12 +3,13 @@
 import shlex
 import sys
 from functools import partial
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
 
 import pricevane
-from pricevane.cli.app import Out, app
+from pricevane.cli.app import app
+from pricevane.cli.options import Out
 from pricevane.cli.output import deliver
 from pricevane.errors import InputError
 
@@ -41,7 +42,7 @@ def init(
         raise InputError(
             f'"{more[0]}" follows no option of its own. Repeat the option before each file, or quote a pattern.'
         )
-    texts = {"posts": posts, "news": news, "cpi": cpi, "basket": basket, "timezone": timezone}
+    texts: dict[str, Any] = {"posts": posts, "news": news, "cpi": cpi, "basket": basket, "timezone": timezone}
     path = pricevane.init(folder, [*(prices or ()), *(more or ())], country=country, horizon=horizon, **texts)
     print(f"Wrote {path}. Next: pricevane run {shlex.quote(folder)}")
 

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 import pricevane
-from pricevane.cli.app import Out, Packs, Scheduler, app, pairs, text_command
+from pricevane.cli.app import command
+from pricevane.cli.options import Decimal, Encoding, Out, Packs, Scheduler, Sheet, score_options, text_options
 from pricevane.cli.output import deliver
 
 if TYPE_CHECKING:
@@ -14,23 +15,12 @@ if TYPE_CHECKING:
 Articles = Annotated[
     list[str], Argument(metavar="ARTICLES...", help="Files, folders or patterns with a date and a headline or text.")
 ]
-Classifier = Annotated[str | None, Option(metavar="FILE", help="A classifier that train-news saved.")]
-Damping = Annotated[float, Option(metavar="X", help="What each word between a move and its subject multiplies it by.")]
-Idf = Annotated[str | None, Option(metavar="FILE", help="A table of word and idf, to use as given.")]
-IdfStart = Annotated[str | None, Option(metavar="MONTH", help="The IDF's first training month. Default: the first.")]
-IdfEnd = Annotated[str | None, Option(metavar="MONTH", help="The IDF's last training month. Default: the sixth.")]
 
 
-@text_command
+@command(score_options, text_options)
 def news(
     articles: Articles,
     explain: Annotated[bool, Option("--explain", help="Give each sentence's part in the score.")] = False,
-    classifier: Classifier = None,
-    pack: Packs = None,
-    damping: Damping = 0.8,
-    idf: Idf = None,
-    idf_start: IdfStart = None,
-    idf_end: IdfEnd = None,
     table: Annotated[
         str | None, Option(metavar="NAME", help="articles (the default), sentences, baskets or idf.")
     ] = None,
@@ -42,12 +32,10 @@ def news(
 
     Example: pricevane news articles.csv --out scores.csv
     """
-    options |= {"classifier": classifier, "pack": pack, "damping": damping}
-    options |= {"idf": idf, "idf_start": idf_start, "idf_end": idf_end}
     deliver(lambda: pricevane.news(articles, explain=explain, table=table, scheduler=scheduler, **options), out)
 
 
-@app.command()
+@command()
 def train_news(
     labels: Annotated[
         str, Argument(metavar="LABELS", help="A table with a headline or text, and a baskets or direction column.")
@@ -57,19 +45,19 @@ def train_news(
     column: Annotated[
         list[str] | None, Option(metavar="ROLE=HEADER", help="Name the title, text, baskets or direction column.")
     ] = None,
-    sheet: Annotated[str | None, Option(metavar="NAME", help="The workbook sheet to read.")] = None,
-    encoding: Annotated[str | None, Option(metavar="NAME", help="The text encoding, if not UTF-8.")] = None,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
     out: Out = None,
 ) -> None:
     """Learn baskets or direction from your own labels, and score that by cross-validation.
 
     Example: pricevane train-news labels.csv --save classifier.json
     """
-    options = {"pack": pack, "column": pairs("--column", column), "sheet": sheet, "encoding": encoding}
+    options: dict[str, Any] = {"pack": pack, "column": column, "sheet": sheet, "encoding": encoding}
     deliver(lambda: pricevane.train_news(labels, save, **options), out)
 
 
-@text_command
+@command(score_options, text_options)
 def inflation(
     articles: Articles,
     cpi: Annotated[list[str], Option(metavar="FILE", help="MoSPI's table, or FRED's series. Repeatable.")],
@@ -88,13 +76,7 @@ def inflation(
     compare_measure: Annotated[str, Option(metavar="NAME", help="What the survey expects: yoy or mom.")] = "yoy",
     start: Annotated[str | None, Option(metavar="MONTH", help="The first month to score.")] = None,
     as_of: Annotated[str | None, Option(metavar="DATE", help="Use only what was out by this date.")] = None,
-    classifier: Classifier = None,
-    pack: Packs = None,
-    damping: Damping = 0.8,
-    idf: Idf = None,
-    idf_start: IdfStart = None,
-    idf_end: IdfEnd = None,
-    decimal: Annotated[str | None, Option(metavar="MARK", help="The decimal mark, . or , if in doubt.")] = None,
+    decimal: Decimal = None,
     table: Annotated[
         str, Option(metavar="NAME", help="predictions, scores, counts, univariate, multivariate or sentences.")
     ] = "predictions",
@@ -105,11 +87,9 @@ def inflation(
 
     Example: pricevane inflation articles.csv --cpi cpi.csv --shock 2016-11-08 --out inflation.csv
     """
-    options |= {"model": model, "sector": sector, "shock": shock, "prices": prices or None, "decimal": decimal}
+    options |= {"model": model, "sector": sector, "shock": shock, "prices": prices, "decimal": decimal}
     options |= {"window_start": window_start, "window_end": window_end, "cpi_delay": cpi_delay}
     options |= {"compare": compare, "compare_measure": compare_measure, "start": start, "as_of": as_of}
-    options |= {"classifier": classifier, "pack": pack, "damping": damping}
-    options |= {"idf": idf, "idf_start": idf_start, "idf_end": idf_end}
     deliver(
         lambda: pricevane.inflation(articles, cpi, table=table, **options), out, _latest if table in _DATED else None
     )

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 import pricevane
-from pricevane.cli.app import Out, Packs, Posts, pairs, text_command
+from pricevane.cli.app import command, pairs
+from pricevane.cli.options import Out, Packs, Posts, text_options
 from pricevane.cli.output import deliver
 from pricevane.errors import InputError
 
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 TABLES = "nowcasts, scores, delta, lags, volume, deletion, kinds, accounts or credibility."
 
 
-@text_command
+@command(text_options)
 def nowcast(
     posts: Posts,
     prices: Annotated[list[str] | None, Option(metavar="FILE", help="Official prices. Repeatable.")] = None,
@@ -70,7 +71,7 @@ def nowcast(
     options |= {"currency": currency, "decimal": decimal, "aliases": aliases, "table": table}
     options["model"] = [name.strip() for names in model or [] for name in names.split(",")]
     summaries = {"nowcasts": _today, "delta": _allowable}
-    deliver(lambda: pricevane.nowcast(posts, prices or None, **options), out, summaries.get(table))
+    deliver(lambda: pricevane.nowcast(posts, prices, **options), out, summaries.get(table))
 
 
 def _numbers(texts: list[str] | None) -> float | dict[str, float] | None:

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 import pricevane
-from pricevane.cli.app import Out, Prices, price_command
+from pricevane.cli.app import command
+from pricevane.cli.options import Out, Prices, price_options
 from pricevane.cli.output import deliver
 from pricevane.errors import InputError
 
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 _SHOWN = ("country", "market", "commodity", "variety", "unit", "price_type", "currency")
 
 
-@price_command
+@command(price_options)
 def clean(
     prices: Prices,
     out: Out = None,
@@ -38,7 +39,7 @@ def clean(
     deliver(make, out, _by_commodity if table == "prices" else _fewer_labels)
 
 
-@price_command
+@command(price_options)
 def quality(prices: Prices, out: Out = None, **options: Any) -> None:
     """Score each series' data from 0 to 1, and give the frequency it can support.
 

@@ -5,14 +5,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 import pricevane
-from pricevane.cli.app import Out, Packs, Posts, Scheduler, text_command
+from pricevane.cli.app import command
+from pricevane.cli.options import Out, Packs, Posts, Scheduler, text_options
 from pricevane.cli.output import deliver
 
 if TYPE_CHECKING:
     import polars as pl
 
 
-@text_command
+@command(text_options)
 def quotes(
     posts: Posts,
     rules: Annotated[str, Option(metavar="NAME", help="auto, or paper for the published cleaning.")] = "auto",

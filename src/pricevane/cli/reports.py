@@ -6,14 +6,12 @@ from typing import Annotated, Any
 from typer import Option
 
 import pricevane
-from pricevane.cli.app import Packs, Prices, app, price_command
+from pricevane.cli.app import app, command
 from pricevane.cli.costs import Items, PriceType
-from pricevane.cli.forecasts import MODELS, CovariateLag, Covariates, Holidays
-
-ModelName = Annotated[str, Option(metavar="NAME", help=MODELS)]
+from pricevane.cli.options import ModelName, Packs, Prices, covariate_options, price_options
 
 
-@price_command
+@command(covariate_options, price_options)
 def report(
     prices: Prices,
     out: Annotated[str, Option(metavar="FILE", help="The .html page or .xlsx workbook to write.")] = "report.html",
@@ -33,17 +31,13 @@ def report(
     ] = None,
     timezone: Annotated[str, Option(metavar="ZONE", help="Your time zone, for posts and articles.")] = "UTC",
     pack: Packs = None,
-    covariates: Covariates = None,
-    covariate_lag: CovariateLag = 0,
-    holidays: Holidays = None,
     **options: Any,
 ) -> None:
     """Write the market bulletin, as one offline page or a workbook.
 
     Example: pricevane report wfp_food_prices_uga.csv --out report.html
     """
-    options |= {"covariates": covariates or None, "covariate_lag": covariate_lag, "holidays": holidays}
-    options |= {"posts": posts or None, "news": news or None, "cpi": cpi or None, "timezone": timezone, "pack": pack}
+    options |= {"posts": posts, "news": news, "cpi": cpi, "timezone": timezone, "pack": pack}
     options |= {"items": items, "price_type": price_type, "notices": notice or ()}
     print(f"Wrote {pricevane.report(prices, out, horizon=horizon, model=model, **options)}.")
 

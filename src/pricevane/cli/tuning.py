@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 import pricevane
-from pricevane.cli.app import Out, Prices, Scheduler, pairs, price_command
+from pricevane.cli.app import command, pairs
+from pricevane.cli.options import Out, Prices, Scheduler, price_options
 from pricevane.cli.output import deliver
 
 if TYPE_CHECKING:
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
 GRID = "Values to try for trend, damped, seasonal, period, boxcox or remove_bias, as in period=7,365. Repeatable."
 
 
-@price_command
+@command(price_options)
 def tune(
     prices: Prices,
     grid: Annotated[list[str] | None, Option(metavar="NAME=VALUES", help=GRID)] = None,

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 import pricevane
-from pricevane.cli.app import Out, text_command
+from pricevane.cli.app import command
+from pricevane.cli.options import Out, text_options
 from pricevane.cli.output import deliver
 
 if TYPE_CHECKING:
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
 SHOWN_AHEAD, SHOWN_BEHIND, SHOWN_BURSTS = 6, 6, 6
 
 
-@text_command
+@command(text_options)
 def volume(
     files: Annotated[list[str], Argument(metavar="FILE...", help="Posts, timestamps or ready counts.")],
     window: Annotated[

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.floating[Any]]
 Integers = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
+Days = NDArray[np.datetime64]
 
 
 def spans(starts: Integers, lengths: Integers) -> Integers:

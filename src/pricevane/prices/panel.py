@@ -8,12 +8,11 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
+from pricevane.prices.arrays import Days, spans
 from pricevane.prices.arrays import Floats as Floats
 from pricevane.prices.arrays import Integers as Integers
 from pricevane.prices.arrays import Mask as Mask
-from pricevane.prices.arrays import spans
 from pricevane.prices.calendar import FREQUENCIES, Frequency
 from pricevane.prices.schema import PriceTable
 
@@ -65,7 +64,7 @@ class Panel:
     place: Integers
     currency: Integers
     covariates: Mapping[str, Floats] = field(default_factory=dict)
-    holidays: Mapping[str, NDArray[np.datetime64]] = field(default_factory=dict)
+    holidays: Mapping[str, Days] = field(default_factory=dict)
     retired: "Panel | None" = None
     news: News | None = None
     sessions: Mapping[int, Floats] = field(default_factory=dict)

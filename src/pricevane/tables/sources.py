@@ -39,6 +39,21 @@ def list_files(given: Iterable[str | os.PathLike[str]]) -> list[Source]:
     return [Source(path, path.name if unique else str(path), named) for path, named in found.values()]
 
 
+def refuse_overwriting(option: str, out: str | os.PathLike[str] | None, inputs: Iterable[object]) -> None:
+    """Stop if `out` is a file that one of `inputs` names, holds or matches. What names no file is passed over."""
+    if not out or not os.path.isfile(target := Path(out).expanduser()):  # noqa: PTH113  (it takes any text)
+        return
+    flat = (each for given in inputs for each in (given if isinstance(given, list | tuple | set) else [given]))
+    for path in (each for each in flat if isinstance(each, str | os.PathLike)):
+        try:
+            sources = list_files([path])
+        except InputError:
+            continue
+        if any(target.samefile(each.path) for each in sources):
+            fix = "Give another name" if sources[0].named else f'Write it where "{path}" does not reach'
+            raise InputError(f'{option} is "{out}", which is also an input and would be lost. {fix}.')
+
+
 def _expand(text: str) -> tuple[list[Path], bool]:
     if "://" in text:
         raise InputError(f"{text} is an address. Download the file, and give its path.")
