@@ -73,7 +73,7 @@ def run_model(model: Model, panel: Panel, horizon: int) -> Forecast:
         raise errors[0]  # the model is at fault, not a series
     if errors:
         log.warning("%s failed on %d of %d series: %r", name_of(model), len(errors), len(panel), errors[0])
-    fell_back = ~_plausible(median, panel)
+    fell_back = ~is_plausible(median, panel)
     median[fell_back], names[fell_back] = panel.last[fell_back, None], Naive.name
     ordered = (offsets[:, :, :2] <= 0).all(axis=(1, 2)) & (offsets[:, :, 2:] >= 0).all(axis=(1, 2))
     without_bounds = fell_back | ~ordered | ~np.isfinite(offsets).all(axis=(1, 2))
@@ -111,10 +111,12 @@ def _isolate_failures(
 
 
 @np.errstate(all="ignore")
-def _plausible(median: Floats, panel: Panel) -> Mask:
+def is_plausible(median: Floats, panel: Panel) -> Mask:
     excess = np.abs(np.log(median / panel.last[:, None])) - np.log(PLAUSIBLE_FACTOR)
     plausible: Mask = (excess <= 0).all(axis=1)
     doubted = ~plausible & np.isfinite(excess).all(axis=1)
+    if not doubted.any():
+        return plausible
     changes = np.diff(np.log(carry_forward(panel.prices[doubted])), axis=1)
     fastest = np.nan_to_num(np.abs(changes)).max(axis=1, initial=0, keepdims=True)
     # Past a factor of e^100 the bounds would soon overflow.

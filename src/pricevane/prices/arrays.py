@@ -14,3 +14,11 @@ Days = NDArray[np.datetime64]
 def spans(starts: Integers, lengths: Integers) -> Integers:
     """The positions in each span, one span after another."""
     return np.asarray(np.repeat(starts - lengths.cumsum() + lengths, lengths) + np.arange(lengths.sum()))
+
+
+def stamps(groups: Integers, days: Integers | int) -> Integers:
+    """One number that sorts by group and then by day."""
+    stamp = groups.astype(np.int64)
+    stamp <<= 32
+    stamp += days
+    return stamp

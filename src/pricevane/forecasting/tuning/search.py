@@ -1,6 +1,6 @@
 """Score each setting on each window, and rank a series' settings."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
@@ -8,16 +8,17 @@ import numpy as np
 import polars as pl
 
 from pricevane.forecasting.backtest import Past
-from pricevane.forecasting.running import run_model
+from pricevane.forecasting.running import is_plausible
 from pricevane.forecasting.tuning.grid import Grid
 from pricevane.forecasting.tuning.windows import Source, Split, Window
-from pricevane.models.base import BOUNDS, Prediction
 from pricevane.models.baselines import Naive
 from pricevane.models.holt_winters import HoltWinters, Setting, fit_settings
 from pricevane.parallel.mapping import chunks, parallel_map
-from pricevane.prices.calendar import FREQUENCIES
+from pricevane.prices.calendar import FREQUENCIES, Frequency
 from pricevane.prices.panel import Floats, Mask, Panel
 from pricevane.prices.schema import PriceTable
+
+Columns = dict[str, Any]
 
 CELLS_PER_PART = 40_000
 # Scores this close differ by the recursion's rounding, and the simpler setting wins.
@@ -74,14 +75,15 @@ class Search:
             attempts.setdefault(attempt.window.series, []).append(attempt)
 
         tables, forecasts = [self._blank()], [pl.DataFrame(schema=FORECASTS)]
-        described = {name: _described(each) for name, each in settings.items()}
-        for series, name in now.series.select("series", "frequency").iter_rows():
-            own = sorted(attempts.get(series, []), key=lambda attempt: attempt.window.origin)
-            if own and own[-1].window.validates and any(not attempt.failed[:-1].all() for attempt in own[:-1]):
-                table, best = self._rank(own, described[name])
-                tables.append(table)
-                forecasts.append(_validation(own[-1], best, name))
-                del reasons[series]
+        for (name,), members in now.series.group_by("frequency", maintain_order=True):
+            each = (sorted(attempts.get(series, []), key=lambda one: one.window.origin) for series in members["series"])
+            if tuned := [own for own in each if _can_be_ranked(own)]:
+                ranked = [self._rank(own) for own in tuned]
+                tables.append(_settings_table(_stacked(ranked), _described(settings[name])))
+                best = (int(np.nanargmin(columns["rank"])) for columns in ranked)
+                forecasts.append(_validation_table([own[-1] for own in tuned], best, FREQUENCIES[name]))
+                for own in tuned:
+                    del reasons[own[0].window.series]
         untuned = pl.DataFrame(list(reasons.items()), {"series": pl.UInt32, "reason": pl.String}, orient="row")
         return Tuning(pl.concat(tables, how="diagonal_relaxed"), pl.concat(forecasts), untuned)
 
@@ -113,8 +115,8 @@ class Search:
         return scores.reshape(*forecasts.shape[:2], -1)
 
     @np.errstate(all="ignore")  # a model that failed every window has no mean
-    def _rank(self, attempts: list[Attempt], described: pl.DataFrame) -> tuple[pl.DataFrame, int]:
-        """One series' rows of the settings table, and its best model."""
+    def _rank(self, attempts: list[Attempt]) -> Columns:
+        """One series' results, with a row for each model."""
         *tests, validation = attempts
         scores, failed = np.array([each.scores for each in tests]), np.array([each.failed for each in tests])
         scored = ~np.isnan(scores)
@@ -122,24 +124,15 @@ class Search:
         naive = np.nansum(scores[:, -1:] * scored, axis=0) / scored.sum(axis=0)
         charged = charge_failures(scores[:, :, 0], failed)
         ranks = _ranks(charged[:-1], np.asarray(~failed[:, :-1].all(axis=0)))
-        by_model: dict[str, Any] = {}
+        by_model: Columns = {"model": np.arange(len(test))}
         for at, name in enumerate(self.metrics):
             by_model |= {f"test_{name}": test[:, at], f"validation_{name}": validation.scores[:, at]}
             by_model[f"naive_test_{name}"] = naive[:, at]
             by_model[f"naive_validation_{name}"] = np.full(len(test), validation.scores[-1, at])
         by_model |= {"charged_score": charged, "rank": np.append(ranks, np.nan), "failed_windows": failed.sum(axis=0)}
-        by_model["reason"] = pl.Series(np.where(validation.failed, "failed in validation", "")).replace("", None)
-        by_model["reason"][np.flatnonzero(failed.all(axis=0))] = "failed in every window"
-        table = pl.DataFrame(by_model, nan_to_null=True).select(pl.all().gather(described["model"]))
-        window = validation.window
-        rows = described.drop("model").hstack(table)
-        rows = rows.with_columns(
-            pl.col("rank", "failed_windows").cast(pl.Int32),
-            series=pl.lit(window.series, pl.UInt32),
-            windows=pl.lit(len(tests), pl.Int32),
-            reason=pl.when(pl.col("failed_windows").is_null()).then(pl.lit("no trend to damp")).otherwise("reason"),
-        )
-        return rows, int(np.nanargmin(ranks))
+        constant = {"series": validation.window.series, "windows": len(tests)}
+        by_model |= {name: np.full(len(test), value) for name, value in constant.items()}
+        return by_model | {"failed_validation": validation.failed}
 
     def _blank(self) -> pl.DataFrame:
         """The settings table's columns, in their order."""
@@ -199,36 +192,57 @@ def _described(settings: list[Setting]) -> pl.DataFrame:
     return pl.DataFrame(rows, {**SETTING, "model": pl.UInt32})
 
 
-@dataclass(frozen=True)
-class _Made:
-    """A forecast that is already made, for `run_model` to judge as it would in `forecast`."""
-
-    median: Floats
-
-    def forecast(self, panel: Panel, horizon: int) -> Prediction:
-        return Prediction(self.median, np.zeros((*self.median.shape, len(BOUNDS))))
-
-
 def _forecasts(panel: Panel, models: list[Setting], horizon: int) -> Floats:
-    """Window by model by step, NaN where a model failed. The last model is the last price."""
+    """Window by model by step, NaN where `forecast` would fall back. The last model is the last price."""
     medians = {fitted.setting: fitted.median for fitted in fit_settings(panel, models, horizon)}
-    judged = (run_model(_Made(medians[model]), panel, horizon) for model in models)
-    kept = [np.where(each.fell_back[:, None], np.nan, each.median) for each in judged]
+    kept = [np.where(is_plausible(medians[model], panel)[:, None], medians[model], np.nan) for model in models]
     return np.stack([*kept, Naive().forecast(panel, horizon).median], axis=1)
 
 
-def _validation(attempt: Attempt, best: int, frequency: str) -> pl.DataFrame:
-    assert attempt.forecasts is not None
-    calendar, window = FREQUENCIES[frequency], attempt.window
-    steps = np.arange(1, len(window.actual) + 1)
-    columns = {
-        "series": window.series,
-        "origin": calendar.last_day(window.origin),
-        "date": calendar.dates(window.origin + steps),
-        "step": steps,
-        "actual": attempt.actual,
-        "forecast": attempt.forecasts[-1 if attempt.failed[best] else best],
-        "model": Naive.name if attempt.failed[best] else HoltWinters.name,
-        "last_price": attempt.forecasts[-1],
+def _can_be_ranked(attempts: list[Attempt]) -> bool:
+    validated = bool(attempts) and attempts[-1].window.validates
+    return validated and any(not attempt.failed[:-1].all() for attempt in attempts[:-1])
+
+
+def _stacked(parts: list[Columns]) -> pl.DataFrame:
+    """One frame for all series: making one for each would take longer than fitting it."""
+    return pl.DataFrame({name: np.concatenate([part[name] for part in parts]) for name in parts[0]}, nan_to_null=True)
+
+
+def _settings_table(by_model: pl.DataFrame, described: pl.DataFrame) -> pl.DataFrame:
+    by_model = by_model.with_columns(
+        pl.col("series", "model").cast(pl.UInt32), pl.col("rank", "windows", "failed_windows").cast(pl.Int32)
+    )
+    rows = (
+        by_model.select("series", "windows")
+        .unique(maintain_order=True)
+        .join(described, how="cross", maintain_order="left_right")
+    )
+    rows = rows.join(by_model.drop("windows"), on=["series", "model"], how="left", maintain_order="left")
+    reasons = {
+        "no trend to damp": pl.col("model").is_null(),
+        "failed in every window": pl.col("failed_windows") == pl.col("windows"),
+        "failed in validation": pl.col("failed_validation"),
     }
-    return pl.DataFrame(columns, FORECASTS, nan_to_null=True)
+    reason = pl.coalesce(pl.when(test).then(pl.lit(text)) for text, test in reasons.items())
+    return rows.with_columns(reason=reason).drop("model", "failed_validation")
+
+
+def _validation_table(attempts: list[Attempt], best: Iterable[int], frequency: Frequency) -> pl.DataFrame:
+    parts = []
+    for attempt, model in zip(attempts, best, strict=True):
+        assert attempt.forecasts is not None
+        window, failed = attempt.window, attempt.failed[model]
+        constant = {"series": window.series, "origin": window.origin, "failed": failed}
+        parts.append(
+            {name: np.full(len(window.actual), value) for name, value in constant.items()}
+            | {"step": np.arange(1, len(window.actual) + 1), "actual": attempt.actual}
+            | {"forecast": attempt.forecasts[-1 if failed else model], "last_price": attempt.forecasts[-1]}
+        )
+    rows = _stacked(parts)
+    origins = rows["origin"].to_numpy()
+    return rows.with_columns(
+        origin=frequency.starts(origins + 1) - 1,
+        date=frequency.dates(origins + rows["step"].to_numpy()),
+        model=pl.when("failed").then(pl.lit(Naive.name)).otherwise(pl.lit(HoltWinters.name)),
+    ).select(pl.col(name).cast(kind) for name, kind in FORECASTS.items())

@@ -10,6 +10,7 @@ import polars as pl
 
 from pricevane.errors import InputError, require_between
 from pricevane.forecasting.backtest import LONGEST_HORIZON, Past, Schedule, origin_units
+from pricevane.prices.arrays import spans, stamps
 from pricevane.prices.calendar import Frequency
 from pricevane.prices.cleaning.flags import REPLACED, has_flag
 from pricevane.prices.panel import GROUPS, Floats, Integers, Panel
@@ -120,24 +121,26 @@ class Source:
         """
         width = max(each.origin - each.first + 1 for each in windows)
         prices = np.full((len(windows), width), np.nan)
-        actual = np.full((len(windows), len(windows[0].actual)), np.nan)
+        actual = np.array([each.actual for each in windows])
         by_origin = defaultdict(list)
         for row, window in enumerate(windows):
             by_origin[window.origin].append(row)
         now_series, now_days, now_prices = _columns(self.prices)
         splices = self.prices["splice"].to_numpy()
+        spliced = set(now_series[splices != 1].tolist())
         for origin, rows in by_origin.items():
             series, days, known = _columns(self.past.at(self.frequency.last_day(origin)).prices)
-            for row in rows:
-                window = windows[row]
-                own, now = _rows_of(series, window.series), _rows_of(now_series, window.series)
-                periods = self.frequency.periods(days[own])
-                kept = periods >= window.first
-                if kept.any():
-                    prices[row, periods[kept] - origin - 1] = known[own][kept]
-                    same_day = max(int(np.searchsorted(now_days[now], days[own][-1], side="right")) - 1, 0)
-                    restated = now_prices[now][[same_day]] / known[own][-1]
-                    actual[row] = window.actual / origin_units(splices[now], restated)
+            periods = self.frequency.periods(days)
+            numbers, firsts = np.array([(windows[row].series, windows[row].first) for row in rows]).T
+            order = stamps(series, periods)
+            starts, stops = (np.searchsorted(order, stamps(numbers, each)) for each in (firsts, origin + 1))
+            cells = spans(starts, stops - starts)
+            prices[np.repeat(rows, stops - starts), periods[cells] - origin - 1] = known[cells]
+            for row, start, stop in zip(rows, starts, stops, strict=True):
+                if windows[row].series in spliced and stop > start:
+                    now = _rows_of(now_series, windows[row].series)
+                    same_day = max(int(np.searchsorted(now_days[now], days[stop - 1], side="right")) - 1, 0)
+                    actual[row] /= origin_units(splices[now], now_prices[now][[same_day]] / known[stop - 1])
         found = np.flatnonzero(~np.isnan(prices).all(axis=1))
         groups: dict[str, Any] = dict.fromkeys(GROUPS, found)
         return Panel(prices[found], self.frequency, windows[-1].origin, **groups), actual[found], found

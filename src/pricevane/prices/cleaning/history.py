@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from pricevane.prices.arrays import Floats, Integers, Mask
+from pricevane.prices.arrays import Floats, Integers, Mask, stamps
 
 
 def times(factor: float) -> float:
@@ -75,14 +75,6 @@ class History:
         level = self.level
         self.price[at] /= factors
         level[at] = np.log(self.price[at])
-
-
-def stamps(groups: Integers, days: Integers) -> Integers:
-    """One number that sorts by group and then by day."""
-    stamp = groups.astype(np.int64)
-    stamp <<= 32
-    stamp += days
-    return stamp
 
 
 def run_starts(*keys: Integers) -> Mask:

@@ -6,13 +6,13 @@ from datetime import date
 import numpy as np
 import polars as pl
 
-from pricevane.prices.arrays import Floats, Integers
+from pricevane.prices.arrays import Floats, Integers, stamps
 from pricevane.prices.calendar import FREQUENCIES
 from pricevane.prices.cleaning.cadence import infer_cadence, is_live
 from pricevane.prices.cleaning.doubts import mark_doubtful
 from pricevane.prices.cleaning.duplicates import one_price_a_day
 from pricevane.prices.cleaning.flags import CONFLICT, DOUBTFUL, OUTLIER, REPAIRED, SPLICED, Flags
-from pricevane.prices.cleaning.history import History, run_starts, stamps
+from pricevane.prices.cleaning.history import History, run_starts
 from pricevane.prices.cleaning.periods import Notes, as_dates, by_period, period_starts
 from pricevane.prices.cleaning.redenominations import splice
 from pricevane.prices.cleaning.slips import LEAP, Slips

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from pricevane.prices.arrays import Floats, Integers, Mask, spans
+from pricevane.prices.arrays import Floats, Integers, Mask, spans, stamps
 from pricevane.prices.calendar import MONTH
 from pricevane.prices.cleaning.factors import LOG_TEN
 from pricevane.prices.cleaning.flags import BREAK, SPLICED, Flags
-from pricevane.prices.cleaning.history import History, group_median, known, quantile, stamps, times, usual_move
+from pricevane.prices.cleaning.history import History, group_median, known, quantile, times, usual_move
 from pricevane.prices.cleaning.slips import IMPOSSIBLE, LEAP, LONG_GAP, WINDOW, WRONG
 from pricevane.prices.cleaning.witnesses import Markets
 

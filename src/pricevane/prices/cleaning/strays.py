@@ -3,9 +3,9 @@
 import numpy as np
 import polars as pl
 
-from pricevane.prices.arrays import Integers, Mask
+from pricevane.prices.arrays import Integers, Mask, stamps
 from pricevane.prices.calendar import MONTH
-from pricevane.prices.cleaning.history import run_starts, stamps
+from pricevane.prices.cleaning.history import run_starts
 
 YEAR = 365
 SHORTEST_GAP = 93  # days; one row later than this would leave every monthly series stale

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from pricevane.parallel.mapping import chunks
-from pricevane.prices.arrays import Floats, Integers, Mask
-from pricevane.prices.cleaning.history import History, known, quantile, stamps, times
+from pricevane.prices.arrays import Floats, Integers, Mask, stamps
+from pricevane.prices.cleaning.history import History, known, quantile, times
 
 ASKED = 32  # series, the nearest in key order and so in place; it keeps the work linear in the suspects
 SUSPECTS_AT_ONCE = 20_000
