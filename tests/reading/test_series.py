@@ -6,6 +6,7 @@ import pandas as pd
 import polars as pl
 import pytest
 
+import pricevane
 from pricevane.errors import InputError
 from pricevane.prices.reading import read_prices
 from pricevane.prices.reading.kinds import kind_of
@@ -25,6 +26,17 @@ def test_spellings_merge_whatever_the_row_order():
     table = frame(market=["segou", "SÉGOU ", "Ségou", "Gao", "gao", "gao", "Bla"])
     for each in (table, table.reverse()):
         assert read_prices(each).series["market"].to_list() == ["Bla", "gao", "Ségou"]
+
+
+def test_rows_after_the_as_of_date_change_no_label():
+    table = frame(market=["GAO", "GAO", "Gao", "Gao", "Gao"], category=["grain"] * 2 + ["cereal"] * 3)
+    assert pricevane.clean(table, as_of="2024-02").equals(pricevane.clean(table.head(2), as_of="2024-02"))
+    assert pricevane.clean(table).select("market", "category").unique().rows() == [("Gao", "cereal")]
+
+
+def test_bikram_sambat_dates_are_not_taken_for_gregorian_ones():
+    with pytest.raises(InputError, match=r"2080-01-15 is far in the future.*Bikram Sambat"):
+        read_prices(pl.DataFrame({"date": ["2080-01-15", "2080-02-15", "2080-03-15"], "price": [60, 61, 62]}))
 
 
 def test_labels_that_differ_in_more_than_form_stay_apart():

@@ -45,7 +45,7 @@ def read_raw(data: PriceData, options: PriceOptions) -> tuple[RawPrices, Cleanin
         require_between("--max-age", cleaning["max_age"], 0, LONGEST_MAX_AGE)
     if not isinstance(cleaning["repair"], bool | np.bool_):
         raise InputError(f"repair is {cleaning['repair']!r}. Give True or False.")
-    return read_prices(data, **among(given, ReadOptions)), cleaning
+    return read_prices(data, as_of=cleaning["as_of"], **among(given, ReadOptions)), cleaning
 
 
 def load_prices(data: PriceData, options: PriceOptions) -> PriceTable:

@@ -6,6 +6,7 @@ usable and not (`parts`), and the labels of all tables become numbered series (`
 
 import logging
 from collections.abc import Iterator, Mapping, Sequence
+from datetime import date
 from os import PathLike
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -46,6 +47,7 @@ def read_prices(
     sheet: str | None = None,
     encoding: str | None = None,
     aliases: str | PathLike[str] | None = None,
+    as_of: date | None = None,
 ) -> RawPrices:
     """Read prices from files, folders, patterns or a frame. docs/price-files.md has the layouts and the options."""
     if isinstance(data, RawPrices):
@@ -59,7 +61,7 @@ def read_prices(
         require_choice("--decimal", decimal, (".", ","))
     names = {} if aliases is None else read_aliases(aliases)
     layouts = [find_layout(open_frame(data), chosen)] if is_frame(data) else _layouts(data, chosen, sheet, encoding)
-    prices = combine(add_origins([read_part(layout, date_order, decimal) for layout in layouts]), names)
+    prices = combine(add_origins([read_part(layout, date_order, decimal) for layout in layouts]), names, as_of)
     suggest_aliases(prices.series, prices.rows)
     return prices
 

@@ -13,6 +13,7 @@ from pricevane.tables.table import FAULT, FAULTS, ROW
 from pricevane.tables.text import MISSING, as_text, listed, quoted
 
 log = logging.getLogger(__name__)
+_FIRST_UNREAL_YEAR = 2060
 _FORECASTS = "^(?i)(forecast|forecasted|projected|projection|pr[eé]vision|pron[oó]stico|prakiraan)$"
 
 
@@ -42,6 +43,7 @@ def read_part(layout: Layout, date_order: str | None, decimal: str | None) -> Pa
     rows = read.cells.select("label", "date", "price", ROW, *session).filter(keep)
     rejects = _rejects(layout, Cells(read.labels, read.cells.filter(~keep)), forecast)
     _check_losses(layout, rows.height, rejects)
+    _check_calendar(layout, rows)
     labels, added = use_spare_columns(layout, read.labels, rows)
     roles = {*layout.labels, *added, *(role for each in layout.values for role in each.labels)}
     log.info("%s: %s", layout.table.name, _understood(layout, added, rows))
@@ -109,6 +111,16 @@ def _check_losses(layout: Layout, kept: int, rejects: pl.DataFrame) -> None:
     if not kept:
         raise InputError(f"{name} has no usable price: {', '.join(summary)}. Check the file, or --column price=HEADER.")
     log.warning("%s: left out %s.", name, ", ".join(summary))
+
+
+def _check_calendar(layout: Layout, rows: pl.DataFrame) -> None:
+    """Nepal's years run 57 ahead, so they pass for Gregorian ones. The other calendars' are unreadable, or too near."""
+    ahead = rows.filter(pl.col("date").dt.year() >= _FIRST_UNREAL_YEAR)
+    if ahead.height > rows.height / 2:
+        raise InputError(
+            f"{layout.table.name}, row {ahead[ROW][0]}: the date {ahead['date'][0]} is far in the future, as most here "
+            "are. If they are in Bikram Sambat or another calendar, convert them to Gregorian dates."
+        )
 
 
 def _understood(layout: Layout, added: dict[str, int], rows: pl.DataFrame) -> str:

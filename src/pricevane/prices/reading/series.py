@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Mapping
+from datetime import date
 from functools import cache
 
 import polars as pl
@@ -21,7 +22,8 @@ _GROUPS = {
 }
 
 
-def combine(parts: list[Part], aliases: Mapping[str, Mapping[str, str]]) -> RawPrices:
+def combine(parts: list[Part], aliases: Mapping[str, Mapping[str, str]], as_of: date | None) -> RawPrices:
+    """Rows after `as_of` are kept, but have no say in how a series is spelled or described."""
     labels = pl.concat([part.labels for part in parts], rechunk=True)
     row_frames, reject_frames, start = [], [], 0
     for part in parts:
@@ -33,7 +35,7 @@ def combine(parts: list[Part], aliases: Mapping[str, Mapping[str, str]]) -> RawP
 
     @cache
     def weights() -> pl.Series:
-        counts = rows["label"].value_counts()
+        counts = (rows.filter(pl.col("date") <= as_of) if as_of else rows)["label"].value_counts()
         return pl.zeros(labels.height, pl.UInt32, eager=True).scatter(counts["label"], counts["count"])
 
     spellings = {role: _spellings(labels[role], aliases.get(role, {}), weights) for role in KEY}
@@ -45,6 +47,10 @@ def combine(parts: list[Part], aliases: Mapping[str, Mapping[str, str]]) -> RawP
     used = keys.gather(rows["label"].unique()).unique().sort()
     numbers = keys.replace_strict(used, pl.int_range(len(used), dtype=pl.UInt32, eager=True), default=None)
     labels = labels.with_columns(series=numbers, **{name: _rank(ranks, roles) for name, roles in _GROUPS.items()})
+    if as_of:
+        labels = labels.with_columns(known=weights() > 0).filter(
+            pl.col("known") == pl.col("known").any().over("series")
+        )
     session = [role for role in SESSION if role in rows]
     return RawPrices(
         _describe(labels.drop_nulls("series")),
