@@ -2,6 +2,7 @@
 
 import json
 from datetime import datetime, timedelta
+from hashlib import blake2b
 
 import numpy as np
 import polars as pl
@@ -161,3 +162,40 @@ def test_counts_and_groups_in_a_folder_that_also_holds_other_tables(tmp_path):
     (tmp_path / "feeds.csv").write_text("feed,total\na,1\n")
     table = pricevane.volume(tmp_path, "1d", by="feed")
     assert table.select("feed", "count").rows() == [("a", 1), ("a", 2), ("bb", 2), ("bb", 4)]
+
+
+@pytest.mark.parametrize("secret", ["", "secret"])
+@pytest.mark.parametrize(
+    ("header", "by", "column"),
+    [
+        ("author", "author", {}),
+        ("username", "author", {}),
+        ("username", "username", {}),
+        ("who", "who", {"author": "who"}),
+    ],
+)
+def test_authors_get_the_pseudonyms_of_quotes(header, by, column, secret, monkeypatch):
+    monkeypatch.setenv("PRICEVANE_SALT", secret)
+    posts = pl.DataFrame({"time": MONDAY, header: ["@Asha", "asha", "juma"], "text": "Rice is Rs 40 a kg"})
+    counted = pricevane.volume(posts, by=by, column=column).select(by, "count")
+    quoted = pricevane.quotes(posts, table="authors", column=column).select("author", "posts")
+    assert sorted(counted.rows()) == sorted(quoted.rows())
+    assert sorted(counted["count"]) == [1, 2]
+
+
+def test_handles_are_hidden_beside_an_id_but_not_on_request_nor_if_they_are_outlets(tmp_path):
+    path = tmp_path / "posts.jsonl"
+    post = {
+        "created_at": "2024-01-01T09:00:00Z",
+        "user": {"id": 7, "screen_name": "asha"},
+        "source": "Web",
+        "text": "Hi",
+    }
+    path.write_text(json.dumps(post))
+
+    def shown(by, **options):
+        return pricevane.volume(path, by=by, **options)[0, 0]
+
+    assert shown("user.screen_name") == blake2b(b"asha", digest_size=8).hexdigest()
+    assert shown("author") == blake2b(b"7", digest_size=8).hexdigest()
+    assert (shown("user.screen_name", column={"author": ""}), shown("source")) == ("asha", "Web")

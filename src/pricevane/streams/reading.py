@@ -11,10 +11,11 @@ from pricevane.errors import InputError
 from pricevane.streams.mentions import Mentions
 from pricevane.tables.columns import Synonyms, find_header
 from pricevane.tables.table import Table
-from pricevane.tables.text import as_text, quoted
+from pricevane.tables.text import as_text, fold, quoted
 from pricevane.text.languages import PackFiles
+from pricevane.text.pseudonyms import pseudonyms, salt
 from pricevane.text.reading import TextData, read_texts
-from pricevane.text.reading.roles import Roles, with_text
+from pricevane.text.reading.roles import SYNONYMS, Roles, with_text
 from pricevane.text.reading.values import whole_numbers
 
 log = logging.getLogger(__name__)
@@ -56,7 +57,8 @@ def read_tally(data: TextData, by: str | None, pack: PackFiles, options: Mapping
         )
         totals.append(rows if ready else _summed(rows))
         if "group" in batch:
-            groups.append(_summed(rows.with_columns(batch["group"].str.strip_chars().replace("", None))))
+            part = _summed(rows.with_columns(batch["group"].str.strip_chars().replace("", None)))
+            groups.append(part.with_columns(pseudonyms(part["group"], salt())) if columns.personal else part)
         elif mentions:
             groups.append(_summed(mentions.label(rows, batch)))
     if not totals:
@@ -78,7 +80,10 @@ def _summed(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 class _Columns:
-    """Adds the roles `count` and `group` to each file's. `file` and `counts` name the latest file and its counts."""
+    """Adds the roles `count` and `group` to each file's.
+
+    `file` and `counts` name the latest file and its counts, and `personal` says whether its groups are authors.
+    """
 
     def __init__(self, by: str | None, column: Mapping[str, str]) -> None:
         self.of_texts = {role.strip().lower(): header for role, header in column.items()}
@@ -86,6 +91,7 @@ class _Columns:
         self._by, self._group = by, commodity if by == "commodity" else by
         self._files: dict[bool, str] = {}  # by whether they hold counts
         self.file = self.counts = ""
+        self.personal = False
 
     def revise(self, table: Table, found: Roles) -> Roles:
         own = OWN_ROLES.candidates(table)
@@ -96,7 +102,9 @@ class _Columns:
         found = {role: each for role, each in found.items() if role not in numbers - self.of_texts.keys()}
         found["time"] = time
         if self._group:
-            found["group"] = [find_header(table, self._group)]
+            by_role = self._group.strip().lower() == "author" and "author" in found
+            found["group"] = found["author"] if by_role else [find_header(table, self._group)]
+            self.personal = by_role or self._names_people(table, found)
         elif self._by:
             found = (
                 found | {"group": own["commodity"][:1]}
@@ -115,6 +123,14 @@ class _Columns:
             return found
         self.counts = table.header.names[count]
         return found | {"count": [count]}
+
+    def _names_people(self, table: Table, found: Roles) -> bool:
+        """Whether the group's column could be the author's. A source is a newspaper or an app."""
+        index, named = found["group"][0], self.of_texts.get("author")
+        if named == "":
+            return False
+        usual = index in SYNONYMS.candidates(table).get("author", []) and fold(table.header.names[index]) != "source"
+        return usual or (named is not None and [index] == found["author"])
 
 
 def _count_column(table: Table, found: Roles, named: list[int]) -> int | None:

@@ -1,7 +1,5 @@
 """The quotations in one batch of texts. A pure function, so that batches can be read anywhere and in any order."""
 
-from hashlib import blake2b
-
 import polars as pl
 
 from pricevane.posts.quotes.amounts import mark_money
@@ -13,13 +11,14 @@ from pricevane.posts.quotes.subjects import with_subjects
 from pricevane.posts.quotes.tenses import tense
 from pricevane.posts.quotes.tokens import tokenise
 from pricevane.posts.quotes.units import with_units
+from pricevane.text.pseudonyms import ACCOUNT, hashed, pseudonyms
+
+__all__ = ["ACCOUNT", "COLUMNS", "extract", "hashed"]
 
 COLUMNS = (
     *("id", "time", "author", "commodity", "price", "unit", "currency", "status", "variety", "kind", "tense", "place"),
     *("low", "high", "unit_stated", "followers", "text_hash"),
 )
-# A handle is the same account however it is typed.
-ACCOUNT = pl.col("author").str.normalize("NFKC").str.to_lowercase().str.strip_chars("@. ").replace("", None)
 # What copies of a text differ in: the retweet's mark, links, handles, closing hashtags, and phone or serial numbers.
 _TRIMMINGS = r"^rt |https?://[^ \n]+|@[a-z0-9_]+|(?:#[^ \n]+\s*)+$|[0-9]{8,}"
 
@@ -47,17 +46,11 @@ def extract(
         plain = posts["text"].str.to_lowercase().str.replace_all(_TRIMMINGS, "").str.replace_all(r"[\s[:punct:]]+", " ")
         plain = plain.str.strip_chars()
     posts = posts.with_columns(
-        author=hashed(posts.select(ACCOUNT).to_series(), key),
+        author=pseudonyms(posts["author"], key),
         text_hash=hashed(plain),
         template=plain.str.replace_all("[0-9][0-9 ]*", "").hash(),
     )
     return found.join(posts, on="post", maintain_order="left").select(*COLUMNS, "post", "template")
-
-
-def hashed(texts: pl.Series, key: bytes = b"") -> pl.Series:
-    """Sixteen hexadecimal digits that are the same on every machine and in every version."""
-    digests = [each and blake2b(each.encode(), digest_size=8, key=key).hexdigest() for each in texts.to_list()]
-    return pl.Series(texts.name, digests, dtype=pl.String)
 
 
 def _read(texts: pl.DataFrame, lexicon: Lexicon, rules: str, currency: str | None) -> pl.DataFrame:
