@@ -133,3 +133,41 @@ def test_bursts_score_70_on_nab():
     if not folder.is_dir():
         pytest.skip("NAB's series are not in ../shared")
     assert runpy.run_path(str(ROOT / "benchmarks" / "volume_accuracy.py"))["bursts"](folder, None)["score"][-1] >= 70
+
+
+def uneven(rates, dispersion, seed=0):
+    return rates * np.random.default_rng([seed, 1]).gamma(1 / dispersion, dispersion, len(rates))
+
+
+@pytest.mark.parametrize("given", [as_counts, as_times])
+@pytest.mark.parametrize(("minutes", "days", "per_hour"), [(60, 100, 5), (60, 100, 50), (1440, 365, 2)])
+def test_wide_noise_is_seldom_a_burst_or_an_outage(minutes, days, per_hour, given):
+    table = pricevane.volume(given(draw(uneven(rate(days, minutes, per_hour), 1)), minutes), f"{minutes}m")
+    assert table["burst"].sum() <= 0.03 * days
+    assert table["outage"][table.height // 10 :].mean() < 0.003  # once the stream has shown its lulls
+
+
+def test_a_stream_that_often_rests_for_a_day_is_not_down_each_time():
+    rates = uneven(np.full(365, 20.0), 0.5) * (np.random.default_rng(2).random(365) > 0.12)
+    assert pricevane.volume(as_times(draw(rates), 1440), "1d")["outage"].sum() <= 3
+
+
+def test_repeated_outages_and_a_burst_still_stand_out_of_noise():
+    rates = uneven(rate(60, per_hour=50), 0.3)
+    down = 24 * np.arange(10, 60, 5)[:, None] + np.arange(9, 17)
+    rates[down] = 0
+    rates[1020:1024] *= 10
+    table = pricevane.volume(as_times(draw(rates)))
+    assert table["outage"].to_numpy()[down[:, -1]].all()
+    assert table["burst"][1020:1024].any()
+
+
+def test_messages_in_batches_at_odd_times_are_not_outages():
+    counts = 40 * draw(np.full(30 * 144, 0.3))
+    assert pricevane.volume(as_counts(counts, 10), "1h")[5 * 24 :]["outage"].mean() < 0.003
+
+
+def test_a_huge_burst_is_not_learnt_as_noise():
+    rates = np.full(120, 100.0)
+    rates[[40, 100]] = 20_000, 300
+    assert pricevane.volume(as_counts(draw(rates), 1440))["burst"].arg_true().to_list() == [40, 100]

@@ -2,29 +2,38 @@
 
 import numpy as np
 from scipy.special import xlogy
+from scipy.stats import nbinom
 
-from pricevane.prices.arrays import Floats
-from pricevane.streams.stream import HOUR, WEEK, Flags, Stream, earlier
+from pricevane.prices.arrays import Floats, Mask
+from pricevane.streams.intervals import dispersions
+from pricevane.streams.stream import HOUR, WEEK, Stream, earlier
 
 SPANS = (1, 6, 36)  # windows, up to a week: a surge may be sharp or slow
 SIGMAS, RATIO = 5.0, 1.5
 RARITY = 10  # days
+CHANCE = 1000  # days, in which the stream's own noise reaches a burst's height once
+LEAST_DUE = 0.1  # messages
 WARM_UP = 12  # windows
 LULL = 2 * HOUR  # a burst is over after this long, or after three windows
 
 
-def find_bursts(stream: Stream, usual: Floats, rarity: int = RARITY) -> Flags:
+def find_bursts(stream: Stream, usual: Floats, rarity: int = RARITY) -> Mask:
     """True where a burst begins, and again where it has doubled in strength."""
     usual = np.where(stream.watched.any(axis=1) | (stream.counts > 0), usual, 0)
+    noise = _noise(stream, usual)
     strength = np.zeros(len(stream))
     for span in (each for each in SPANS if each * stream.window <= WEEK):
         seen, due = _trailing(stream.counts, span), _trailing(usual, span)
-        due = np.maximum(due, 0.1)
+        due = np.maximum(due, LEAST_DUE)
         # The root of the Poisson deviance, which reads as a number of standard deviations.
         surprise = np.sqrt(2 * np.maximum(xlogy(seen, seen / due) - seen + due, 0)) * (seen > due)
         surprise[: span + 1] = 0  # the first windows have no usual level to exceed
         bar = np.maximum(_past_peaks(surprise, stream.day, rarity), SIGMAS)
-        strength = np.maximum(strength, surprise / bar * (seen >= RATIO * due) * (np.arange(len(bar)) > span + WARM_UP))
+        rows = np.flatnonzero((surprise > bar) & (seen >= RATIO * due) & (np.arange(len(bar)) > span + WARM_UP))
+        # A span's sum is nearly negative binomial too, with the noise that was known before it began.
+        spread = noise[rows + 1 - span] * _trailing(usual**2, span)[rows] / due[rows] ** 2
+        rows = rows[_beyond_noise(seen[rows], due[rows], spread, stream.day)]
+        strength[rows] = np.maximum(strength[rows], surprise[rows] / bar[rows])
     marks = np.zeros(len(stream), np.bool_)
     last, marked, lull = -np.inf, 0.0, max(3, LULL // stream.window)
     for row in np.flatnonzero((strength > 1) & (stream.counts > usual)).tolist():
@@ -32,6 +41,20 @@ def find_bursts(stream: Stream, usual: Floats, rarity: int = RARITY) -> Flags:
             marks[row], marked = True, strength[row]
         last = row
     return marks
+
+
+def _noise(stream: Stream, usual: Floats) -> Floats:
+    """The dispersion about `usual` before each window. It is fitted again without the bursts, lest one hide the next."""
+    lessons, memory = np.where(stream.whole, stream.counts, np.nan), max(200, 7 * stream.day)
+    lessons[: stream.day] = np.nan  # the first day misses by its unknown cycle
+    rough, high = dispersions(lessons, usual, memory), np.flatnonzero(lessons > RATIO * usual + 1)
+    lessons[high[_beyond_noise(lessons[high], np.maximum(usual[high], LEAST_DUE), rough[high], stream.day)]] = np.nan
+    return dispersions(lessons, usual, memory)
+
+
+def _beyond_noise(seen: Floats, due: Floats, dispersion: Floats, day: int) -> Mask:
+    size = 1 / np.maximum(dispersion, 1e-9)
+    return np.asarray(nbinom.sf(seen - 1, size, size / (size + due)) < 1 / (CHANCE * day))
 
 
 def _trailing(values: Floats, span: int) -> Floats:

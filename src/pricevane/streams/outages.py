@@ -1,35 +1,53 @@
 """Telling a collector's outage from silence, by what the same hours held on earlier days."""
 
+from statistics import median_low
+
 import numpy as np
-from scipy.ndimage import median_filter
 
-from pricevane.prices.arrays import Floats
-from pricevane.streams.stream import DAY, Flags, earlier
+from pricevane.prices.arrays import Floats, Integers, Mask
+from pricevane.streams.stream import DAY, earlier
 
-MISSED = 20  # messages: by chance alone, none of so many comes once in 500 million times
-PAST_SILENCES = 31
+MISSED = 20  # messages: a Poisson stream misses so many once in 500 million times
+BEYOND = 3  # times the stream's own lulls
+REMEMBERED_CELLS, FEWEST_DAYS, MOST_DAYS = 4000, 60, 365
 
 
-def find_outages(counts: Floats, cell: int, listening: Flags) -> Flags:
+def find_outages(counts: Floats, cell: int, listening: Mask) -> Mask:
     """The empty cells that lie deep enough in a silence to make it an outage. Each is judged from earlier cells."""
-    silent = (counts == 0) & listening
-    now = np.flatnonzero(silent)
-    outage = np.zeros(len(counts), np.bool_)
-    if not len(now):
-        return outage
-    begins = np.diff(now, prepend=-2) > 1
-    silence = np.cumsum(begins) - 1
-    began = now[begins][silence]
-    totals = np.concatenate([[0], np.cumsum(counts)])
+    silent, now = (counts == 0) & listening, np.arange(len(counts))
+    if not silent.any():
+        return silent
+    began = np.maximum.accumulate(np.where(silent & (earlier(silent) > 0), 0, now))
+    missed = _due(counts, cell, began)
+    # A lull is the messages that were due between two that came: over a whole silence, or within a thin cell.
+    ended = listening & (np.append(began[1:], -1) != began)
+    day = -(-DAY // cell)
+    lulls = np.maximum.reduceat(ended * missed / np.maximum(counts, 1), now[::day])
+    memory = min(max(REMEMBERED_CELLS // day, FEWEST_DAYS), MOST_DAYS)
+    return np.asarray(silent & (missed >= _bars(lulls, memory)[began // day]))
+
+
+def _due(counts: Floats, cell: int, began: Integers) -> Floats:
+    """What the hours from `began` to each cell have held on most of the last seven days."""
+    now, totals = np.arange(len(counts)), np.append(0, np.cumsum(counts))
     shifts = [round(days * DAY / cell) for days in range(1, 8)]
     # Days before the stream began count as empty, so it takes two days to know of an outage.
     held = np.array([totals[np.maximum(now + 1 - each, 0)] - totals[np.maximum(began - each, 0)] for each in shifts])
     days = np.clip(np.searchsorted(shifts, began, side="right"), 2, 7)
-    typical = np.sort(held, axis=0)[7 - days + (days - 1) // 2, np.arange(len(now))]
+    typical = np.sort(held, axis=0)[7 - days + (days - 1) // 2, now]
     # A stream that was as silent a week ago is closed at weekends.
-    missed = np.where(days == 7, np.minimum(typical, held[-1]), typical)
-    # Messages that come in batches leave ordinary silences that miss a whole batch.
-    ended = missed[np.append(begins[1:], True)]
-    batch = median_filter(earlier(ended), PAST_SILENCES, mode="constant", origin=PAST_SILENCES // 2)
-    outage[now] = missed >= MISSED * np.maximum(batch, 1)[silence]
-    return outage
+    return np.where(days == 7, np.minimum(typical, held[-1]), typical)
+
+
+def _bars(lulls: Floats, memory: int) -> Floats:
+    """For each day, what a silence must miss, given each day's longest lull.
+
+    An outage is no precedent for the next one, unless most days have one: then the messages come in batches.
+    """
+    bars = np.full(len(lulls), float(MISSED))
+    for today in range(1, len(lulls)):
+        past = slice(max(0, today - memory), today)
+        known = lulls[past][lulls[past] > 0]
+        ordinary = lulls[past][lulls[past] < bars[past]].max(initial=0)
+        bars[today] = max(MISSED, BEYOND * ordinary, BEYOND * median_low(known.tolist() or [0]))
+    return bars

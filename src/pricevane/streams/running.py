@@ -4,19 +4,19 @@ import numpy as np
 import polars as pl
 
 from pricevane.forecasting.metrics import LEVEL_METRICS
-from pricevane.prices.arrays import Floats
+from pricevane.prices.arrays import Floats, Mask
 from pricevane.streams import paper
 from pricevane.streams.blend import later_windows, next_window
 from pricevane.streams.bursts import find_bursts
 from pricevane.streams.candidates import candidates
 from pricevane.streams.intervals import BOUNDS, bounds, dispersions
-from pricevane.streams.stream import Flags, Stream
+from pricevane.streams.stream import Stream
 
 MODELS = ("auto", "nar", "ar")
 SCORES = {"model": pl.String, "lags": pl.String, "mse": pl.Float64, "r": pl.Float64, "validation_mse": pl.Float64}
 
 
-def window_table(stream: Stream, outage: Flags, model: str, lags: str, rarity: int) -> pl.DataFrame:
+def window_table(stream: Stream, outage: Mask, model: str, lags: str, rarity: int) -> pl.DataFrame:
     """A row for each window, then for each window ahead."""
     rows, total = len(stream), len(stream.exposure)
     length = stream.exposure.mean(axis=1)

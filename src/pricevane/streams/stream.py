@@ -4,12 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.signal import lfilter
 
-from pricevane.prices.arrays import Floats
+from pricevane.prices.arrays import Floats, Mask
 
-Flags = NDArray[np.bool_]
 HOUR, DAY, WEEK = 60, 1440, 10_080  # minutes
 
 
@@ -44,7 +42,7 @@ class Stream:
         return np.asarray(self.cells.sum(axis=1))
 
     @cached_property
-    def whole(self) -> Flags:
+    def whole(self) -> Mask:
         """The windows that were watched from start to end."""
         return np.asarray((self.watched == self.exposure[: len(self)]).all(axis=1) & self.watched.any(axis=1))
 

@@ -10,10 +10,10 @@ import polars as pl
 from numpy.typing import NDArray
 
 from pricevane.errors import InputError
-from pricevane.prices.arrays import Floats
+from pricevane.prices.arrays import Floats, Mask
 from pricevane.streams.outages import find_outages
 from pricevane.streams.reading import Tally
-from pricevane.streams.stream import DAY, HOUR, Flags, Stream
+from pricevane.streams.stream import DAY, HOUR, Stream
 
 MOST_CELLS = 12  # in a window
 MOST_WINDOWS = 2_000_000
@@ -60,9 +60,9 @@ class Grid:
     phase: int | None
     exposure: Floats
     covered: Floats
-    down: Flags
+    down: Mask
 
-    def stream(self, rows: pl.DataFrame) -> tuple[Stream, Flags]:
+    def stream(self, rows: pl.DataFrame) -> tuple[Stream, Mask]:
         """These rows as a stream, and the windows that had an outage."""
         cell = self.window // self.exposure.shape[1]
         places = (_minutes(rows, self.step, self.phase) - self.start) // cell
@@ -137,7 +137,7 @@ def _minutes(rows: pl.DataFrame, step: int, phase: int | None) -> NDArray[np.int
     return np.asarray((seconds - phase + 30 * step) // (60 * step) * step)
 
 
-def _binned(places: NDArray[np.int64], counts: pl.Series, size: int) -> tuple[Floats, Flags]:
+def _binned(places: NDArray[np.int64], counts: pl.Series, size: int) -> tuple[Floats, Mask]:
     """Each cell's count, and whether any part of it was left blank."""
     sums = np.bincount(places, counts.fill_null(0).to_numpy(), size).astype(np.float64)
     return sums, np.bincount(places[counts.is_null().to_numpy()], minlength=size) > 0
