@@ -15,6 +15,8 @@ import pricevane
 from pricevane import InputError
 from pricevane.articles.simulation import simulate_news
 from pricevane.models.baselines import Drift
+from pricevane.monitor import outbox
+from pricevane.monitor.notifications import NotificationSettings
 from pricevane.monitor.store import Store
 from pricevane.posts.nowcast.simulation import simulate_posts
 from pricevane.prices.schema import KEY
@@ -116,6 +118,40 @@ def test_a_failed_digest_is_retried_and_a_delivered_one_is_not(monitor, prices, 
     assert "hunter2" not in caplog.text + repr(monitor.dump(without=())) + (monitor.folder / "report.html").read_text(
         "utf-8"
     )
+
+
+def test_a_target_that_is_added_or_mended_later_is_told_what_stands(monitor, prices, hook):
+    monitor.write(dearer(prices, "Gulu"))
+    for targets in ("", '"HOKO"', '"HOOK"'):
+        monitor.configure(more=f'[notifications]\ntargets = [{targets}]\nlowest_phase = "crisis"')
+        assert monitor.run().ok == ("HOKO" not in targets)
+    monitor.run()
+    (message,) = hook.received
+    assert "Maize, KG in Gulu: normal to crisis" in message
+
+
+def test_digests_that_waited_are_not_cut_off(monitor, hook):
+    with monitor.open(write=True) as store:
+        for market in ("Gulu", "Lira"):
+            watch = pl.DataFrame({"market": market, "commodity": [f"Food {each:055}" for each in range(300)]})
+            watch = watch.with_columns(date=date(2024, 5, 1), price=1, alps=3, phase=pl.lit("crisis"), risk=None)
+            outbox.queue_changes(store, watch, watch.clear(), NotificationSettings(targets=["HOOK"], max_lines=300))
+        assert outbox.send_waiting(store, ["HOOK"]) == {}
+    assert len(hook.received) > 1
+    assert "".join(hook.received).count("crisis") == 600
+
+
+def test_a_basket_is_costed_as_report_costs_it_and_again_when_it_is_edited(monitor, prices):
+    monitor.configure('basket = "basket.csv"')  # which the source's pattern matches too
+    file = monitor.write(prices)
+    for maize in (12, 20):
+        items = pl.DataFrame({"commodity": ["Maize", "Beans"], "quantity": [maize, 3], "unit": "kg"})
+        items = monitor.write(items, "basket.csv")
+        done = monitor.run()
+        assert (done.ok, done.updated) == (True, True)
+        own = pricevane.report(file, monitor.folder / "own.html", model="drift", items=items)
+        assert done.bulletin.read_bytes() == own.read_bytes()
+    assert monitor.export("rounds").height == 1
 
 
 def test_a_failing_source_stops_nothing_and_the_bulletin_says_so(monitor, prices):

@@ -58,6 +58,7 @@ def test_a_refused_init_leaves_nothing(tmp_path, options, said):
         (f'store = "postgresql://me:hunter2@127.0.0.1/db"\n{SOURCE}', "store: a password belongs"),
         (f'basket = "no.csv"\n{SOURCE}', 'basket: "no.csv" is not a file'),
         ('store_env = "UNSET_STORE"\n' + SOURCE, "UNSET_STORE is not set"),
+        (f'{SOURCE}holds = "cpi"\n[reading.prices]\ndecimal = ","', "reading.prices: only prices and texts"),
         ("horizon = six", "line 1"),
     ],
 )
@@ -92,3 +93,24 @@ def test_the_exit_status_tells_cron(monitor, prices, monkeypatch, capsys):
     assert command(monkeypatch, "export", monitor.folder, "prices", "--out", "-") == 0
     assert len(capsys.readouterr().out.splitlines()) == 721
     assert command(monkeypatch, "export", monitor.folder, "price") == 2
+    monkeypatch.setattr("pricevane.monitor.running._update", lambda *_: 1 / 0)
+    assert command(monkeypatch, "run", monitor.folder) == 2
+
+
+@pytest.mark.parametrize(
+    ("paths", "out", "status"),
+    [
+        ("prices.csv", "prices.csv", 2),
+        ("*.csv", "alerts.csv", 2),
+        (".", "out/alerts.csv", 2),
+        ("**/*.csv", "out/alerts.csv", 2),
+        ("*.csv", "out/alerts.csv", 0),
+        ("*.csv", "alerts.parquet", 0),
+    ],
+)
+def test_an_export_lands_in_no_source(tmp_path, monkeypatch, paths, out, status):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "out").mkdir()
+    (tmp_path / "pricevane.toml").write_text(SOURCE.replace("a.csv", paths))
+    assert command(monkeypatch, "export", ".", "alerts", "--out", out) == status
+    assert (tmp_path / out).exists() == (status == 0)

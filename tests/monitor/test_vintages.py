@@ -152,3 +152,80 @@ def test_a_bad_file_holds_up_no_other(monitor, prices):
     (monitor.folder / "a.csv").write_text("date,market,price\nsoon,Arua,dear\n")
     assert "a.csv" in monitor.take(prices.tail(360), "b.csv")["prices"]
     assert monitor.holds(prices)
+
+
+def test_an_extract_of_most_markets_withdraws_none_of_the_others(monitor, prices):
+    monitor.take(prices)
+    assert monitor.take(prices.filter(market != "Gulu"), "south.csv") == {}
+    assert monitor.holds(prices)
+
+
+def test_a_correction_of_one_days_file_withdraws_the_slip(monitor, prices):
+    monitor.take(prices.head(708), "history.csv")
+    monitor.take(prices.tail(12).with_columns(market.replace("Mbale", "Mbole")), "december.csv")
+    assert monitor.take(prices.tail(12), "december.csv") == {}
+    assert monitor.holds(prices)
+
+
+def test_one_days_parts_add_up_under_one_name(monitor, prices):
+    monitor.take(prices.head(6))
+    monitor.take(prices.slice(6, 6))
+    assert monitor.holds(prices.head(12))
+
+
+@pytest.mark.parametrize("newest_first", [True, False])
+def test_exports_of_the_latest_so_many_rows_add_up(monitor, prices, newest_first):
+    """Each ends within its oldest day, on which Arua reported for the last time."""
+    prices = prices.filter((market != "Arua") | (day <= date(2019, 11, 15)))
+    for rows in (prices.head(400), prices.slice(125)):
+        assert monitor.take(rows.reverse() if newest_first else rows) == {}
+    assert monitor.holds(prices)
+
+
+@pytest.mark.parametrize("complete", ["true", "false"])
+@pytest.mark.parametrize(("wrong", "right"), [("mdy", "dmy"), ("dmy", "mdy")])
+def test_a_changed_reading_replaces_the_old_one(monitor, prices, complete, wrong, right):
+    rows = prices.filter(day.dt.year() == 2023).with_columns(day.dt.replace(day=5))
+    monitor.write(rows.with_columns(day.dt.strftime("%d/%m/%Y" if right == "dmy" else "%m/%d/%Y")))
+    for order in (wrong, right):
+        monitor.configure(more=f'complete = {complete}\n[reading.prices]\ndate_order = "{order}"')
+        assert monitor.take() == {}
+    assert monitor.holds(rows)
+
+
+def test_a_changed_reading_reaches_every_vintage_and_revives_nothing(monitor, prices):
+    both = prices.with_columns(place=market + " Town")
+    newer = both.filter(day.dt.year() > 2020, day != date(2022, 3, 15)).with_columns(price + 1)
+    monitor.take(both.filter(day.dt.year() < 2023, day.dt.year() > 2019), "old.csv")
+    monitor.take(newer, "new.csv")
+    before = monitor.export("prices")
+    monitor.configure(more='[reading.prices]\ncolumn = { market = "place" }')
+    assert monitor.take() == {}
+    assert before["date"].min() == date(2020, 1, 15)
+    assert monitor.holds(before.with_columns(market + " Town"))
+
+
+@pytest.mark.parametrize("complete", ["true", "false"])
+def test_markets_named_only_by_their_files_never_overwrite_each_other(monitor, prices, complete):
+    gulu, lira = (prices.filter(market=name) for name in ("Gulu", "Lira"))
+    monitor.configure(more=f"complete = {complete}")
+    first = monitor.write(gulu.head(100).drop("market"), "Gulu 2023-02.csv")
+    monitor.take()
+    first.rename(aside := first.with_suffix(".old"))
+    assert "no market column" in monitor.take(lira.drop("market"), "Lira.csv")["prices"]
+    assert monitor.holds(gulu.head(100).with_columns(market=None))
+
+    aside.rename(first)
+    assert monitor.take() == {}
+    for each in monitor.folder.glob("*.csv"):
+        each.unlink()
+    assert monitor.take(gulu.drop("market"), "Gulu 2023-12.csv") == {}
+    assert monitor.holds(pl.concat([gulu, lira]))
+
+
+def test_countries_in_separate_sources_stay_apart(monitor, prices):
+    monitor.configure(paths='"west/*.csv"', more='[[sources]]\nname = "b"\nkind = "files"\npaths = ["east"]')
+    monitor.take(prices, "west/prices_uga.csv")
+    assert monitor.take(prices.with_columns(price * 2), "east/prices_ken.csv") == {}
+    totals = dict(monitor.export("prices").group_by("country").agg(price.sum()).rows())
+    assert totals == pytest.approx({"UGA": prices["price"].sum(), "KEN": 2 * prices["price"].sum()})

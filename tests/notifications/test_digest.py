@@ -107,3 +107,9 @@ def test_the_real_watch_list_and_an_untouched_state():
     digest, after = compose(state, watch, NONE, NotificationSettings())
     assert "Maize in Gulu: normal to crisis" in digest.body
     assert state == before != json.loads(json.dumps(after))
+
+
+def test_a_new_spelling_is_no_news(run):
+    assert run(row(2.5, 0.8, "Jérémie"))
+    assert run(row(2.5, 0.8, "JEREMIE")) is None
+    assert "Jeremie: no price since" in run(row(), silent=["Jeremie"]).body

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from pricevane.monitor.sources import FilesSource, SourceError, fetch
+from pricevane.monitor.sources import FilesSource, SourceError, countries_of, fetch, hdx_source
 
 SHARED = Path(__file__).parents[3] / "shared/data/prices"
 
@@ -39,14 +39,14 @@ def test_a_moved_project_with_brackets_in_its_name_has_nothing_new(tmp_path, tab
     (old / "p.csv").write_text(table())
     first = fetch(source, None, tmp_path, root=old)
     shutil.copytree(old, new)
-    assert first.complete
+    assert first.whole
     assert fetch(source, first.cursor, tmp_path, root=new).files == ()
 
 
 def test_a_vintage_that_renames_or_omits_rows_is_complete(put, table):
-    assert put(table(markets=("Arua", "Gulu", "Lira"))).complete
-    assert put(table(markets=("Gulu", "Lira"))).complete
-    assert put(table(markets=("Gulu Town", "Lira Town"))).complete
+    assert put(table(markets=("Arua", "Gulu", "Lira"))).whole
+    assert put(table(markets=("Gulu", "Lira"))).whole
+    assert put(table(markets=("Gulu Town", "Lira Town"))).whole
 
 
 def test_no_cut_of_more_than_the_last_lines_is_complete(put, table):
@@ -54,32 +54,32 @@ def test_no_cut_of_more_than_the_last_lines_is_complete(put, table):
     put(whole)
     for length in range(len("".join(whole.splitlines(keepends=True)[:-3])) + 1):
         if whole[:length].endswith("\n"):
-            assert not put(whole[:length]).complete
+            assert not put(whole[:length]).whole
         else:
             with pytest.raises(SourceError, match=r"cut off|empty"):
                 put(whole[:length])
-    assert put(whole).complete
+    assert put(whole).whole
 
 
 def test_a_grown_file_that_stops_within_a_line_is_read_and_not_complete(put, table):
     put(table(6))
     fetched = put(table(12)[:-9])
     assert fetched.files
-    assert not fetched.complete
+    assert not fetched.whole
 
 
 def test_a_publisher_that_never_ends_its_last_line_has_complete_vintages(put, table):
-    assert not put(table(6).strip()).complete
-    assert put(table(7).strip()).complete
+    assert not put(table(6).strip()).whole
+    assert put(table(7).strip()).whole
 
 
 def test_a_header_alone_is_not_complete(put, table):
-    assert not put(table(0)).complete
+    assert not put(table(0)).whole
 
 
 def test_a_packed_file_may_shrink(put, table):
     put(gzip.compress(table().encode()))
-    assert put(gzip.compress(table(2).encode())).complete
+    assert put(gzip.compress(table(2).encode())).whole
 
 
 @pytest.mark.parametrize("settings", [{"complete": False}, {"holds": "posts"}])
@@ -102,4 +102,9 @@ def test_a_missing_file_holds_up_no_other(tmp_path, follow, table):
 @pytest.mark.skipif(not SHARED.is_dir(), reason="the real price files are not beside this checkout")
 def test_both_real_uganda_vintages_are_complete(put):
     for vintage in ("wfp-hxl", "wfp-2026"):
-        assert put((SHARED / vintage / "wfp_food_prices_uga.csv").read_bytes()).complete
+        assert put((SHARED / vintage / "wfp_food_prices_uga.csv").read_bytes()).whole
+
+
+@pytest.mark.parametrize(("given", "code"), [("UG", "UGA"), ("MAR", "MAR"), ("Uganda", "UGA")])
+def test_a_source_knows_its_country_however_it_is_named(tmp_path, given, code):
+    assert countries_of(hdx_source(given), tmp_path) == {code}

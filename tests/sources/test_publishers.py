@@ -42,7 +42,7 @@ def test_hdx_downloads_only_a_changed_file(server, hdx, table):
     assert len(server.requests) == 1
     publish(table(7), "2024-08-01T00:00:00")
     fetched = run()
-    assert fetched.complete
+    assert fetched.whole
     assert read_prices(fetched.files).rows.height == 14
 
 
@@ -54,7 +54,7 @@ def test_hdx_answering_202_or_short_gives_nothing_until_it_recovers(server, hdx,
             run()
     publish(table(6), "2024-07-01T00:00:00")
     server.script += [None, (202, {}, "")]
-    assert run().complete
+    assert run().whole
 
 
 def test_hdx_without_the_country(server, hdx, follow):
@@ -89,7 +89,7 @@ def test_fewsnet_asks_for_a_window_until_something_is_new(server, fews):
     assert [each.query.get("start_date") for each in server.requests] == [None, "2023-07-01"]
     prices["Ethiopia", "2024-01-28"] = "44"
     fetched = run()
-    assert fetched.complete
+    assert fetched.whole
     assert read_prices(fetched.files).rows.height == 25
 
 
@@ -99,7 +99,7 @@ def test_fewsnet_finds_an_old_revision_at_its_refresh(fews, monkeypatch):
     prices["Ethiopia", "2022-01-28"] = "41"
     assert run().files == ()
     monkeypatch.setattr(fewsnet, "REFRESH", timedelta(0))
-    assert run().complete
+    assert run().whole
 
 
 def test_fewsnet_ignoring_the_filter_or_sending_nothing_fails(fews):

@@ -24,7 +24,7 @@ def start(server, follow, table):
 def test_a_file_is_fetched_once(start):
     run = start()
     fetched = run()
-    assert fetched.complete
+    assert fetched.whole
     assert fetched.files[0].name == "maize.csv"
     assert read_prices(fetched.files).rows.height == 24
     assert run().files == ()
@@ -62,7 +62,7 @@ def test_a_refusal_is_not_retried(server, start, status):
 @pytest.mark.parametrize("asked", ["45", "Mon, 01 Jan 2024 12:00:45 GMT"])
 def test_retry_after_is_obeyed(server, start, waits, asked):
     server.script.append((429, {"Retry-After": asked, "Date": NOON}, ""))
-    assert start()().complete
+    assert start()().whole
     assert waits == [45]
 
 
@@ -130,7 +130,7 @@ def test_a_token_does_not_follow_a_redirect_to_another_server(server, serve, sta
     other = serve()
     other.routes["/file"] = table()
     server.script.append((302, {"Location": f"{other.url}/file"}, ""))
-    assert start(token_env="TOKEN")().complete
+    assert start(token_env="TOKEN")().whole
     assert server.requests[0].headers["Authorization"] == f"Bearer {SECRET}"
     assert other.requests[0].headers["Authorization"] is None
 

@@ -2,6 +2,7 @@
 
 import shlex
 import sys
+import traceback
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -16,7 +17,7 @@ from pricevane.errors import InputError
 if TYPE_CHECKING:
     import polars as pl
 
-INCOMPLETE, BUSY = 1, 3  # exit statuses; 2 is bad input
+INCOMPLETE, FAILED, BUSY = 1, 2, 3  # exit statuses
 Folder = Annotated[str, Argument(metavar="DIR", help="The project's folder.")]
 Files = list[str] | None
 
@@ -69,6 +70,11 @@ def run(
     except BusyError as error:
         print(error, file=sys.stderr)
         raise Exit(BUSY) from None
+    except InputError:
+        raise
+    except Exception:  # Python's own status would be 1, which tells cron that the run finished
+        traceback.print_exc()
+        raise Exit(FAILED) from None
     for target, digest in done.waiting.items():
         print(f"To {target}:\n{digest}\n")
     if done.digest and not done.waiting:
@@ -93,6 +99,7 @@ def status(
 
     Example: pricevane status uganda
     """
+    _spare_sources(folder, out)
     deliver(partial(pricevane.status, folder, table=table or "sources"), out)
     if table is None and out is None:
         print()
@@ -118,7 +125,15 @@ def export(
 
     Example: pricevane export uganda forecasts --latest --out forecasts.csv
     """
+    _spare_sources(folder, out)
     deliver(lambda: pricevane.export(folder, table, latest=latest), out, None if table == "series" else _at_a_glance)
+
+
+def _spare_sources(folder: str, out: str | None) -> None:
+    from pricevane.monitor.settings import Project
+
+    if out and out != "-":
+        Project.open(folder).require_unread(out)
 
 
 def _at_a_glance(table: "pl.DataFrame") -> "pl.DataFrame":

@@ -3,29 +3,49 @@
 import logging
 from collections.abc import Sequence
 
-from sqlalchemy import select
+import polars as pl
+from sqlalchemy import Executable, select
 
-from pricevane.monitor.notifications import DeliveryError, Digest, deliver
+from pricevane.monitor.notifications import DeliveryError, Digest, NotificationSettings, compose, deliver
 from pricevane.monitor.store import Store, now, schema
 
 log = logging.getLogger(__name__)
 _digests, _deliveries = schema.digests, schema.deliveries
 
 
-def queue(store: Store, digest: Digest, targets: Sequence[str]) -> None:
-    number = store.add(_digests, made_at=now(), title=digest.title, body=digest.body)
-    for target in targets:
-        store.execute(_deliveries.insert().values(digest_id=number, target=target))
+def queue_changes(
+    store: Store, watch: pl.DataFrame, silent: pl.DataFrame, settings: NotificationSettings
+) -> Digest | None:
+    """Returns what has changed. A target that was added later is told instead of all that is abnormal now."""
+    state, targets = store.recall("notified"), settings.targets
+    known = targets if state is None else store.recall("targets")
+    digest, state = compose(state, watch, silent, settings)
+    _queue(store, digest, [each for each in targets if each in known])
+    if added := [each for each in targets if each not in known]:
+        _queue(store, compose(None, watch, silent, settings)[0], added)
+    store.remember("notified", state)
+    store.remember("targets", targets)
+    return digest
+
+
+def _queue(store: Store, digest: Digest | None, targets: Sequence[str]) -> None:
+    if digest:
+        number = store.add(_digests, made_at=now(), title=digest.title, body=digest.body)
+        for target in targets:
+            store.execute(_deliveries.insert().values(digest_id=number, target=target))
 
 
 def waiting(store: Store, target: str) -> Digest | None:
     """All that a target has not had, as one digest, the newest part first."""
-    unsent = select(_deliveries.c.digest_id).filter_by(target=target, delivered_at=None)
-    rows = store.rows(select(_digests).where(_digests.c.id.in_(unsent)).order_by(_digests.c.id.desc()))
-    if not rows:
+    if not (rows := store.rows(_unsent(target))):
         return None
     late = [f"Not delivered on {each.made_at:%Y-%m-%d}: {each.title}\n\n{each.body}" for each in rows[1:]]
     return Digest(rows[0].title, "\n\n".join([rows[0].body, *late]))
+
+
+def _unsent(target: str) -> Executable:
+    numbers = select(_deliveries.c.digest_id).filter_by(target=target, delivered_at=None)
+    return select(_digests).where(_digests.c.id.in_(numbers)).order_by(_digests.c.id.desc())
 
 
 def send_waiting(store: Store, targets: Sequence[str]) -> dict[str, str]:
@@ -36,7 +56,7 @@ def send_waiting(store: Store, targets: Sequence[str]) -> dict[str, str]:
             continue
         unsent = _deliveries.update().filter_by(target=target, delivered_at=None)
         try:
-            deliver(digest, target)
+            deliver(digest, target, whole=len(store.rows(_unsent(target))) > 1)  # a cut would lose the older ones
         except DeliveryError as error:
             log.warning("%s The digest will be sent again by the next run.", error)
             failures[target] = str(error)

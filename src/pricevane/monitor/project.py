@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pricevane.errors import InputError
 from pricevane.monitor.settings import FILE_NAME, Folder, parse_settings
-from pricevane.monitor.sources import hdx_source
+from pricevane.monitor.sources import from_root, hdx_source
 from pricevane.tables.sources import list_files
 from pricevane.tables.writing import atomic_path
 
@@ -61,7 +61,8 @@ def init(
     ):
         if files := _as_list(given):
             list_files(files)  # a slip in a name is cheaper to hear of now than from cron
-            sources.append({"name": name, "kind": "files", "holds": holds, "paths": [_from(root, f) for f in files]})
+            paths = [from_root(Path(each), root) for each in files]
+            sources.append({"name": name, "kind": "files", "holds": holds, "paths": paths})
     for each in [country] if isinstance(country, str) else country or ():
         source = hdx_source(each)
         sources.append({"name": source.name, "kind": source.kind} | source.model_dump(exclude_defaults=True))
@@ -70,7 +71,7 @@ def init(
     if basket is not None:
         list_files([basket])
 
-    basket_line = '# basket = "basket.csv"' if basket is None else f"basket = {_toml(_from(root, basket))}"
+    basket_line = '# basket = "basket.csv"' if basket is None else f"basket = {_toml(from_root(Path(basket), root))}"
     text = _TOP.format(timezone=_toml(timezone), horizon=_toml(horizon), basket=basket_line)
     for keys in sources:
         text += "\n[[sources]]\n" + "".join(f"{key} = {_toml(value)}\n" for key, value in keys.items())
@@ -87,12 +88,6 @@ def init(
 
 def _as_list(given: Files) -> list[Folder]:
     return [given] if isinstance(given, str | os.PathLike) else list(given or ())
-
-
-def _from(root: Path, given: Folder) -> str:
-    """Relative inside the project, so that it can be moved. Links are kept: one may point at the latest file."""
-    path = Path(os.path.abspath(Path(given).expanduser()))  # noqa: PTH100
-    return (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()
 
 
 def _toml(value: object) -> str:

@@ -17,7 +17,7 @@ _NEEDS = {
         ("prices", "cpi", "covariates"),
         ("horizon", "model", "max_age", "covariate_lag", "holidays", "aliases"),
     ),
-    "tuned": (("prices",), ("tune", "aliases")),
+    "tuned": (("prices",), ("tune", "max_age", "aliases")),
     "quotes": (("posts", "prices"), ("timezone",)),
     "nowcasts": (("posts", "prices"), ("timezone", "aliases")),
     "news": (("articles",), ("timezone",)),

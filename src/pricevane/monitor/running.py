@@ -14,7 +14,7 @@ from sqlalchemy import select
 from pricevane.errors import InputError
 from pricevane.monitor import outbox
 from pricevane.monitor.intake import Intake
-from pricevane.monitor.notifications import Digest, compose
+from pricevane.monitor.notifications import Digest
 from pricevane.monitor.rounds import RELEASE, Bases
 from pricevane.monitor.settings import Folder, Project, fingerprint
 from pricevane.monitor.store import Store, now, open_store, schema
@@ -95,18 +95,14 @@ def _update(project: Project, ledger: Ledger, notices: list[str], dry_run: bool)
             signals.keep_others(None)
             store.remember("bulletin", [basis, None])
         return True, None
-    wanted = project.settings.notifications
     report.write(draft)
     with draft.open("rb+") as file:
         os.fsync(file.fileno())
     silent = report.findings.prices.series.filter(~pl.col("live"))
-    digest, told = compose(store.recall("notified"), report.watch, silent, wanted)
     with store.transaction(), unannounced():
         signals.keep_prices(report.findings)
         signals.keep_others(report.findings)
-        if digest:
-            outbox.queue(store, digest, wanted.targets)
-        store.remember("notified", told)
+        digest = outbox.queue_changes(store, report.watch, silent, project.settings.notifications)
         store.remember("bulletin", [basis, fingerprint(draft)])
     if not dry_run:
         if page.is_file():

@@ -14,9 +14,9 @@ from zoneinfo import ZoneInfo
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from pricevane.errors import InputError
+from pricevane.monitor.environment import Variable
 from pricevane.monitor.notifications import NotificationSettings
-from pricevane.monitor.sources import Source
-from pricevane.monitor.sources.environment import Variable
+from pricevane.monitor.sources import FilesSource, Source, file_digest, would_find
 
 FILE_NAME = "pricevane.toml"
 Folder = str | os.PathLike[str]
@@ -74,6 +74,9 @@ class Settings(_Section):
                 raise ValueError(f'sources[{number + 1}].name: "{name}" is taken. Give each source its own name')
         for name in self.reading.keys() - names:
             raise ValueError(f"reading.{name}: no source has this name. Choose one of: {', '.join(names)}")
+        for source in self.sources:
+            if source.name in self.reading and source.holds in ("cpi", "covariates"):
+                raise ValueError(f"reading.{source.name}: only prices and texts take these. Mend the file instead")
         if {"store", "store_env"} <= self.model_fields_set:
             raise ValueError("store_env: store is set too. Leave out one of the two")
         return self
@@ -118,6 +121,14 @@ class Project:
             raise InputError(f'{FILE_NAME}, {key}: "{name}" is not a file. A path starts from {self.folder}.')
         return path
 
+    def require_unread(self, out: str) -> None:
+        """An export must neither overwrite a source's file, nor be taken for one by the next run."""
+        for source in self.settings.sources:
+            if isinstance(source, FilesSource) and would_find(source, Path(out), self.folder):
+                raise InputError(
+                    f'--out is "{out}", where the source "{source.name}" reads its files. Write elsewhere.'
+                )
+
 
 def parse_settings(text: str, name: str) -> Settings:
     try:
@@ -161,8 +172,7 @@ def fingerprint(*parts: object) -> str:
 
     def plain(value: object) -> object:
         if isinstance(value, Path):
-            with value.open("rb") as file:
-                return hashlib.file_digest(file, "sha256").hexdigest()
+            return file_digest(value)
         return value.model_dump(mode="json", exclude_defaults=True) if isinstance(value, BaseModel) else str(value)
 
     return hashlib.sha256(json.dumps(parts, default=plain, sort_keys=True).encode()).hexdigest()

@@ -10,6 +10,7 @@ import polars as pl
 from sqlalchemy import Table
 
 import pricevane
+from pricevane.api.outside import moving_holidays
 from pricevane.api.report import Report, make_report
 from pricevane.bulletin.findings import Findings
 from pricevane.errors import InputError
@@ -50,7 +51,9 @@ class Signals:
         settings = self.project.settings
         try:
             model = find_model(settings.model)
-        except InputError as error:
+            if settings.holidays:
+                moving_holidays(settings.holidays)
+        except InputError as error:  # named by its key, and not as an option
             raise InputError(f"{FILE_NAME}, {str(error).removeprefix('--')}") from error
         return make_report(
             self.prices.raw,

@@ -9,8 +9,8 @@ import polars as pl
 from sqlalchemy import func, select
 
 from pricevane.api.options import PriceOptions
+from pricevane.monitor.environment import unlogged
 from pricevane.monitor.settings import Project
-from pricevane.monitor.sources.environment import unlogged
 from pricevane.monitor.store import schema
 from pricevane.monitor.store.ledger import PRICE_KEY, Ledger
 from pricevane.monitor.store.series import labelled

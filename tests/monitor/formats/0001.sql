@@ -109,8 +109,8 @@ CREATE TABLE loads (
 	CONSTRAINT pk_loads PRIMARY KEY (id)
 );
 INSERT INTO "loads" VALUES(1,'2027-01-02 09:18:21.000000','prices','prices','prices.csv','5552851bf7495a412452ab50575dcfb0ae555a269f5e939fbac4427b95f56428','addition',1,8,0,0,0,1,'{"options": {}, "labels": {"country": "Simulated", "commodity": "Maize"}, "final": [2, "2023-04-15"]}','2023-04-15');
-INSERT INTO "loads" VALUES(2,'2027-01-02 09:18:21.000000','posts','posts','posts.csv','1813288bcff6dd8106520588197f5d472dd944c449c3610eb1b1271b05d0e554','addition',2,1,0,0,0,0,'{"timezone": "UTC"}','2023-05-20');
-INSERT INTO "loads" VALUES(3,'2027-01-02 09:18:21.000000','news','articles','news.csv','ac3e4dc8c0d2b099482efa2a4345ebfff230c33630ffe88613a8efafbcbd0e8d','addition',3,1,0,0,0,0,'{"timezone": "UTC"}','2023-05-02');
+INSERT INTO "loads" VALUES(2,'2027-01-02 09:18:21.000000','posts','posts','posts.csv','1813288bcff6dd8106520588197f5d472dd944c449c3610eb1b1271b05d0e554','addition',2,1,0,0,0,0,'{"reading": {"timezone": "UTC"}, "size": 0, "final": null}','2023-05-20');
+INSERT INTO "loads" VALUES(3,'2027-01-02 09:18:21.000000','news','articles','news.csv','ac3e4dc8c0d2b099482efa2a4345ebfff230c33630ffe88613a8efafbcbd0e8d','addition',3,1,0,0,0,0,'{"reading": {"timezone": "UTC"}, "size": 0, "final": null}','2023-05-02');
 INSERT INTO "loads" VALUES(4,'2027-01-02 09:18:24.000000','cpi','cpi','cpi.csv','972b2e8937596aee3d7c6b656edcd1e21b7281e4167976941f1a78e87a177699','vintage',4,3,0,0,0,0,'{}','2023-03-01');
 INSERT INTO "loads" VALUES(5,'2027-01-02 09:18:43.000000','prices','prices','prices.csv','546e3c691458e0cde33034cd081c3decb324de6bece8b7056f53aedf7598a7a1','vintage',1,2,1,1,0,1,'{"options": {}, "labels": {"country": "Simulated", "commodity": "Maize"}, "final": [2, "2023-05-15"]}','2023-05-15');
 CREATE TABLE news (
@@ -293,7 +293,8 @@ CREATE TABLE state (
 	value JSON NOT NULL, 
 	CONSTRAINT pk_state PRIMARY KEY (name)
 );
-INSERT INTO "state" VALUES('notified','{"phases": {}, "at_risk": [], "latest": {"[\"Simulated\", null, null, \"Arua\"]": "2023-05-01", "[\"Simulated\", null, null, \"Gulu\"]": "2023-05-01"}, "silent": {}}');
+INSERT INTO "state" VALUES('notified','{"phases": {}, "at_risk": [], "latest": {"simulated\u001f\u001f\u001farua": "2023-05-01", "simulated\u001f\u001f\u001fgulu": "2023-05-01"}, "silent": {}}');
+INSERT INTO "state" VALUES('targets','[]');
 INSERT INTO "state" VALUES('bulletin','["25a03ae96629f53fc62f6960f345003480f4bfc365194ac330b4993f02bc20d8", "48fcb440b2f4fce2a3f8c9fb247d702a622525b5ecd00a386ec4a9f52783f85c"]');
 CREATE TABLE texts (
 	load_id INTEGER NOT NULL, 

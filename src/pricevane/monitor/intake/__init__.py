@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import dataclass
+from functools import cached_property
 from importlib import import_module
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from pricevane.errors import InputError
 from pricevane.monitor.intake.arrival import Arrival
 from pricevane.monitor.settings import Project, fingerprint
-from pricevane.monitor.sources import FilesSource, Source, SourceError, fetch
+from pricevane.monitor.sources import FilesSource, Source, SourceError, countries_of, fetch
 from pricevane.monitor.store import Store, now, schema
 from pricevane.monitor.store.ledger import Ledger
 
@@ -49,8 +50,11 @@ class Intake:
 
     def _take(self, source: Source, folder: Path) -> str | None:
         settings, root = self.project.settings, self.project.folder
-        by_country = source.holds == "prices" and self._several_countries()
-        mark, loader = fingerprint(settings.options(source), by_country), _LOADERS[source.holds]
+        by_country = source.holds == "prices" and self._several_countries
+        loader = _LOADERS[source.holds]
+        # Files are read again when what they are read with changes. The services' own times carry their zone.
+        zone = settings.timezone if loader == "texts" and source.kind in ("files", "url") else None
+        mark = fingerprint(settings.options(source), by_country, zone)
         cursor = self.store.value(select(schema.sources.c.cursor).filter_by(name=source.name, settings=mark))
         if self.accept_shorter and loader != "texts":
             cursor = None
@@ -72,16 +76,10 @@ class Intake:
             self.store.put(schema.sources, source.name, **values)
         return problem
 
+    @cached_property
     def _several_countries(self) -> bool:
         """Whether files without a country column need the country in their name, to be kept apart."""
         sources = [each for each in self.project.settings.sources if each.holds == "prices"]
         if len(sources) < 2:
-            return False
-        from pricevane.prices.reading.names import country_in
-
-        names = [
-            str(name)
-            for each in sources
-            for name in getattr(each, "paths", [getattr(each, "country", None) or getattr(each, "url", "")])
-        ]
-        return len({country_in(Path(name).stem) for name in names} - {None}) > 1
+            return False  # the reader sees to one source's files
+        return len({code for each in sources for code in countries_of(each, self.project.folder)}) > 1

@@ -1,15 +1,17 @@
 """What one source brought in one run."""
 
-import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from sqlalchemy import Row
+
 from pricevane.monitor.settings import Project
-from pricevane.monitor.sources import Fetched, FilesSource, Source
+from pricevane.monitor.sources import Fetched, FilesSource, Source, from_root
 from pricevane.monitor.store import Store, now, schema
 
 ACCEPT = "If it is right as it is, run once with --accept-shorter."
+Load = Row[*tuple[Any, ...]]  # of the table `loads`
 
 
 @dataclass(frozen=True)
@@ -31,8 +33,7 @@ class Arrival:
         """What tells this file from the others, from run to run and wherever the project is moved."""
         if not isinstance(self.source, FilesSource):
             return f"{self.source.name}/{path.name}"
-        path, root = Path(os.path.normpath(path)), self.project.folder
-        return (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()
+        return from_root(path, self.project.folder)
 
     def record(self, store: Store, number: int, **values: object) -> None:
         """Add a row to `loads`."""

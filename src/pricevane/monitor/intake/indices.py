@@ -2,13 +2,12 @@
 
 from datetime import date
 from pathlib import Path
-from typing import Any
 
 import polars as pl
-from sqlalchemy import Row, select
+from sqlalchemy import select
 
 from pricevane.api.cpi import read_cpi
-from pricevane.monitor.intake.arrival import ACCEPT, Arrival
+from pricevane.monitor.intake.arrival import ACCEPT, Arrival, Load
 from pricevane.monitor.settings import Project, fingerprint
 from pricevane.monitor.store import Store, schema
 from pricevane.monitor.store.ledger import Ledger
@@ -51,6 +50,6 @@ def stored_files(project: Project, store: Store, holds: str) -> list[Path] | Non
     return paths or None
 
 
-def _last_load(store: Store, source: str, holds: str) -> Row[*tuple[Any, ...]] | None:
+def _last_load(store: Store, source: str, holds: str) -> Load | None:
     query = select(schema.loads).filter_by(source=source, holds=holds).order_by(schema.loads.c.id.desc()).limit(1)
     return next(iter(store.rows(query)), None)

@@ -1,53 +1,43 @@
 """Price files into the ledger."""
 
 import logging
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
-from pathlib import Path
-from typing import Any
 
 import polars as pl
-from sqlalchemy import Row, select
+from sqlalchemy import select
 
 from pricevane.errors import InputError
-from pricevane.monitor.intake.arrival import ACCEPT, Arrival
+from pricevane.monitor.intake.arrival import ACCEPT, Arrival, Load
+from pricevane.monitor.intake.price_files import PriceFile, read_files, subject
 from pricevane.monitor.intake.vintages import Lineage, Relation, answerable, relate, span
-from pricevane.monitor.settings import fingerprint
-from pricevane.monitor.sources.environment import unlogged
-from pricevane.monitor.store import Store, now, schema
-from pricevane.monitor.store.ledger import DAY, Ledger
-from pricevane.monitor.store.series import LABELS, look_up, register
-from pricevane.prices.reading import read_prices
-from pricevane.prices.reading.names import country_in
+from pricevane.monitor.store import now, schema
+from pricevane.monitor.store.ledger import DAY, PRICE_KEY, Ledger
+from pricevane.monitor.store.series import look_up, register
 from pricevane.prices.schema import RawPrices
-from pricevane.tables.headers import NoTableError
-from pricevane.tables.sources import list_files
 from pricevane.tables.table import FAULTS
 
-# The labels that a file's name may give, depending on which files it is read with.
-_FROM_NAMES = ("country", "market", "commodity", "price_type")
-PARTIAL = "doubted vintage"  # its source could not vouch that it is whole
-Load = Row[*tuple[Any, ...]]
+DOUBTED = "doubted vintage"  # its source could not vouch that it is whole
+OLDER = "older vintage"
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class _File:
-    path: Path
-    digest: str
-    prices: RawPrices
+class _RefusedError(InputError):
+    """Raised before anything of the file is stored."""
 
 
 def load(arrival: Arrival, ledger: Ledger) -> list[str]:
     """Returns why each refused file was."""
-    refusals: list[str] = []
-    loads = _loads(ledger.store)
-    files = _read(arrival, {each.file for each in loads}, refusals)
+    loader = _Loader(arrival, ledger)
+    loader.refresh()
+    files, refusals = read_files(arrival, loader.loads)
+    loader.mend_readings(files)
     largest = max(each.prices.rows.height for each in files)
     for file in sorted(files, key=lambda each: _turn(each.prices.rows, largest)):
-        if refusal := _enter(arrival, ledger, file, loads):
-            refusals.append(refusal)
+        try:
+            loader.take(file)
+        except _RefusedError as refusal:
+            refusals.append(str(refusal))
     return refusals
 
 
@@ -57,167 +47,166 @@ def _turn(rows: pl.DataFrame, largest: int) -> tuple[bool, date]:
     return 10 * rows.height < largest, span(past)[1] if past.height else date.max
 
 
-def _read(arrival: Arrival, known: set[str], refusals: list[str]) -> list[_File]:
-    paths = list(arrival.files)
-    digests = {path: fingerprint(path) for path in paths}  # before reading, in case a file is still being written
-    try:
-        raw = read_prices(paths, **arrival.options)
-    except InputError:
-        if len(paths) == 1:
-            raise
-        failures = {path: error for path in paths if (error := _failure(path, arrival.options))}
-        if not (paths := [path for path in paths if path not in failures]):
-            raise
-        for path, error in failures.items():
-            if isinstance(error, NoTableError) and path.stat().st_size and arrival.name(path) not in known:
-                log.warning("Skipped: %s", error)  # a folder may hold other tables too
-            else:
-                refusals.append(str(error))
-        raw = read_prices(paths, **arrival.options)
-    return [_File(path, digests[path], prices) for path, prices in _split(raw, paths)]
+@dataclass
+class _Loader:
+    """`loads` are all those of prices, in their order."""
 
+    arrival: Arrival
+    ledger: Ledger
+    loads: list[Load] = field(default_factory=list)
 
-def _failure(path: Path, options: dict[str, Any]) -> InputError | None:
-    try:
-        read_prices(path, **options)
-    except InputError as error:
-        return error
-    return None
+    def refresh(self, start: int = 0) -> None:
+        query = select(schema.loads).filter_by(holds="prices").where(schema.loads.c.id >= start).order_by("id")
+        self.loads = [*(each for each in self.loads if each.id < start), *self.ledger.store.rows(query)]
 
+    @property
+    def heads(self) -> dict[int, Load]:
+        """Each lineage's last load."""
+        return {each.lineage: each for each in self.loads}
 
-def _split(raw: RawPrices, paths: list[Path]) -> Iterator[tuple[Path, RawPrices]]:
-    """A row's `source` is its file's name, and then perhaps its sheet's."""
-    files = {each.name: each.path for each in list_files(paths)}
-    owners = {
-        table: max((name for name in files if table.startswith(name)), key=len) for table in raw.rows["source"].unique()
-    }
-    rows = raw.rows.with_columns(pl.col("source").replace(owners)).partition_by("source", as_dict=True)
-    for name, path in files.items():
-        own = rows[name,]
-        series = raw.series.filter(pl.col("series").is_in(own["series"].unique().implode()))
-        yield path, RawPrices(series, own, raw.rejects.filter(pl.col("source").replace(owners) == name))
+    def mend_readings(self, files: list[PriceFile]) -> None:
+        """Where a stored file now reads otherwise, by its settings or its company, that replaces the old reading."""
+        named, heads = {each.name: each for each in files}, self.heads
+        for earlier in sorted({each.file: each for each in self.loads}.values(), key=lambda each: each.id):
+            file = named.get(earlier.file)
+            if not file or file.digest != earlier.digest or file.reading.items() <= earlier.details.items():
+                continue
+            old = self._looked_up(file.read_alone(earlier.details))
+            misread = self._standing(earlier.lineage).join(old, on=[*DAY, "price"], how="semi")
+            kept = file.prices.rows
+            if heads[earlier.lineage] is not earlier or earlier.outcome == OLDER:  # only some of its rows still count
+                counting = old.join(misread, on=[*DAY, "price"], how="semi")["row"]
+                kept = kept.filter(pl.col("row").is_in(counting.implode()))
+            withdrawable = pl.struct(PRICE_KEY).is_in(misread.select(PRICE_KEY).to_struct().implode())
+            self._enter(file, file.prices.series, kept, withdrawable, earlier.outcome, earlier.lineage, relabel=False)
 
-
-def _loads(store: Store, **only: int) -> list[Load]:
-    return list(store.rows(select(schema.loads).filter_by(holds="prices", **only).order_by("id")))
-
-
-def _enter(arrival: Arrival, ledger: Ledger, file: _File, loads: list[Load]) -> str | None:
-    """Keeps `loads` up to date. Returns why the file is refused, if it is."""
-    store, name = ledger.store, arrival.name(file.path)
-    heads = {each.lineage: each for each in loads}
-    own = next((each for each in reversed(loads) if each.file == name and heads[each.lineage] is each), None)
-    series, labels = _with_labels(arrival, file, own.details["labels"] if own else {})
-    details = {"options": arrival.options, "labels": labels}
-    whole = file.path in arrival.fetched.whole
-    if own and own.digest == file.digest:
-        released = arrival.accept_shorter and own.outcome == PARTIAL
-        if all(own.details[key] == value for key, value in details.items()) and not released:
-            return None
-        whole = released or own.outcome != PARTIAL  # the same file, read in another way
-    elif file.path not in arrival.fetched.files or any(
-        each.digest == file.digest and _is_copy(each, name, own, labels) for each in loads
-    ):
-        return None
-
-    known = store.frame(schema.series)
-    rows = _numbered(file.prices.rows, series, look_up(series, known, "id"))
-    relations: dict[int, Relation] = {}
-    held = _kin(ledger, loads, rows, own) if getattr(arrival.source, "complete", True) else {}
-    for number, standing in held.items():
-        final, day = heads[number].details["final"]
-        earlier = Lineage(standing, (final, date.fromisoformat(day)), heads[number] is own)
-        if (relation := relate(rows, earlier, now().date())) != "unrelated":
-            relations[number] = relation
-    cut_line = relations and FAULTS.categories[1] in file.prices.rejects["reason"]
-    if (cut_line or "shorter" in relations.values()) and not arrival.accept_shorter:
-        before = heads[min(relations)]
-        return (
-            f"{file.path.name} looks cut off: it ends before the file that was stored on {before.seen_at:%Y-%m-%d} "
-            f"did, with {rows.height:,} prices up to {span(rows)[1]}. Nothing of it is stored. {ACCEPT}"
+    def take(self, file: PriceFile) -> None:
+        arrival, heads = self.arrival, self.heads
+        own = next(
+            (each for each in reversed(self.loads) if each.file == file.name and heads[each.lineage] is each), None
         )
+        if own and own.digest == file.digest:
+            if not (arrival.accept_shorter and own.outcome == DOUBTED):
+                return
+            whole = True
+        elif file.path not in arrival.fetched.files or (own is None and self._is_copy(file)):
+            return
+        else:
+            whole = file.path in arrival.fetched.whole
 
-    number, kept, withdrawable = store.next_id(schema.loads), file.prices.rows, pl.lit(False)
-    outcome, lineage = "addition", own.lineage if own else number
-    if newer := [held[each] for each, relation in relations.items() if relation == "older"]:
-        outcome, kept = "older vintage", kept.filter(pl.col("date") < span(pl.concat(newer))[0])
-        series = series.filter(pl.col("series").is_in(kept["series"].implode()))
-        log.warning("%s is an older vintage of stored prices. Only %d earlier rows count.", file.path.name, kept.height)
-    elif relations:
-        outcome, lineage = "vintage" if whole else PARTIAL, min(relations)
-        if len(arrival.files) > 1:
-            series = _as_written(series, file.path, arrival.options, labels)
-        if whole:
-            withdrawable = answerable(rows, pl.concat(held[each] for each in relations))
-        merged = [*relations, *([own.lineage] if own else [])]
-        store.execute(schema.loads.update().where(schema.loads.c.lineage.in_(merged)).values(lineage=lineage))
-    rows = _numbered(kept, series, register(store, series, relabel=not newer))
-    counts = ledger.enter(number, rows, withdrawable)
-    rejects = file.prices.rejects.sort("row", maintain_order=True)
-    store.append(schema.rejects, rejects.with_row_index("position"), load_id=number)
-    final, day = rows.select("series_id", "date").row(-1) if rows.height else (0, date.max)
-    arrival.record(
-        store,
-        number,
-        **counts,
-        file=name,
-        digest=file.digest,
-        outcome=outcome,
-        lineage=lineage,
-        latest=span(file.prices.rows)[1],
-        relabelled=known.join(store.frame(schema.series), on=known.columns, how="anti", nulls_equal=True).height,
-        rejected=rejects.height,
-        details=details | {"final": [final, day.isoformat()]},
-    )
-    loads[:] = _loads(store) if relations else [*loads, *_loads(store, id=number)]
-    said = ", ".join(f"{count:,} {what}" for what, count in counts.items())
-    log.log(
-        logging.WARNING if counts["revised"] + counts["withdrawn"] else logging.INFO, "%s: %s.", file.path.name, said
-    )
-    return None
+        rows = self._looked_up(file.prices)
+        shared = self.ledger.standing.filter(pl.col("date").is_between(*span(rows))).join(rows, on=DAY, suffix="_new")
+        self._require_told_apart(file, shared)
+        lineages = {each.id: each.lineage for each in self.loads}
+        kin = {lineages[each] for each in shared["load_id"].unique()} | ({own.lineage} if own else set())
+        held = {each: self._standing(each) for each in sorted(kin)} if getattr(arrival.source, "complete", True) else {}
+        relations = self._relations(file, rows, held, own)
 
+        series, kept, withdrawable = file.prices.series, file.prices.rows, pl.lit(False)
+        outcome, lineage = "addition", own.lineage if own else None
+        if newer := [held[each] for each, relation in relations.items() if relation == "older"]:
+            outcome, kept = OLDER, kept.filter(pl.col("date") < span(pl.concat(newer))[0])
+            log.warning(
+                "%s is an older vintage of stored prices. Only %d earlier rows count.", file.path.name, len(kept)
+            )
+        elif relations:
+            outcome, lineage = "vintage" if whole else DOUBTED, min(relations)
+            if len(arrival.files) > 1:
+                series = file.series_as_written()
+            if whole:
+                withdrawable = answerable(rows, pl.concat(held[each] for each in relations))
+            merged = schema.loads.c.lineage.in_([*relations, *([own.lineage] if own else [])])
+            self.ledger.store.execute(schema.loads.update().where(merged).values(lineage=lineage))
+            self.refresh()
+        self._enter(file, series, kept, withdrawable, outcome, lineage, relabel=not newer)
 
-def _is_copy(load: Load, name: str, own: Load | None, labels: dict[str, str]) -> bool:
-    """Of a load with the same bytes. A file's return to an earlier content is news; so is Rice after Maize."""
-    return own is None and (load.file == name or load.details["labels"] == labels)
+    def _is_copy(self, file: PriceFile) -> bool:
+        """Of a load with the same bytes. Rice after Maize is not, where only their names say which is which."""
+        same = (each for each in self.loads if each.digest == file.digest)
+        return any(each.file == file.name or each.details["labels"] == file.reading["labels"] for each in same)
 
+    def _require_told_apart(self, file: PriceFile, shared: pl.DataFrame) -> None:
+        """The reader keeps such files apart by their names, but only if it is given them together."""
+        lacking = next((role for role in ("market", "commodity") if file.prices.series[role].is_null().all()), None)
+        if lacking is None:
+            return
+        differs = (pl.col("price_new") / pl.col("price")).log().abs() > 0.01
+        shares = shared.group_by("load_id").agg(differs=differs.mean(), size=pl.len())
+        clashing = set(shares.filter(pl.col("differs") > 0.5, pl.col("size") > 1)["load_id"])
+        for other in (each for each in self.loads if each.id in clashing and each.file != file.name):
+            if subject(other.file) != subject(file.name) or other.source != self.arrival.source.name:
+                raise _RefusedError(
+                    f"{file.name} gives other prices than {other.file} for the same dates, and has no {lacking} column "
+                    "to tell them apart. Nothing of it is stored. Add that column, or keep both files in one source."
+                )
 
-def _with_labels(arrival: Arrival, file: _File, before: dict[str, str]) -> tuple[pl.DataFrame, dict[str, str]]:
-    """A label that the name once gave stays, even when the files that made it necessary are gone."""
-    series = file.prices.series
-    if arrival.by_country and (country := country_in(getattr(arrival.source, "country", None) or file.path.stem)):
-        before = {"country": country} | before
-    series = _filled(series, before)
-    return series, {role: series[role][0] for role in _FROM_NAMES if series[role].n_unique() == 1 and series[role][0]}
+    def _relations(
+        self, file: PriceFile, rows: pl.DataFrame, held: dict[int, pl.DataFrame], own: Load | None
+    ) -> dict[int, Relation]:
+        """What the file is to each lineage of which it is a vintage. `held` are their standing prices."""
+        heads, relations = self.heads, dict[int, Relation]()
+        for number, standing in held.items():
+            final, day = heads[number].details["final"]
+            earlier = Lineage(standing, (final, date.fromisoformat(day)), heads[number] is own)
+            if standing.height and (relation := relate(rows, earlier, now().date())) != "unrelated":
+                relations[number] = relation
+        cut_line = relations and FAULTS.categories[1] in file.prices.rejects["reason"]
+        if (cut_line or "shorter" in relations.values()) and not self.arrival.accept_shorter:
+            raise _RefusedError(
+                f"{file.path.name} looks cut off: it ends before the file that was stored on "
+                f"{heads[min(relations)].seen_at:%Y-%m-%d} did, with {rows.height:,} prices up to {span(rows)[1]}. "
+                f"Nothing of it is stored. {ACCEPT}"
+            )
+        return relations
 
+    def _enter(
+        self,
+        file: PriceFile,
+        series: pl.DataFrame,
+        kept: pl.DataFrame,
+        withdrawable: pl.Expr,
+        outcome: str,
+        lineage: int | None,
+        *,
+        relabel: bool,
+    ) -> None:
+        """One load: the `kept` rows of the file, its rejects, and its record. Without a `lineage` it starts one."""
+        store = self.ledger.store
+        number, known = store.next_id(schema.loads), store.frame(schema.series)
+        series = series.filter(pl.col("series").is_in(kept["series"].unique().implode()))
+        rows = _numbered(kept, series, register(store, series, relabel=relabel))
+        counts = self.ledger.enter(number, rows, withdrawable)
+        rejects = file.prices.rejects.sort("row", maintain_order=True)
+        store.append(schema.rejects, rejects.with_row_index("position"), load_id=number)
+        final, day = rows.select(DAY).row(-1) if rows.height else (0, date.max)
+        self.arrival.record(
+            store,
+            number,
+            **counts,
+            file=file.name,
+            digest=file.digest,
+            outcome=outcome,
+            lineage=lineage or number,
+            latest=span(file.prices.rows)[1],
+            relabelled=known.join(store.frame(schema.series), on=known.columns, how="anti", nulls_equal=True).height,
+            rejected=rejects.height,
+            details=file.reading | {"final": [final, day.isoformat()]},
+        )
+        self.refresh(number)
+        level = logging.WARNING if counts["revised"] + counts["withdrawn"] else logging.INFO
+        log.log(level, "%s: %s.", file.path.name, ", ".join(f"{count:,} {what}" for what, count in counts.items()))
 
-def _filled(series: pl.DataFrame, labels: dict[str, str]) -> pl.DataFrame:
-    absent = {role: pl.lit(label) for role, label in labels.items() if series[role].null_count() == series.height}
-    return series.with_columns(**absent)
+    def _standing(self, lineage: int) -> pl.DataFrame:
+        members = [each.id for each in self.loads if each.lineage == lineage]
+        return self.ledger.standing.filter(pl.col("load_id").is_in(members))
 
-
-def _as_written(series: pl.DataFrame, path: Path, options: dict[str, Any], labels: dict[str, str]) -> pl.DataFrame:
-    """Files that are read together share spellings, categories and coordinates, but a vintage's own must stand."""
-    with unlogged("pricevane.prices.reading"):
-        own = _filled(read_prices(path, **options).series, labels)
-    own = own.with_columns(look_up(own, series, "series")).drop_nulls("series")
-    return series.update(own.select("series", *LABELS), on="series", include_nulls=True)
+    def _looked_up(self, prices: RawPrices) -> pl.DataFrame:
+        """A series that the store does not know has no number."""
+        known = self.ledger.store.frame(schema.series)
+        return _numbered(prices.rows, prices.series, look_up(prices.series, known, "id"))
 
 
 def _numbered(rows: pl.DataFrame, series: pl.DataFrame, numbers: pl.Series) -> pl.DataFrame:
     """In the file's order, under the store's numbers."""
     series_id = pl.col("series").replace_strict(series["series"], numbers, return_dtype=pl.Int64).alias("series_id")
     return rows.sort("row", "date", maintain_order=True).select(series_id.cast(pl.Int64), "date", "price", "row")
-
-
-def _kin(ledger: Ledger, loads: list[Load], rows: pl.DataFrame, own: Load | None) -> dict[int, pl.DataFrame]:
-    """The standing prices of the file's own lineage, and of each that has a series and date in common with it."""
-    lineages = {each.id: each.lineage for each in loads}
-    shared = ledger.standing.filter(pl.col("date").is_between(*span(rows))).join(rows, on=DAY, how="semi")
-    wanted = {lineages[each] for each in shared["load_id"].unique()} | ({own.lineage} if own else set())
-    found = {}
-    for number in sorted(wanted):
-        members = [load for load, lineage in lineages.items() if lineage == number]
-        if (standing := ledger.standing.filter(pl.col("load_id").is_in(members))).height:
-            found[number] = standing
-    return found

@@ -3,36 +3,44 @@
 import hashlib
 import logging
 from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import polars as pl
-from sqlalchemy import Select, select
+from sqlalchemy import Select, select, tuple_
 
 from pricevane.errors import InputError
-from pricevane.monitor.intake.arrival import Arrival
+from pricevane.monitor.environment import unlogged
+from pricevane.monitor.intake.arrival import Arrival, Load
 from pricevane.monitor.settings import fingerprint
+from pricevane.monitor.sources import file_digest
 from pricevane.monitor.store import Store, schema
 from pricevane.monitor.store.ledger import Ledger
 from pricevane.text.reading import read_texts
 
+Places = dict[str, tuple[int, int]]  # each digest's `load_id` and `position`
 log = logging.getLogger(__name__)
 
 
 def load(arrival: Arrival, ledger: Ledger) -> list[str]:
     """Returns why each refused file was."""
     store, holds, refusals = ledger.store, arrival.source.holds, []
-    known = set(store.frame(_of(select(schema.texts.c.digest), holds))["digest"])
-    # Times without a zone were placed by the setting of their day, and the same posts must be known under any.
-    zones = {each.details["timezone"] for each in store.rows(select(schema.loads.c.details).filter_by(holds=holds))}
+    keys = store.frame(_of(select(schema.texts.c.digest, *schema.texts.primary_key), holds))
+    known: Places = {digest: (number, position) for digest, number, position in keys.iter_rows()}
+    holding = set(keys["load_id"].unique())
+    loads = [each for each in store.rows(select(schema.loads).order_by("id")) if each.id in holding]
     for path in arrival.fetched.files:
-        digest = fingerprint(path)
-        if store.value(select(schema.loads.c.id).filter_by(holds=holds, digest=digest)):
-            continue
         try:
             with store.transaction():
-                known |= _enter(arrival, store, path, digest, known, zones)
+                removed, added = _enter(arrival, store, path, known, loads)
         except InputError as error:
             refusals.append(str(error))
+        else:
+            for digest in removed:
+                del known[digest]
+            known |= added
     return refusals
 
 
@@ -58,24 +66,65 @@ def _of(query: Select, holds: str) -> Select:  # type: ignore[type-arg]
     return query.join(schema.loads, schema.loads.c.id == schema.texts.c.load_id).where(schema.loads.c.holds == holds)
 
 
-def _enter(arrival: Arrival, store: Store, path: Path, digest: str, known: set[str], zones: set[str]) -> set[str]:
-    """Returns the digests of the texts that were new."""
-    holds, zone = arrival.source.holds, arrival.project.settings.timezone
-    options = {name: value for name, value in arrival.options.items() if name != "decimal"}
-    seen: dict[str, Counter[bytes]] = {each: Counter() for each in (zone, *zones)}
-    number, added, latest = store.next_id(schema.loads), set[str](), []
-    for batch in read_texts(path, timezone=zone, **options):
-        digests = pl.DataFrame({each: _digests(batch, each, counts) for each, counts in seen.items()})
-        new = batch.with_columns(time=in_utc(batch["time"], zone), digest=digests[zone])
-        new = new.filter(pl.Series([known.isdisjoint(forms) for forms in digests.iter_rows()]))
-        store.append(schema.texts, new.with_row_index("position", len(added)), load_id=number)
-        added.update(new["digest"])
+def _enter(arrival: Arrival, store: Store, path: Path, known: Places, loads: Sequence[Load]) -> tuple[set[str], Places]:
+    """Returns the texts that it removed, and those that it added."""
+    name, size, digest = arrival.name(path), path.stat().st_size, file_digest(path)
+    reading = {"timezone": arrival.project.settings.timezone, **arrival.options}
+    reading.pop("decimal", None)
+    related = [each for each in loads if each.source == arrival.source.name or each.file == name]
+    removed = _misread(path, known, [each for each in related if each.details["reading"] != reading])
+    before = next((each for each in reversed(related) if each.file == name), None)
+    unmet = {before.details["final"]} & known.keys() if before else set()
+
+    number, added, latest, final = store.next_id(schema.loads), Places(), [], None
+    for batch in _read(path, reading):
+        unmet.difference_update(batch["digest"])
+        new = batch.filter(pl.Series([each not in known or each in removed for each in batch["digest"]]))
+        new = new.with_columns(time=in_utc(new["time"], reading["timezone"])).with_row_index("position", len(added))
+        store.append(schema.texts, new, load_id=number)
+        added |= {each: (number, position) for each, position in new.select("digest", "position").iter_rows()}
         latest.append(batch.select(pl.max("time").dt.date()).item())
-    log.info("%s: %s new %s.", path.name, f"{len(added):,}", holds)
-    if added:
-        values = {"added": len(added), "latest": max(latest), "details": {"timezone": zone}}
-        arrival.record(store, number, file=arrival.name(path), digest=digest, **values)
-    return added
+        final = batch["digest"][-1]
+    if before and unmet and _begins_as(path, before):
+        removed |= unmet  # the file was still being written then, and its last text was cut short
+    _delete(store, [known[each] for each in removed])
+    log.info("%s: %s new %s.", path.name, f"{len(added):,}", arrival.source.holds)
+    if removed:
+        log.warning("%s: %s stored text(s) now read otherwise, and are replaced.", path.name, f"{len(removed):,}")
+    if added or removed:
+        details = {"reading": reading, "size": size, "final": final}
+        counts = {"added": len(added), "withdrawn": len(removed)}
+        arrival.record(
+            store, number, file=name, digest=digest, latest=max(latest, default=None), details=details, **counts
+        )
+    return removed, added
+
+
+def _misread(path: Path, known: Places, loads: Sequence[Load]) -> set[str]:
+    """The file's texts as these `loads` stored them, under settings that have since changed."""
+    numbers, found = {each.id for each in loads}, set[str]()
+    for reading in {fingerprint(each.details["reading"]): each.details["reading"] for each in loads}.values():
+        with suppress(InputError), unlogged("pricevane.text.reading"):
+            for batch in _read(path, reading):
+                found.update(each for each in batch["digest"] if each in known and known[each][0] in numbers)
+    return found
+
+
+def _begins_as(path: Path, earlier: Load) -> bool:
+    with path.open("rb") as file:
+        return bool(hashlib.sha256(file.read(earlier.details["size"])).hexdigest() == earlier.digest)
+
+
+def _delete(store: Store, places: Sequence[tuple[int, int]]) -> None:
+    for start in range(0, len(places), 5000):
+        store.execute(schema.texts.delete().where(tuple_(*schema.texts.primary_key).in_(places[start : start + 5000])))
+
+
+def _read(path: Path, reading: Mapping[str, Any]) -> Iterator[pl.DataFrame]:
+    seen = Counter[bytes]()
+    for batch in read_texts(path, **reading):
+        if batch.height:
+            yield batch.with_columns(digest=_digests(batch, reading["timezone"], seen))
 
 
 def _digests(batch: pl.DataFrame, zone: str, seen: Counter[bytes]) -> pl.Series:

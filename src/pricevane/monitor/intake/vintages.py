@@ -30,7 +30,9 @@ def relate(rows: pl.DataFrame, earlier: Lineage, today: date) -> Relation:
     omitted = inside.join(rows, on=DAY, how="anti")
     repeated, size = inside.height - omitted.height, rows.filter(day.is_between(start, end)).height
     if inside["date"].n_unique() < 2:
-        return "unrelated"  # one day's prices may well come in parts
+        # One day's prices may well come in parts, but a day's own file may also be corrected.
+        corrected = earlier.same_name and start == end and inside.height <= size <= 2 * repeated
+        return "newer" if corrected and repeated else "unrelated"
     if earlier.same_name:
         renamed = first == start and 2 * size >= inside.height
         if 2 * repeated < min(size, inside.height) and not renamed:
@@ -42,7 +44,8 @@ def relate(rows: pl.DataFrame, earlier: Lineage, today: date) -> Relation:
     lost = earlier.rows.filter(day > last, day <= today).height
     if 2 * lost >= rows.height / rows["date"].n_unique():
         return "shorter" if earlier.same_name else "older"
-    if not earlier.same_name and size < LEAST_SIZE * inside.height:
+    nothing_new = repeated == rows.height and last <= end and size < inside.height
+    if not earlier.same_name and (size < LEAST_SIZE * inside.height or nothing_new):
         return "unrelated"
     if 2 * size < inside.height:
         return "shorter"
@@ -50,6 +53,8 @@ def relate(rows: pl.DataFrame, earlier: Lineage, today: date) -> Relation:
     series, final_day = earlier.final
     if final_day > today or rows.filter(series_id=series, date=final_day).height:
         return "newer"
+    if first > start and rows["date"].is_sorted(descending=True):
+        return "newer"  # an export of the latest so many rows; were it cut off instead, it still withdraws nothing
     if rows["date"].is_sorted():  # a cut then takes the latest prices, and only those
         cut = last < final_day or (last == final_day and omitted.filter(day < last).is_empty())
     else:
@@ -61,10 +66,12 @@ def answerable(rows: pl.DataFrame, earlier: pl.DataFrame) -> pl.Expr:
     """Which of the `earlier` prices a vintage withdraws if it omits them.
 
     A file that holds only the last few years says nothing of the years before, unless it drops a series altogether.
+    Nor does it of its first day, where a limit on its rows may have ended it.
     """
-    recent = pl.col("date") >= span(rows)[0]
+    first = span(rows)[0]
+    recent = pl.col("date") > first
     dropped = earlier.filter(recent).join(rows, on="series_id", how="anti")["series_id"].unique()
-    rolling = earlier.filter(~recent).join(rows, on="series_id", how="semi").height > 0
+    rolling = earlier.filter(pl.col("date") < first).join(rows, on="series_id", how="semi").height > 0
     within = recent | pl.col("series_id").is_in(dropped.implode()) if rolling else pl.lit(True)
     return pl.col("load_id").is_in(earlier["load_id"].unique().implode()) & within
 

@@ -1,6 +1,5 @@
 """What has changed since the last digest. A state rises at its threshold and falls only well below it."""
 
-import json
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,9 +8,10 @@ import polars as pl
 from pricevane.markets.alps import PHASES, THRESHOLDS
 from pricevane.markets.watch import RISK_LEVEL
 from pricevane.monitor.notifications.settings import NotificationSettings
+from pricevane.prices.schema import KEY
+from pricevane.tables.text import folded
 
 PLACE = ("country", "region", "district", "market")
-GOODS = ("commodity", "variety", "grade", "unit", "price_type", "currency")
 Row = dict[str, Any]
 State = dict[str, Any]
 
@@ -35,8 +35,7 @@ def find_changes(
     phases, at_risk = dict(state.get("phases", {})), set(state.get("at_risk", ()))
     latest, told_silent = dict(state.get("latest", {})), dict(state.get("silent", {}))
     reporting = set()
-    for row in watch.iter_rows(named=True):
-        key, place = _key(row, PLACE + GOODS), _key(row, PLACE)
+    for row, key, place in zip(watch.iter_rows(named=True), _keys(watch, KEY), _keys(watch, PLACE), strict=True):
         reporting.add(place)
         latest[place] = max(latest.get(place, ""), str(row["date"]))
 
@@ -57,8 +56,7 @@ def find_changes(
             at_risk.remove(key)
             changes.out_of_risk.append(row)
 
-    for row in silent.iter_rows(named=True):
-        place = _key(row, PLACE)
+    for row, place in zip(silent.iter_rows(named=True), _keys(silent, PLACE), strict=True):
         # Only a market that was seen reporting can go silent, and only once for each latest price.
         if place in latest and place not in reporting and told_silent.get(place) != latest[place]:
             told_silent[place] = latest[place]
@@ -66,8 +64,10 @@ def find_changes(
     return changes, {"phases": phases, "at_risk": sorted(at_risk), "latest": latest, "silent": told_silent}
 
 
-def _key(row: Row, columns: tuple[str, ...]) -> str:
-    return json.dumps([row.get(name) for name in columns])
+def _keys(rows: pl.DataFrame, columns: tuple[str, ...]) -> pl.Series:
+    """A new spelling is the same series, as it is in the store."""
+    labels = (pl.col(name).cast(pl.String).fill_null("") if name in rows else pl.lit("") for name in columns)
+    return rows.with_columns(key=pl.concat_str(map(folded, labels), separator="\x1f"))["key"]
 
 
 def _counted(phase: str, settings: NotificationSettings) -> str:

@@ -1,15 +1,18 @@
 """Sending a digest through Apprise."""
 
+from pricevane.monitor.environment import secret, unlogged
 from pricevane.monitor.notifications.digest import Digest
-from pricevane.monitor.sources.environment import secret, unlogged
 
 
 class DeliveryError(Exception):
     """A digest did not reach a target. The message holds no secret."""
 
 
-def deliver(digest: Digest, target: str) -> None:
-    """Send to one of the settings' `targets`. Returns once it is accepted, and raises `DeliveryError` otherwise."""
+def deliver(digest: Digest, target: str, *, whole: bool = False) -> None:
+    """Send to one of the settings' `targets`. Returns once it is accepted, and raises `DeliveryError` otherwise.
+
+    What is too long for the service is cut short or, if it must arrive `whole`, sent in several messages.
+    """
     import apprise
 
     url = secret(target, DeliveryError)
@@ -23,7 +26,7 @@ def deliver(digest: Digest, target: str) -> None:
         service = sender[0]
         if service.overflow_mode == apprise.OverflowMode.UPSTREAM:
             # A service may refuse a long message on every try, and a split one could be delivered by halves.
-            service.overflow_mode = apprise.OverflowMode.TRUNCATE
+            service.overflow_mode = apprise.OverflowMode.SPLIT if whole else apprise.OverflowMode.TRUNCATE
         with sender.notify(digest.body, digest.title, body_format=apprise.NotifyFormat.TEXT) as result:
             if not result:
                 raise DeliveryError(

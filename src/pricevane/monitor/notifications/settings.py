@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from pricevane.monitor.sources.environment import Variable
+from pricevane.monitor.environment import Variable
 
 
 class NotificationSettings(BaseModel):

@@ -5,12 +5,35 @@ import zlib
 from dataclasses import replace
 from pathlib import Path
 from pkgutil import resolve_name
+from urllib.parse import urlsplit
 
+from pricevane.monitor.sources.countries import find_country
 from pricevane.monitor.sources.fetched import Cursor, Fetched, SourceError
-from pricevane.monitor.sources.files import fetch_files
-from pricevane.monitor.sources.settings import AddressedSource, FilesSource, HdxSource, Holds, Source, hdx_source
+from pricevane.monitor.sources.files import fetch_files, find_files, from_root, would_find
+from pricevane.monitor.sources.settings import (
+    AddressedSource,
+    FewsNetSource,
+    FilesSource,
+    HdxSource,
+    Source,
+    hdx_source,
+)
+from pricevane.monitor.sources.wholeness import file_digest
 
-__all__ = ["Cursor", "Fetched", "FilesSource", "HdxSource", "Holds", "Source", "SourceError", "fetch", "hdx_source"]
+__all__ = [
+    "Cursor",
+    "Fetched",
+    "FilesSource",
+    "Source",
+    "SourceError",
+    "countries_of",
+    "country_of",
+    "fetch",
+    "file_digest",
+    "from_root",
+    "hdx_source",
+    "would_find",
+]
 
 # Each remote kind's module, imported when it is first needed, and the settings that say which data its cursor is in.
 _KINDS = {
@@ -45,6 +68,24 @@ def fetch(source: Source, cursor: Cursor | None, folder: Path, *, root: Path = P
             f"A file could not be read or written: {error.strerror}. Check that the disk has room."
         ) from None
     return replace(fetched, cursor={"source": identity, "place": fetched.cursor})
+
+
+def country_of(source: Source, path: Path) -> str | None:
+    """The ISO code of the country that a source's settings name, or else the name of its file."""
+    if isinstance(source, HdxSource | FewsNetSource):
+        return find_country(source.country).iso3
+    from pricevane.prices.reading.names import country_in
+
+    return country_in(path.stem)
+
+
+def countries_of(source: Source, root: Path) -> set[str]:
+    """`country_of` each of its files, before any is fetched."""
+    if isinstance(source, FilesSource):
+        paths = list(find_files(source, root)[0].values())
+    else:
+        paths = [Path(urlsplit(getattr(source, "url", None) or "").path)]
+    return {country for path in paths if (country := country_of(source, path))}
 
 
 def _identity(source: Source) -> int:

@@ -13,7 +13,7 @@ from typing import Any
 from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketException
 from websockets.sync.client import connect
 
-from pricevane.monitor.sources.environment import unlogged
+from pricevane.monitor.environment import unlogged
 from pricevane.monitor.sources.fetched import Cursor, Fetched
 from pricevane.monitor.sources.settings import BlueskySource
 from pricevane.monitor.sources.texts import gather

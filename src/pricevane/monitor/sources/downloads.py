@@ -11,8 +11,8 @@ from pricevane.monitor.sources.addresses import conditions, next_conditions
 from pricevane.monitor.sources.countries import find_country
 from pricevane.monitor.sources.fetched import Cursor, Fetched, SourceError
 from pricevane.monitor.sources.settings import FredSource, HdxSource, UrlSource, is_address
-from pricevane.monitor.sources.vintages import judge
 from pricevane.monitor.sources.web import Web, endpoint, open_web, parse_json
+from pricevane.monitor.sources.wholeness import judge
 
 
 class _Resource(BaseModel):

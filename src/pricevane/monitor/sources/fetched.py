@@ -25,8 +25,3 @@ class Fetched:
     cursor: Cursor
     whole: tuple[Path, ...] = ()
     problem: str | None = None
-
-    @property
-    def complete(self) -> bool:
-        """Whether there are files, and each is a complete vintage."""
-        return bool(self.files) and self.whole == self.files

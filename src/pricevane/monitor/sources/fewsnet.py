@@ -10,8 +10,8 @@ import polars as pl
 from pricevane.monitor.sources.countries import find_country
 from pricevane.monitor.sources.fetched import Cursor, Fetched, SourceError
 from pricevane.monitor.sources.settings import FewsNetSource
-from pricevane.monitor.sources.vintages import judge
 from pricevane.monitor.sources.web import endpoint, open_web
+from pricevane.monitor.sources.wholeness import judge
 
 DATASET = "FEWS_NET_Staple_Food_Price_Data"
 WINDOW = timedelta(days=180)

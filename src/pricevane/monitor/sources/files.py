@@ -1,23 +1,19 @@
 """Local files, folders and patterns."""
 
 import glob
+import os
 from pathlib import Path
 
 from pricevane.errors import InputError
 from pricevane.monitor.sources.fetched import Cursor, Fetched, SourceError
 from pricevane.monitor.sources.settings import FilesSource
-from pricevane.monitor.sources.vintages import judge
+from pricevane.monitor.sources.wholeness import judge
 from pricevane.tables.sources import list_files
 
 
 def fetch_files(source: FilesSource, cursor: Cursor, root: Path) -> Fetched:
     """The files whose content is new. One that is missing or cut off holds up none of the others."""
-    problems, found = list[str](), dict[str, Path]()
-    for pattern in source.paths:
-        try:
-            found |= {_key(each.path, root): each.path for each in list_files([_rooted(pattern, root)])}
-        except InputError as error:
-            problems.append(str(error))
+    found, problems = find_files(source, root)
     cursor, files, whole = dict(cursor), list[Path](), list[Path]()
     for key, path in sorted(found.items(), key=lambda item: item[1].stat().st_mtime_ns):
         status, earlier = path.stat(), cursor.get(key, {})
@@ -39,15 +35,36 @@ def fetch_files(source: FilesSource, cursor: Cursor, root: Path) -> Fetched:
     return Fetched(tuple(files), cursor, tuple(whole), " ".join(problems) or None)
 
 
+def find_files(source: FilesSource, root: Path) -> tuple[dict[str, Path], list[str]]:
+    """The source's files by `from_root`, and what is wrong with each of its paths that gives none."""
+    found, problems = dict[str, Path](), list[str]()
+    for pattern in source.paths:
+        try:
+            found |= {from_root(each.path, root): each.path for each in list_files([_rooted(pattern, root)])}
+        except InputError as error:
+            problems.append(str(error))
+    return found, problems
+
+
+def would_find(source: FilesSource, path: Path, root: Path) -> bool:
+    """Whether a table written to `path` would be among the source's files. All below a ** is taken to be."""
+    path = root / from_root(path, root)
+    for pattern in (each for each in source.paths if "://" not in each):
+        wanted = os.path.normpath(str(_rooted(pattern, root)).partition("**")[0])
+        if any(each == Path(wanted) or each.match(wanted) for each in (path, *path.parents)):
+            return True
+    return False
+
+
+def from_root(path: Path, root: Path) -> str:
+    """Relative inside the project, so that it can be moved. Links are kept: one may point at the latest file."""
+    path = Path(os.path.abspath(path.expanduser()))  # noqa: PTH100
+    return (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()
+
+
 def _rooted(pattern: str, root: Path) -> Path:
     if "://" in pattern:
         raise InputError('paths holds an address. Give it to a source with kind = "url".')
     path = Path(pattern).expanduser()
     literal = (root / path).exists() or not glob.has_magic(pattern)
     return (root if literal else Path(glob.escape(str(root)))) / path
-
-
-def _key(path: Path, root: Path) -> str:
-    """The same wherever the project's folder is moved."""
-    path, root = path.absolute(), root.absolute()
-    return (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()

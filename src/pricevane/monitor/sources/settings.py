@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
 
+from pricevane.monitor.environment import Variable, secret
 from pricevane.monitor.sources.countries import find_country
-from pricevane.monitor.sources.environment import Variable, secret
 from pricevane.monitor.sources.fetched import SourceError
 
 Holds = Literal["prices", "posts", "articles", "cpi", "covariates"]

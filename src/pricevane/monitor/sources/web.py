@@ -15,7 +15,7 @@ import httpx
 import tenacity
 from pydantic import TypeAdapter
 
-from pricevane.monitor.sources.environment import secret, unlogged
+from pricevane.monitor.environment import secret, unlogged
 from pricevane.monitor.sources.fetched import SourceError
 from pricevane.monitor.sources.settings import RemoteSource
 from pricevane.parallel.mapping import PROGRESS_SECONDS
@@ -30,6 +30,7 @@ _FIXES = {
     401: "It wants a valid token: see token_env.",
     403: "It refuses this request. Check the address, and the token if it needs one.",
     404: "Check the source's settings.",
+    422: "Mastodon answers so where it shows tags only to its users: see token_env.",
 }
 # When each server may next be called, on the monotonic clock. Sources that share a server share its rate limit.
 _free_at: dict[str, float] = {}

@@ -11,8 +11,8 @@ from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, event, 
 from sqlalchemy.exc import ArgumentError, SQLAlchemyError
 
 from pricevane.errors import InputError
+from pricevane.monitor.environment import secret
 from pricevane.monitor.settings import FILE_NAME, Project
-from pricevane.monitor.sources.environment import secret
 from pricevane.monitor.store.database import Store
 from pricevane.monitor.store.schema import FORMATS, VERSION_TABLE
 

@@ -20,9 +20,7 @@ def judge(path: Path, cursor: Cursor, complete: bool) -> Fetched:
         start = file.read(_END_BYTES)
         file.seek(max(size - _END_BYTES, 0))
         end = file.read()
-        file.seek(0)
-        digest = hashlib.file_digest(file, "sha256").hexdigest()
-    if digest == cursor.get("sha256"):
+    if (digest := file_digest(path)) == cursor.get("sha256"):
         return Fetched((), cursor)
     if not start.removeprefix(b"\xef\xbb\xbf").strip():
         raise SourceError(f"{path.name} is empty.")
@@ -49,6 +47,11 @@ def judge(path: Path, cursor: Cursor, complete: bool) -> Fetched:
     if not lost_its_end:
         known = {"size": size, "closed": closed, "last_lines": [_mark(line) for line in lines[-_LAST_LINES:]]}
     return Fetched((path,), {"sha256": digest, "known": known}, (path,) if whole else ())
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _mark(line: bytes) -> int:

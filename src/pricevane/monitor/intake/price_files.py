@@ -1,0 +1,118 @@
+"""A source's price files, read together as a command would read them, and then taken apart again."""
+
+import logging
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+import polars as pl
+
+from pricevane.errors import InputError
+from pricevane.monitor.environment import unlogged
+from pricevane.monitor.intake.arrival import Arrival, Load
+from pricevane.monitor.sources import country_of, file_digest
+from pricevane.monitor.store.series import LABELS, look_up
+from pricevane.prices.reading import read_prices
+from pricevane.prices.reading.names import plain_name
+from pricevane.prices.schema import RawPrices
+from pricevane.tables.headers import NoTableError
+from pricevane.tables.sources import list_files
+from pricevane.tables.text import fold
+
+# The labels that a file's name may give, depending on which files it is read with.
+_FROM_NAMES = ("country", "market", "commodity", "price_type")
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class PriceFile:
+    path: Path
+    name: str
+    digest: str
+    options: dict[str, Any]
+    prices: RawPrices
+
+    @property
+    def reading(self) -> dict[str, Any]:
+        """All that it takes to read the same prices from the same bytes. A load keeps it among its `details`."""
+        series = self.prices.series
+        labels = {role: series[role][0] for role in _FROM_NAMES if series[role].n_unique() == 1 and series[role][0]}
+        return {"options": self.options, "labels": labels}
+
+    def read_alone(self, reading: Mapping[str, Any]) -> RawPrices:
+        with unlogged("pricevane.prices.reading"):
+            return _filled(read_prices(self.path, **reading["options"]), reading["labels"])
+
+    def series_as_written(self) -> pl.DataFrame:
+        """Files that are read together share spellings, categories and coordinates, but a vintage's own must stand."""
+        own, series = self.read_alone(self.reading).series, self.prices.series
+        own = own.with_columns(look_up(own, series, "series")).drop_nulls("series")
+        return series.update(own.select("series", *LABELS), on="series", include_nulls=True)
+
+
+def read_files(arrival: Arrival, loads: Sequence[Load]) -> tuple[list[PriceFile], list[str]]:
+    """The files that can be read, and why each of the others cannot."""
+    paths, refusals = list(arrival.files), []
+    digests = {path: file_digest(path) for path in paths}  # before reading, in case a file is still being written
+    try:
+        raw = read_prices(paths, **arrival.options)
+    except InputError:
+        if len(paths) == 1:
+            raise
+        failures = {path: error for path in paths if (error := _failure(path, arrival.options))}
+        if not (paths := [path for path in paths if path not in failures]):
+            raise
+        known = {each.file for each in loads}
+        for path, error in failures.items():
+            if isinstance(error, NoTableError) and path.stat().st_size and arrival.name(path) not in known:
+                log.warning("Skipped: %s", error)  # a folder may hold other tables too
+            else:
+                refusals.append(str(error))
+        raw = read_prices(paths, **arrival.options)
+
+    # A label that a name once gave stays, even when the files that made it necessary are gone.
+    by_name = {each.file: each.details["labels"] for each in loads}
+    by_subject = {subject(each.file): each.details["labels"] for each in loads if each.source == arrival.source.name}
+    files = []
+    for path, prices in _split(raw, paths):
+        name = arrival.name(path)
+        country = country_of(arrival.source, path) if arrival.by_country else None
+        # Of another file's labels only the name itself: the rest may have come from its columns.
+        theme = subject(name)
+        inherited = {role: each for role, each in by_subject.get(theme, {}).items() if fold(each) == theme}
+        labels = ({"country": country} if country else {}) | by_name.get(name, inherited)
+        files.append(PriceFile(path, name, digests[path], arrival.options, _filled(prices, labels)))
+    return files, refusals
+
+
+def subject(name: str) -> str:
+    """What a file's name says that it prices, the same for "Gulu 2023.csv" and "Gulu 2024.csv"."""
+    return fold(plain_name(PurePosixPath(name).stem))
+
+
+def _failure(path: Path, options: dict[str, Any]) -> InputError | None:
+    try:
+        read_prices(path, **options)
+    except InputError as error:
+        return error
+    return None
+
+
+def _split(raw: RawPrices, paths: list[Path]) -> Iterator[tuple[Path, RawPrices]]:
+    """A row's `source` is its file's name, and then perhaps its sheet's."""
+    files = {each.name: each.path for each in list_files(paths)}
+    owners = {
+        table: max((name for name in files if table.startswith(name)), key=len) for table in raw.rows["source"].unique()
+    }
+    rows = raw.rows.with_columns(pl.col("source").replace(owners)).partition_by("source", as_dict=True)
+    for name, path in files.items():
+        own = rows[name,]
+        series = raw.series.filter(pl.col("series").is_in(own["series"].unique().implode()))
+        yield path, RawPrices(series, own, raw.rejects.filter(pl.col("source").replace(owners) == name))
+
+
+def _filled(prices: RawPrices, labels: Mapping[str, str]) -> RawPrices:
+    series = prices.series
+    absent = {role: pl.lit(label) for role, label in labels.items() if series[role].null_count() == series.height}
+    return replace(prices, series=series.with_columns(**absent))
