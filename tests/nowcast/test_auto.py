@@ -4,7 +4,7 @@ import pytest
 from nowcast.made_up import FIRST, day, joined, noon, official, quoted
 
 import pricevane
-from pricevane.posts.nowcast.simulation import simulate_path, simulate_quotes
+from pricevane.posts.nowcast.simulation import simulate_path, simulate_posts, simulate_quotes
 
 FLAT = np.full(160, 40.0)
 
@@ -141,3 +141,28 @@ def test_with_no_lag_the_days_own_price_is_the_nowcast():
     result = pricevane.nowcast(quotes, official(range(40, 50)), official_lag=0)
     assert result["nowcast"][:5].to_list() == [45, 46, 47, 48, 49]
     assert result["upper_80"][-1] > result["lower_80"][-1]
+
+
+def unsigned(path, **options):
+    return simulate_quotes(path, FIRST, **options).select("time", "commodity", "price")
+
+
+@pytest.mark.parametrize("author", [None, pl.format("new-{}", pl.int_range(pl.len()))])
+@pytest.mark.parametrize(("factor", "size", "spread"), [(1.5, 50, 0.03), (2.6, 300, 0.03), (1.5, 2000, 0.2)])
+def test_a_flood_in_many_voices_does_not_move_it(factor, size, spread, author):
+    crowd = unsigned(FLAT)
+    flood = quoted({120: 40 * factor * np.random.default_rng(0).lognormal(0, spread, size)}).with_columns(author=author)
+    before, after = (pricevane.nowcast(each, start_price=40)["nowcast"] for each in (crowd, joined(crowd, flood)))
+    assert (after / before - 1).abs().max() < 0.04
+
+
+@pytest.mark.parametrize("credible", [0.6, 0.95])
+def test_a_real_shock_that_everyone_talks_of_is_followed_at_once(credible):
+    path = np.where(np.arange(130) < 120, 40.0, 64.0)
+    talk = unsigned(path, per_day=300, credible=credible, seed=1).filter(pl.col("time") >= day(120))
+    result = pricevane.nowcast(joined(unsigned(path, credible=credible), talk), start_price=40)
+    assert result.filter(pl.col("date") >= day(121))["nowcast"].to_list() == pytest.approx([64] * 9, rel=0.1)
+
+
+def test_simulated_posts_go_on_when_nobody_quotes_a_price():
+    assert not pricevane.volume(simulate_posts(FLAT, FIRST), "1d")["outage"].any()

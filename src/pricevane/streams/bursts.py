@@ -44,7 +44,7 @@ def find_bursts(stream: Stream, usual: Floats, rarity: int = RARITY) -> Mask:
 
 
 def _noise(stream: Stream, usual: Floats) -> Floats:
-    """The dispersion about `usual` before each window. It is fitted again without the bursts, lest one hide the next."""
+    """The dispersion about `usual` before each window. Refitted without the bursts, lest one hide the next."""
     lessons, memory = np.where(stream.whole, stream.counts, np.nan), max(200, 7 * stream.day)
     lessons[: stream.day] = np.nan  # the first day misses by its unknown cycle
     rough, high = dispersions(lessons, usual, memory), np.flatnonzero(lessons > RATIO * usual + 1)

@@ -13,7 +13,7 @@ from pricevane.posts.nowcast.reliability import Reliability
 from pricevane.posts.nowcast.signs import signs
 from pricevane.posts.nowcast.stream import Stream, Track
 from pricevane.posts.nowcast.votes import count_votes
-from pricevane.prices.panel import Floats
+from pricevane.prices.arrays import Floats
 
 LONGEST_GAP = 35  # days between two official prices, for the days between them to count as checked
 GRACE = 4  # days by which an official price may be late, as over a long weekend

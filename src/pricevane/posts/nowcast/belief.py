@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from pricevane.prices.panel import Floats
+from pricevane.prices.arrays import Floats
 
 CELL = 0.01
 OFFSETS = np.arange(-180, 181) * CELL  # six times the price, either way

@@ -7,7 +7,7 @@ import polars as pl
 
 from pricevane.posts.nowcast.learning import learn
 from pricevane.posts.nowcast.stream import Official, Stream
-from pricevane.prices.panel import Floats, Integers
+from pricevane.prices.arrays import Floats, Integers
 
 YEARS = 8
 LONGEST_REACH = 90  # days; a season is followed no further

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pricevane.prices.panel import Floats, Integers
+from pricevane.prices.arrays import Floats, Integers
 
 REFIT_DAYS = 14
 LONGEST_MEMORY = 3000  # outcomes

@@ -5,7 +5,7 @@ import polars as pl
 
 from pricevane.posts.nowcast.scores import FIT_METRICS
 from pricevane.posts.nowcast.stream import Stream, Track
-from pricevane.prices.panel import Floats, Mask
+from pricevane.prices.arrays import Floats, Mask
 
 DELTAS = np.arange(1, 101) / 100
 UNTRAINED_DELTA = 0.2

@@ -12,7 +12,7 @@ import polars as pl
 
 from pricevane.parallel.mapping import chunks
 from pricevane.posts.nowcast.votes import Votes
-from pricevane.prices.panel import Floats, Integers
+from pricevane.prices.arrays import Floats, Integers
 
 # A kind's bias in log price before anything is learned, and how far off that may be. Other kinds start as retail.
 TRADE = {"wholesale": (-0.35, 0.4), "farm gate": (-0.7, 0.6)}

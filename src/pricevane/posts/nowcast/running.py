@@ -10,7 +10,7 @@ from pricevane.posts.nowcast.auto import auto, overdue_share
 from pricevane.posts.nowcast.comparisons import arima, iqr, kde
 from pricevane.posts.nowcast.paper import paper
 from pricevane.posts.nowcast.stream import Stream, Track
-from pricevane.prices.panel import Floats
+from pricevane.prices.arrays import Floats
 
 MODELS: dict[str, Callable[[Stream], Track]] = {"auto": auto, "paper": paper, "iqr": iqr, "kde": kde, "arima": arima}
 USUAL_ERROR = 0.15  # in log price, for a model with no view of its own

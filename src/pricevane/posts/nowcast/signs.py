@@ -7,7 +7,7 @@ compare text with text, and the bias cancels.
 import numpy as np
 
 from pricevane.posts.nowcast.votes import Votes
-from pricevane.prices.panel import Floats
+from pricevane.prices.arrays import Floats
 
 RECENT, USUAL = 4, 30  # half-lives in days
 LARGEST = 0.7  # in log price: no vote says more than that the price has doubled

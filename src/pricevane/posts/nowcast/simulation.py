@@ -6,7 +6,7 @@ from datetime import date
 import numpy as np
 import polars as pl
 
-from pricevane.prices.panel import Floats
+from pricevane.prices.arrays import Floats, Integers
 
 AUTHORS = 400
 # What the other three quarters quote: the price of half a kilo, of 100 g or of two kilos, a dish, or anything.
@@ -62,11 +62,10 @@ def simulate_quotes(
     other = others[random.choice(len(MODES), count, p=list(MODES.values())), np.arange(count)]
     quoted = np.where(truthful, price, other) * random.lognormal(0, noise, count)
     step = 10 ** (np.floor(np.log10(quoted)) - 1)  # people give two figures
-    seconds = day * 86_400 + random.integers(6 * 3600, 22 * 3600, count)
     return (
         pl.DataFrame(
             {
-                "time": (np.datetime64(first, "s") + seconds).astype("datetime64[us]"),
+                "time": _waking_times(random, first, day),
                 "author": pl.Series([f"simulated-{each}" for each in author], dtype=pl.String),
                 "followers": followers[author],
                 "price": (np.round(quoted / step) * step).round(4),
@@ -86,9 +85,10 @@ def simulate_posts(
     currency: str = "Rs",
     seed: int = 0,
     per_day: float = 10.0,
+    credible: float = 0.25,
 ) -> pl.DataFrame:
-    """Posts (`id time author followers text`) in English about a daily price, among as many about nothing."""
-    quotes = simulate_quotes(path, first, commodity, seed=seed, per_day=per_day)
+    """Posts (`id time author followers text`) in English about a daily price, among about as many about nothing."""
+    quotes = simulate_quotes(path, first, commodity, seed=seed, per_day=per_day, credible=credible)
     random = np.random.default_rng([seed, 2])
 
     def pick(choices: Sequence[str]) -> str:
@@ -101,9 +101,15 @@ def simulate_posts(
     amounts = (f"{currency} {price:.2f}".removesuffix(".00") for price in quotes["price"].clip(0.01))
     texts = [signed(pick(OPENINGS) + pick(SENTENCES).format(commodity=commodity, amount=each)) for each in amounts]
     people = quotes.select("time", "author", "followers")
-    chatter = people.with_columns(
-        pl.col("time") + pl.duration(minutes=30),
-        text=pl.Series([signed(pick(CHATTER)) for _ in texts], dtype=pl.String),
+    # Other talk goes on when nobody quotes a price; days with no post at all would look like a collector's outage.
+    day = np.repeat(np.arange(len(path)), random.poisson(per_day, len(path)))
+    chatter = people[random.integers(people.height, size=len(day))].with_columns(
+        time=_waking_times(random, first, day), text=pl.Series([signed(pick(CHATTER)) for _ in day], dtype=pl.String)
     )
     posts = pl.concat([people.with_columns(text=pl.Series(texts, dtype=pl.String)), chatter]).sort("time", "text")
     return posts.select(pl.format("simulated-{}-{}", pl.lit(commodity), pl.int_range(pl.len())).alias("id"), pl.all())
+
+
+def _waking_times(random: np.random.Generator, first: date, day: Integers) -> pl.Series:
+    seconds = day * 86_400 + random.integers(6 * 3600, 22 * 3600, len(day))
+    return pl.Series((np.datetime64(first, "s") + seconds).astype("datetime64[us]"))

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from pricevane.prices.panel import Floats, Integers, Mask
+from pricevane.prices.arrays import Floats, Integers, Mask
 
 TRAINING_SHARE = 0.8
 
