@@ -1,5 +1,6 @@
 """The bulletin's tables as a formatted workbook."""
 
+import textwrap
 from collections.abc import Mapping
 from io import BytesIO
 from typing import Any
@@ -9,6 +10,8 @@ import polars.selectors as cs
 
 from pricevane.bulletin import words
 from pricevane.bulletin.findings import Findings
+from pricevane.bulletin.geography import country_name
+from pricevane.bulletin.headings import HEADINGS, LAYOUTS, Layout
 from pricevane.bulletin.page import sections
 from pricevane.tables.sheets import open_workbook, write_sheet
 
@@ -16,67 +19,133 @@ PHASE_FILLS = {"stress": ("#fdeeb5", "#4d3d00"), "alert": ("#f5a352", "#351800")
 _CHANGES = cs.starts_with("change_") | cs.by_name("rise", "above_usual", "peer_gap", require_all=False)
 _SHARES = cs.starts_with("p_a", "p_c", "coverage_") | cs.by_name("risk", "skill", require_all=False)
 _PERCENTS = cs.starts_with("mape") | cs.by_name("filled", "substituted", "prevalence", require_all=False)
+_SCORES = cs.by_name("alps", "provisional_alps", "ifpa", "abnormal", "dqi", "latitude", "longitude", require_all=False)
 # Later entries override earlier ones. Percentages keep the values that the commands give.
 NUMBER_FORMATS = (
-    (cs.float(), "[>=100]#,##0;[>=1]0.00;0.000"),
+    (cs.integer(), "0"),
+    (_SCORES, "0.00"),
+    (cs.starts_with("brier") | cs.by_name("p_value", require_all=False), "0.000"),
     (cs.datetime(), "yyyy-mm-dd hh:mm"),
-    (_CHANGES, '+0.0"%";-0.0"%";0"%"'),
+    (_CHANGES, '+#,##0.0"%";-#,##0.0"%";0.0"%"'),
     (_SHARES, "0%"),
     (_PERCENTS, '0.0"%"'),
 )
-HEADING = {"bg_color": "#1c2530", "font_color": "#ffffff"}
-WIDEST_COLUMN = 60
+HEADING = {"bg_color": "#1c2530", "font_color": "#ffffff", "text_wrap": True, "align": "center", "valign": "top"}
+# In characters, and a line of text in points.
+WIDEST_COLUMN, WIDEST_NAME, FRONT_WIDTHS, LINE_HEIGHT = 64, 32, (20, 110), 15
+HEADING_LINES = 3
 
 
 def render_workbook(findings: Findings, tables: Mapping[str, pl.DataFrame]) -> bytes:
-    """A sheet of key messages, and then one for each of `tables` that has rows."""
+    """A sheet of key messages and contents, and then one for each of `tables` that has rows."""
     content, said = BytesIO(), sections(findings)
+    title = f"Food price watch: {', '.join(filter(None, [said['where'], words.month(said['as_of'])]))}"
+    tables = {name: table for name, table in tables.items() if table.height}
     with open_workbook(content) as book:
         # A date of the data's own, so that the same input gives the same bytes.
         book.set_properties({"title": "Food price watch", "created": said["as_of"]})
-        _front_sheet(book, said)
-        for name, table in {"Coverage": pl.DataFrame(said["coverage"]), **tables}.items():
-            if table.height:
-                _table_sheet(book, name, table.select(each.name for each in table if each.null_count() < len(each)))
+        _front_sheet(book, title, said, list(tables))
+        book.worksheet_class = _with_tall_heading(book.worksheet_class)
+        for name, table in tables.items():
+            _table_sheet(book, name, table)
+        for sheet in book.worksheets():
+            sheet.set_landscape()
+            sheet.set_paper(9)  # A4
+            sheet.set_margins(0.4, 0.4, 0.7, 0.6)
+            sheet.fit_to_pages(1, 0)
+            # In a header, & starts a code.
+            sheet.set_header(f"&L{title[:100].replace('&', '&&')}&R&A")
+            sheet.set_footer("&R&P / &N")
     return content.getvalue()
 
 
-def _for_print(sheet: Any) -> Any:
-    sheet.set_landscape()
-    sheet.set_paper(9)  # A4
-    sheet.fit_to_pages(1, 0)
-    return sheet
+def _with_tall_heading(worksheet: Any) -> type:
+    """Rows go to disk as they are written, so the first one's height must be set when its sheet is made."""
+
+    class Sheet(worksheet):  # type: ignore[misc]
+        def __init__(self) -> None:
+            super().__init__()
+            self.set_row(0, HEADING_LINES * LINE_HEIGHT)
+
+    return Sheet
 
 
-def _front_sheet(book: Any, said: Mapping[str, Any]) -> None:
-    title, plain, bold = (
-        book.add_format({"text_wrap": True, **own}) for own in ({"bold": True, "font_size": 16}, {}, {"bold": True})
+def _front_sheet(book: Any, title: str, said: Mapping[str, Any], names: list[str]) -> None:
+    large, plain, bold = (
+        book.add_format({"valign": "top", **own})
+        for own in ({"bold": True, "font_size": 16}, {"text_wrap": True}, {"text_wrap": True, "bold": True})
     )
-    lines = [(f"Food price watch: {', '.join(filter(None, [said['where'], words.month(said['as_of'])]))}", title)]
-    lines += [(notice, bold) for notice in said["notices"]]
-    for each in said["coverage"]:
+    lines = [("Notice", notice, bold) for notice in said["notices"]]
+    for at, each in enumerate(said["coverage"]):
+        start = f"{country_name(each['country'])}, as" if each["country"] else "As"
         sample = f"{each['reporting']:,} of {words.counted(each['markets'], 'market')} priced that month"
-        start = f"{each['country']}, as" if each["country"] else "As"
-        lines.append(
-            (f"{start} of {words.day(each['as_of'])}: {sample}{', a partial sample' * each['partial']}.", plain)
-        )
-    for message in said["messages"]:
-        lines += [("", plain), (message.lead, bold), (message.detail, plain)]
-    sheet = _for_print(book.add_worksheet("Key messages"))
+        partial = " A partial sample, which does not speak for the whole country." * each["partial"]
+        lines.append(("Coverage" * (not at), f"{start} of {words.day(each['as_of'])}: {sample}.{partial}", plain))
+    lines.append(("", "", plain))
+    for at, message in enumerate(said["messages"]):
+        lines += [("Key messages" * (not at), message.lead, bold), ("", message.detail, plain)]
+    lines += [("", "", plain), *((name, LAYOUTS[name].about, plain) for name in names)]
+    sheet = book.add_worksheet("Key messages")
     sheet.hide_gridlines(2)
-    sheet.set_column(0, 0, 120)
-    for row, (text, style) in enumerate(lines):
-        sheet.write_string(row, 0, text, style)
+    for at, width in enumerate(FRONT_WIDTHS):
+        sheet.set_column(at, at, width)
+    sheet.set_row(0, 2 * LINE_HEIGHT)
+    sheet.write_string(0, 0, title, large)
+    for row, (label, text, style) in enumerate(lines, start=1):
+        sheet.set_row(row, LINE_HEIGHT * max(1, len(textwrap.wrap(text, FRONT_WIDTHS[1] - 10))))
+        sheet.write_string(row, 0, label, bold)
+        sheet.write_string(row, 1, text, style)
 
 
 def _table_sheet(book: Any, name: str, table: pl.DataFrame) -> None:
-    shapes = {column: shape for chosen, shape in NUMBER_FORMATS for column in cs.expand_selector(table, chosen)}
-    sheet = _for_print(write_sheet(book, table, f"The sheet {name}", name, shapes, HEADING))
+    layout = LAYOUTS[name]
+    filled = [each.name for each in table if each.null_count() < len(each)]
+    telling = [each for each in filled if each != "country" or table[each].n_unique() > 1]
+    names, main = ([each for each in chosen if each in telling] for chosen in (layout.names, layout.main or filled))
+    printed = list(dict.fromkeys([*names, *main]))
+    table = table.select(*dict.fromkeys([*printed, *filled]))
+    table = table.with_columns(cs.boolean().replace_strict({True: "yes", False: "no"}, default=None))
+    formats = (*NUMBER_FORMATS, (cs.date(), "mmm yyyy" if layout.monthly else "yyyy-mm-dd"))
+    shapes = {column.name: _decimals(column) for column in table.select(cs.float())}
+    shapes |= {column: shape for chosen, shape in formats for column in cs.expand_selector(table, chosen)}
+    headings = {column: _heading(column, layout) for column in table.columns}
+    widths = [_width(column, headings[column.name], column.name in names) for column in table]
+    # "_)" leaves a space between a number and the text beside it.
+    shapes = {headings[column]: shape.replace(";", "_);") + "_)" for column, shape in shapes.items()}
+    sheet = write_sheet(book, table.rename(headings), f"The sheet {name}", name, shapes, HEADING)
+    sheet.freeze_panes(1, len(names))
     sheet.repeat_rows(0)
-    for at, column in enumerate(table):
-        longest = 10 if column.dtype.is_float() else column.cast(pl.String).str.len_chars().sort(nulls_last=False)[-1]
-        sheet.set_column(at, at, min(max(longest + 2, len(column.name) + 4), WIDEST_COLUMN))
-        for phase, (fill, ink) in PHASE_FILLS.items() if column.name.endswith("phase") else ():
+    sheet.print_area(0, 0, table.height, len(printed) - 1)
+    sheet.hide_gridlines(0)  # printed too
+    for at, (column, width) in enumerate(zip(table.columns, widths, strict=True)):
+        sheet.set_column(at, at, width)
+        for phase, (fill, ink) in PHASE_FILLS.items() if column.endswith("phase") else ():
             style = book.add_format({"bg_color": fill, "font_color": ink})
             rule = {"type": "cell", "criteria": "==", "value": f'"{phase}"', "format": style}
             sheet.conditional_format(1, at, table.height, at, rule)
+
+
+def _decimals(column: pl.Series) -> str:
+    """By the column's small values. A format with conditions would do it by cell, but LibreOffice drops its minus."""
+    small = column.abs().filter(column != 0).quantile(0.1) or 1
+    return "#,##0" if small >= 100 else "#,##0.00" if small >= 0.02 else "#,##0.0000"
+
+
+def _heading(column: str, layout: Layout) -> str:
+    if column == "date" and layout.monthly:
+        return "Month"
+    return (HEADINGS | dict(layout.headings)).get(column, words.capital(column.replace("_", " ")))
+
+
+def _width(column: pl.Series, heading: str, frozen: bool) -> int:
+    """Enough for the longest value, and for the heading on its lines beside its filter button."""
+    if column.dtype.is_temporal():
+        longest = 10 if column.dtype == pl.Date else 16
+    elif column.dtype.is_numeric():
+        longest = len(f"{column.abs().to_frame().max().item():+,.2f}")
+    else:
+        longest = column.cast(pl.String).str.len_chars().sort(nulls_last=False)[-1]
+    for_heading = max(map(len, heading.split()))
+    while len(textwrap.wrap(heading, for_heading)) > HEADING_LINES:
+        for_heading += 1
+    return min(max(longest + 2, for_heading + 3), WIDEST_NAME if frozen else WIDEST_COLUMN)
