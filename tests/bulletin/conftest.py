@@ -26,11 +26,27 @@ class Page:
         self.path, self.html = path, path.read_text(encoding="utf-8")
         self.markup = re.sub(r"<(script|style)\b.*?</\1>", "", self.html, flags=re.S)
         self.text = " ".join(unescape(re.sub(r"</?(bdi|a)\b[^>]*>|(<[^>]+>)", _space, self.markup)).split())
-        columns = json.loads(re.search(r'id="page-data">(.*?)</script>', self.html, re.S)[1])["columns"]
+        self.data = json.loads(re.search(r'id="page-data">(.*?)</script>', self.html, re.S)[1])
+        columns = self.data["columns"]
         for name, column in columns.items():
             if isinstance(column, dict):
                 columns[name] = [column["labels"][code] for code in column["code"]]
         self.series = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+        self.messages = self.text.partition("Key messages ")[2].split(" See the figures ")[:-1]
+
+    def numbers(self, series, column):
+        """A packed run of prices: `prices`, which has the latest first, or `steps`."""
+        alphabet, figures = self.data["alphabet"], self.data["figures"]["steps" if column == "steps" else "history"]
+        base, lowest, code, last, found = len(alphabet) // 2, 10 ** (figures - 1), 0, 0, []
+        for digit in map(alphabet.index, series[column]):
+            code = code * base + digit % base
+            if digit < base:
+                last += code // 2 * (1 if code % 2 else -1)
+                power, rest = divmod(abs(last), 9 * lowest)
+                size = float(f"{lowest + rest}e{power + self.data['smallestPower'] - figures + 1}")
+                found.append(float(np.sign(last)) * size if code else None)
+                code = 0
+        return found
 
 
 def _space(tag):

@@ -45,6 +45,7 @@ async function saveAll() {
 
 addEventListener("load", async () => {
   seen.first = await look();
+  seen.steps = all(".steps tbody tr").map((row) => [...row.cells].map((cell) => cell.textContent));
   seen.saved = await saveAll();
   seen.season = [...document.querySelectorAll(".detail figure:last-child .mark-rule.role-mark line")].map((each) => each.__data__.datum.tip);
   seen.short = await search("sao MAIZE");

@@ -10,6 +10,7 @@ import polars as pl
 import pytest
 
 import pricevane
+from pricevane.bulletin.words import chance
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 FLAGS = (
@@ -41,7 +42,8 @@ def seen(tmp_path_factory, monthly):
     run = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120, check=False)
     found = re.search(r'<pre id="seen">(\{.*?)</pre>', run.stdout, re.S)
     assert found, f"The page did not finish. Chromium said: {run.stderr[-2000:]}"
-    return json.loads(unescape(found[1]))
+    alerts = pricevane.alerts(located, model="naive").filter(market=HOSTILE)
+    return json.loads(unescape(found[1])) | {"alerts": alerts.to_dicts()}
 
 
 def test_the_first_chart_has_history_fan_and_bands(seen):
@@ -50,6 +52,17 @@ def test_the_first_chart_has_history_fan_and_bands(seen):
     assert chart["labels"] == ["Stress", "Alert", "Crisis"]
     assert "Repaired: Dec 2025" in chart["remarks"]
     assert seen["errors"] == []
+
+
+def test_the_months_ahead_are_those_of_alerts(seen):
+    for shown, row in zip(seen["steps"][1:], seen["alerts"][1:], strict=True):
+        assert shown[:3] == [
+            f"{row['date']:%b %Y}",
+            f"{row['price']:.4g}",
+            f"{row['lower_80']:.4g} to {row['upper_80']:.4g}",
+        ]
+        assert (shown[6], shown[9]) == (f"{row['crisis_price']:.4g}", row["phase"].capitalize())
+        assert shown[7:9] == [chance(row["p_alert"]), chance(row["p_crisis"])]
 
 
 def test_this_year_is_set_against_earlier_ones(seen, monthly):

@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 
 import pricevane
 from pricevane.api import report
-from pricevane.bulletin import payload
+from pricevane.bulletin import packing, payload
 from pricevane.cli import app
 from pricevane.models.baselines import Naive
 
@@ -53,10 +53,24 @@ def test_food_leads_and_the_figures_are_those_of_alerts(page_of, country):
 
 
 def test_the_chart_holds_the_forecast_and_boundaries_of_alerts(page_of, country):
-    steps = [step.split(",") for step in page_of(country, horizon=3).series[0]["steps"].split(";")]
+    page = page_of(country, horizon=3)
     rows = pricevane.alerts(country, 3, model="naive").filter(market="Dear", commodity="Maize")
-    for at, name in enumerate(payload.STEP_COLUMNS[:9]):
-        assert [float(step[at]) for step in steps[1:]] == pytest.approx(rows[name][1:].to_list(), rel=1e-3)
+    wanted = [value for name in payload.STEP_PRICES for value in rows[name]]
+    assert page.numbers(page.series[0], "steps") == [value and float(f"{value:.4g}") for value in wanted]
+
+
+@pytest.mark.parametrize("figures", [4, 6])
+def test_packing_keeps_every_significant_figure(page_of, monthly, figures):
+    random, page = np.random.default_rng(0), page_of(monthly("A"))
+    values = [*(random.choice([-1, 1], 500) * 10 ** random.uniform(-9, 15, 500)), 0, 1000, 0.001, 9.9999999, 1]
+    values = [None if at % 7 == 0 else float(value) for at, value in enumerate(values)]
+    rows = pl.DataFrame({"price": values}).select(
+        series=pl.int_range(pl.len()) // 5, number=packing.ordinal(pl.col("price"), figures)
+    )
+    column = "steps" if figures == 4 else "prices"
+    runs = packing.packed(packing.with_codes(rows), column).to_dicts()
+    read = [value for run in runs for value in page.numbers(run, column)]
+    assert read == [None if value is None else float(f"{value:.{figures}g}") for value in values]
 
 
 def test_markets_are_ranked_and_counted_by_their_food(page_of, country):
@@ -73,11 +87,11 @@ def test_history_keeps_its_gaps_and_marks_repairs_and_doubts(page_of, monthly):
     zero = monthly("Zero", last=(0, 1))
     page = page_of(pl.concat([slipped, zero, monthly("Doubt", last=(4,)), monthly("Calm")]))
     slip, doubt = (next(each for each in page.series if each["name"] == name) for name in ("Slip", "Doubt"))
-    prices = slip["prices"].split(",")
-    assert (slip["start"], len(prices), prices[-3]) == (JUNE_2026 - 59, 60, "")
+    prices = page.numbers(slip, "prices")
+    assert (slip["date"], len(prices), prices[2]) == (JUNE_2026, 60, None)
     month, mark, raw = slip["marks"].split(",")
     assert (int(month), mark, float(raw)) == (JUNE_2026 - 4, "repaired", slipped["price"].max())
-    assert float(prices[-5]) == pytest.approx(float(raw) / 10)
+    assert prices[4] == pytest.approx(float(raw) / 10)
     assert doubt["doubtful"]
     assert doubt["marks"].startswith(f"{JUNE_2026},doubtful")
     for sentence in ("1 row dropped: zero price", "1 monthly price repaired", "1 live series ends on a doubtful"):
@@ -94,8 +108,8 @@ def test_too_little_history_is_never_an_all_clear(page_of, monthly):
 
 def test_old_prices_alone_are_never_an_all_clear(page_of, monthly):
     text = page_of(monthly("A"), as_of="2027-06", max_age=999).text
-    assert "ALPS can judge no market" in text
-    assert "No market gives a signal" not in text
+    assert "No market has enough history for an alert phase" in text
+    assert "No food gives a warning" not in text
 
 
 def test_each_country_has_its_own_date(page_of, monthly):
@@ -107,7 +121,7 @@ def test_each_country_has_its_own_date(page_of, monthly):
 def test_a_lone_daily_series_is_shown_as_monthly_means(page_of):
     days = pl.date_range(date(2026, 4, 1), date(2026, 6, 9), eager=True)
     page = page_of(pl.DataFrame({"date": days, "price": 100.0 + days.dt.day() / 10}))
-    assert [each["prices"] for each in page.series] == ["101.55,101.6,100.5"]
+    assert [page.numbers(each, "prices") for each in page.series] == [[100.5, 101.6, 101.55]]
     assert "The as-of month is not over" in page.text
 
 
@@ -146,11 +160,12 @@ def test_the_model_forecasts_once_and_is_trained_once_for_its_record(page_of, co
 
 
 def test_a_crowded_page_drops_the_oldest_months_from_its_charts_only(page_of, country, monkeypatch):
-    whole = page_of(country).series[0]
-    monkeypatch.setattr(payload, "MOST_NUMBERS", 0)
+    page = page_of(country)
+    whole = page.series[0]
+    monkeypatch.setattr(payload, "MOST_BYTES", 0)
     cut = page_of(country).series[0]
-    assert cut["prices"].split(",") == whole["prices"].split(",")[-24:]
-    assert (cut["shortened"], whole["shortened"], cut["start"]) == (1, 0, JUNE_2026 - 23)
+    assert page.numbers(cut, "prices") == page.numbers(whole, "prices")[:24]
+    assert (cut["shortened"], whole["shortened"]) == (1, 0)
     assert cut["steps"] == whole["steps"]
 
 
@@ -186,10 +201,16 @@ def test_wfp_files(page_of):
     assert "Key messages Maize (white) rose 69% from February to June 2026." in uganda.text
 
 
-def test_ten_thousand_series_stay_under_15_megabytes(tmp_path):
-    months = pl.date_range(date(2018, 7, 1), date(2026, 6, 1), "1mo", eager=True).to_frame("date")
-    number = pl.int_range(10_000, eager=True)
+def test_a_tenth_of_ten_thousand_series_fits_a_tenth_of_the_room_at_the_longest_horizon(page_of, monkeypatch):
+    months = pl.date_range(date(2011, 7, 1), date(2026, 6, 1), "1mo", eager=True).to_frame("date")
+    number = pl.int_range(1000, eager=True)
     series = pl.DataFrame({"market": "Market " + (number // 10).cast(str), "variety": (number % 10).cast(str)})
     rows = series.join(months, how="cross")
-    rows = rows.with_columns(price=np.random.default_rng(0).normal(1234, 40, rows.height))
-    assert pricevane.report(rows, tmp_path / "large.html", model="naive").stat().st_size < 15_000_000
+    rows = rows.with_columns(price=np.random.default_rng(0).lognormal(7, 0.1, rows.height))
+    monkeypatch.setattr(payload, "MOST_BYTES", room := payload.MOST_BYTES // 10)
+    page = page_of(rows, horizon=36)
+    size = len(re.search(r'id="page-data">(.*?)</script>', page.html, re.S)[1].encode())
+    assert 0.98 * room < size < 1.001 * room
+    assert 10 * room + len(page.html.encode()) - size < 14_000_000
+    assert len(page.numbers(page.series[0], "prices")) > 72  # enough for the five-year average
+    assert len(page.numbers(page.series[0], "steps")) == 37 * len(payload.STEP_PRICES)

@@ -67,7 +67,7 @@ def test_a_model_that_loses_is_said_to(page_of, country):
 
     text = page_of(country, model=Doubling()).text
     assert "did worse than simply repeating the last price" in text
-    assert "at 6 past origins, from September 2024 to December 2025" in text
+    assert "at 6 past dates, from September 2024 to December 2025" in text
 
 
 def test_the_key_messages_lead_with_the_staple_that_rose(page_of, monthly):
@@ -76,10 +76,10 @@ def test_the_key_messages_lead_with_the_staple_that_rose(page_of, monthly):
     page = page_of(pl.concat([*maize, *others], how="vertical_relaxed"), notices=["The <source> is stale."])
     messages = page.text.partition("Key messages")[2].partition("Watch list")[0]
     assert messages.startswith(
-        " Maize rose 70% from February to June 2026. That is the median of 3 markets. It stands 36% above"
+        " Maize rose 70% from February to June 2026. That is the median of 3 markets. It stands 13% above the month"
     )
     assert "Firewood" not in messages
-    assert "1 market has gone silent" in messages
+    assert "1 market has gone silent in the past year. It was last priced in June 2025." in messages
     assert 3 <= messages.count("See the figures") <= 6
     assert "The <source> is stale." in page.text
     assert set(re.findall(r'href="#([^"]+)', page.markup)) <= set(re.findall(r' id="([^"]+)', page.markup))
@@ -88,13 +88,29 @@ def test_the_key_messages_lead_with_the_staple_that_rose(page_of, monthly):
 def test_the_workbook_holds_the_tables_and_no_formula(made, tmp_path):
     path = made.write(tmp_path / "bulletin.xlsx")
     watch = pl.read_excel(path, sheet_name="Watch list")
-    assert watch["market"].to_list() == made.watch["market"].to_list()
-    assert watch["price"].to_list() == pytest.approx(made.watch["price"].to_list())
+    assert watch["Market"].to_list() == made.watch["market"].to_list()
+    assert watch["Price"].to_list() == pytest.approx(made.watch["price"].to_list())
     with zipfile.ZipFile(io.BytesIO(path.read_bytes())) as book:
         sheets = "".join(book.read(name).decode() for name in book.namelist() if "worksheets/sheet" in name)
     assert "Maize rose" in sheets
     assert "is stale." in sheets
     assert not re.search("<f[ >]|<hyperlink", sheets)
+
+
+def test_the_workbook_is_fit_to_read_and_print(made, tmp_path):
+    path = made.write(tmp_path / "bulletin.xlsx")
+    watch = pl.read_excel(path, sheet_name="Watch list")
+    assert watch.columns[:3] == ["Rank", "Market", "Commodity"]
+    assert watch["Chance of alert"].to_list() == pytest.approx(made.watch["p_alert"].to_list())
+    assert watch.width == sum(each.count() > 0 for each in made.watch)
+    with zipfile.ZipFile(path) as book:
+        sheet, styles, names = (
+            book.read(f"xl/{name}.xml").decode() for name in ("worksheets/sheet3", "styles", "workbook")
+        )
+    assert '<pane xSplit="3" ySplit="1"' in sheet
+    assert re.search(r'<row r="1"[^>]* ht="45"', sheet)
+    assert "'Watch list'!$A$1:$N$4" in names
+    assert not re.search(r'formatCode="[^"]*\[', styles)  # LibreOffice shows such a format's negatives unsigned
 
 
 def test_the_country_is_named_from_positions_or_the_file(page_of, monthly, tmp_path):
@@ -158,6 +174,6 @@ def test_texts_after_the_as_of_date_are_unseen_and_headlines_stay_text(page_of, 
         country, posts=posts.filter(pl.col("time").dt.date() <= cut), news=news.filter(pl.col("date") <= cut), as_of=cut
     )
     assert whole.html == known.html
-    assert "For 30 April 2026 it is" in whole.text
+    assert "The estimate for 30 April 2026 is" in whole.text
     assert "as 1 &lt; 2" in whole.markup
     assert "needs a consumer price index" in whole.text

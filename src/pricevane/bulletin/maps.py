@@ -9,6 +9,7 @@ import polars as pl
 from pricevane.bulletin.findings import Findings
 from pricevane.bulletin.geography import LOCATED, countries, inside
 from pricevane.bulletin.summary import SHOWN_PHASE
+from pricevane.bulletin.words import inline
 from pricevane.prices import simulation
 from pricevane.prices.panel import Floats
 
@@ -74,14 +75,16 @@ def _path(ring: Floats, size: Floats) -> str:
 
 
 def _labels(markets: pl.DataFrame) -> Iterator[dict[str, Any]]:
-    """A name goes to the right of its market or to the left, and is left out where it would cover another."""
+    """A name goes beside its market, or above or below it, and is left out where it would cover another."""
     taken = [(x - 6, x + 6, y) for x, y in markets.select("x", "y").rows()]
     for name, x, y in markets.select("short", "x", "y").rows():
         text = name if len(name) <= LABEL_LENGTH else f"{name[:LABEL_LENGTH]}…"
         length = 7.5 * len(text)
-        for start, anchor, at in ((x + 10, "start", x + 10), (x - 10 - length, "end", x - 10)):
-            clear = all(start > right or start + length < left or abs(y - other) > 12 for left, right, other in taken)
+        sides = ((x + 10, y, "start"), (x - 10, y, "end"), (x, y - 15, "middle"), (x, y + 15, "middle"))
+        for at, line, anchor in sides:
+            start = at - length * {"start": 0, "middle": 0.5, "end": 1}[anchor]
+            clear = all(start > right or start + length < left or abs(line - row) > 12 for left, right, row in taken)
             if clear and 0 < start < WIDTH - length:
-                taken.append((start, start + length, y))
-                yield {"text": text, "x": round(at, 1), "y": round(y + 4, 1), "anchor": anchor}
+                taken.append((start, start + length, line))
+                yield {"text": inline(text), "x": round(at, 1), "y": round(line + 4, 1), "anchor": anchor}
                 break

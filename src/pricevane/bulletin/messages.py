@@ -8,33 +8,34 @@ import polars as pl
 from pricevane.bulletin.findings import Findings
 from pricevane.bulletin.geography import country_name
 from pricevane.bulletin.summary import Row
-from pricevane.bulletin.words import MONTHS, against, amount, capital, counted, day, month, moved, signed, together
+from pricevane.bulletin.words import against, amount, capital, counted, day, inline, month, moved, signed, together
 from pricevane.markets.alps import FEWEST_PRICES
 from pricevane.markets.changes import is_old
+from pricevane.markets.spread import STAPLE_IN_ALERT
 from pricevane.markets.track import HISTORY_MONTHS
 from pricevane.markets.watch import FAST_RISE, LEAD_MONTHS
 
 FEWEST_MESSAGES, MOST_MESSAGES = 3, 6
 # A rise seen in fewer markets is local news, unless the country has no more.
 FEWEST_MARKETS = 3
+YARDSTICKS = {"1m": "the month before", "12m": "a year before", "5y": "the five-year average for that month"}
 Sections = Mapping[str, Any]
 
 
 class Message(NamedTuple):
+    """A `spare` message is shown only where the others leave room."""
+
     lead: str
     detail: str
     section: str
+    spare: bool = False
 
 
 def key_messages(findings: Findings, sections: Sections) -> list[Message]:
-    """The first message of each kind, in this order; then second ones, as room allows."""
-    kinds = (_prices, _markets, _alerts, _outlook, _purchasing_power, _texts, _silence)
-    found = [
-        (turn, order, message)
-        for order, kind in enumerate(kinds)
-        for turn, message in enumerate(kind(findings, sections))
-    ]
-    chosen = [message for _, _, message in sorted(sorted(found)[:MOST_MESSAGES], key=lambda each: each[1])]
+    kinds = (_prices, _markets, _other_food, _alerts, _outlook, _basket, _nowcast, _terms, _inflation, _silence)
+    found = [message for kind in kinds for message in kind(findings, sections)]
+    kept = sorted(range(len(found)), key=lambda at: found[at].spare)[:MOST_MESSAGES]
+    chosen = [found[at] for at in sorted(kept)]
     if len(chosen) < FEWEST_MESSAGES:
         used, read = sections["cleaning"]["used"], sections["cleaning"]["read"]
         chosen.append(Message(f"This rests on {used:,} of the {counted(read, 'row')} read.", "", "cleaning"))
@@ -42,158 +43,218 @@ def key_messages(findings: Findings, sections: Sections) -> list[Message]:
 
 
 def _prices(findings: Findings, sections: Sections) -> Iterator[Message]:
-    """The fastest and widest rises among staples or, if there is none, how the most widely priced one stands."""
-    rows = sections["changes"].filter(2 * pl.col("doubtful") < pl.col("markets"), ~is_old(pl.lit(sections["as_of"])))
-    rows = rows.filter(kind=rows["kind"][0]) if rows.height else rows
-    wide = pl.col("markets_rise") >= pl.max("markets").over("country").clip(upper_bound=FEWEST_MARKETS)
-    rising = rows.filter(pl.col("rise") >= FAST_RISE, wide).sort(
-        -pl.col("rise") * pl.col("markets_rise").sqrt(), "area"
+    """Of the staples, the fastest wide rises; or else the dearest against earlier years; or else the widest priced."""
+    recent = sections["changes"].filter(~is_old(pl.lit(sections["as_of"])))
+    recent = recent.filter(kind=recent["kind"][0]) if recent.height else recent
+    rows = recent.filter(2 * pl.col("doubtful") < pl.col("markets"))
+    rising = _widely_up(rows, "rise", "markets_rise").unique(
+        ["country", "commodity"], maintain_order=True, keep="first"
     )
-    for row in rising.unique(["country", "commodity"], keep="first", maintain_order=True).head(2).to_dicts():
+    for turn, row in enumerate(rising.head(2).to_dicts()):
         since = row["rise_from"]
-        start = MONTHS[since.month - 1] if since.year == row["date"].year else month(since)
+        start = month(since).removesuffix(f" {row['date'].year}")
         lead = f"{_goods(row, sections)} rose {row['rise']:,.0f}% from {start} to {month(row['date'])}."
-        yield Message(lead, f"That is {_sample(row['markets_rise'])}. {_context(row)}", "changes")
-    compared = rows.drop_nulls("change_3m").sort("markets_3m", descending=True, maintain_order=True)
+        spans = ("12m", "5y") if row["rise"] == row["change_1m"] else YARDSTICKS
+        yield Message(lead, _basis(findings, row, "markets_rise", *spans), "changes", spare=turn > 0)
     if rising.height:
         return
+    for row in _widely_up(recent, "rise", "markets_rise").head(1).to_dicts():
+        lead = f"{_goods(row, sections)} shows a rise of {row['rise']:,.0f}% that needs verifying."
+        yield Message(lead, f"Half or more of its prices for {month(row['date'])} are doubtful.", "changes")
+        return
+    for span, other in (("12m", "5y"), ("5y", "12m")):
+        for row in _widely_up(rows, f"change_{span}", f"markets_{span}").head(1).to_dicts():
+            level = f"{against(row[f'change_{span}'])} {YARDSTICKS[span]}"
+            lately = "" if row["change_3m"] is None else f" In three months it {moved(row['change_3m'])}."
+            detail = _basis(findings, row, f"markets_{span}", other) + lately
+            yield Message(f"In {month(row['date'])}, {_goods(row, sections)} stood {level}.", detail.strip(), "changes")
+            return
+    compared = rows.drop_nulls("change_3m").sort(-pl.col("markets_3m").cast(int), -pl.col("change_3m").abs(), "area")
     if not compared.height:
         yield Message("Recent changes are not known.", "No market has sure prices three months apart.", "changes")
         return
-    row, what = compared.row(0, named=True), "staple" if rows["kind"][0] == "staple" else "price"
-    yield Message(
-        f"No {what} shows a widespread rise of {FAST_RISE}% or more in six months.",
-        f"{_goods(row, sections)} {moved(row['change_3m'])} in the three months to {month(row['date'])}. "
-        f"That is {_sample(row['markets_3m'])}. {_context(row)}",
-        "changes",
-    )
+    row = compared.row(0, named=True)
+    lead = f"{_goods(row, sections)} {moved(row['change_3m'])} in the three months to {month(row['date'])}."
+    calm = row["kind"] == "staple" and compared.height > 1 and _widely_up(rows, "change_3m", "markets_3m").is_empty()
+    others = f" No recently priced staple is widely up {FAST_RISE}% or more in six months." * calm
+    yield Message(lead, (_basis(findings, row, "markets_3m", "12m", "5y") + others).strip(), "changes")
+
+
+def _widely_up(rows: pl.DataFrame, change: str, markets: str) -> pl.DataFrame:
+    wide = pl.col(markets) >= pl.max("markets").over("country").clip(upper_bound=FEWEST_MARKETS)
+    return rows.filter(pl.col(change) >= FAST_RISE, wide).sort(-pl.col(change) * pl.col(markets).sqrt(), "area")
 
 
 def _goods(row: Row, sections: Sections) -> str:
-    wholesale = "wholesale" in (row["price_type"] or "").lower()
-    return f"{row['goods']}{' at wholesale' * wholesale}{_in_country(row, sections)}"
+    return f"{inline(row['goods'])}{_at_wholesale(row)}{_in_country(row, sections)}"
+
+
+def _at_wholesale(row: Row) -> str:
+    return " at wholesale" * ("wholesale" in (row["price_type"] or "").lower())
 
 
 def _in_country(row: Row, sections: Sections) -> str:
-    return f" in {country_name(row['country'])}" if row["country"] and len(sections["coverage"]) > 1 else ""
+    return f" in {inline(country_name(row['country']))}" if row["country"] and len(sections["coverage"]) > 1 else ""
 
 
-def _sample(markets: int) -> str:
-    return "one market's price" if markets == 1 else f"the median of {markets:,} markets"
-
-
-def _context(row: Row) -> str:
-    yardsticks = {"change_12m": "a year before", "change_5y": "the five-year average for that month"}
-    said = [f"{against(row[column])} {words}" for column, words in yardsticks.items() if row[column] is not None]
-    return f"It stands {together(said)}." if said else ""
+def _basis(findings: Findings, row: Row, markets: str, *spans: str) -> str:
+    """How many markets a figure rests on, and how it stands against the YARDSTICKS of `spans`."""
+    sample = "one market's price" if row[markets] == 1 else f"the median of {row[markets]:,} markets"
+    said = [f"{against(change)} {YARDSTICKS[span]}" for span in spans if (change := row[f"change_{span}"]) is not None]
+    sentences = (findings.places.height > 1 and f"That is {sample}.", said and f"It stands {together(said)}.")
+    return " ".join(str(each) for each in sentences if each)
 
 
 def _markets(findings: Findings, sections: Sections) -> Iterator[Message]:
-    if "food" not in sections["tallies"]:
-        return
     flagged = sections["markets"]
     sure = flagged.filter(~pl.col("data").is_in(["doubtful", "old"])).head(3).to_dicts()
-    if sure and findings.markets.height == 1:
-        yield Message(f"Look first at {sure[0]['goods']}.", f"It is {together(sure[0]['why'].split('; '))}.", "markets")
-    elif sure:
-        first = sure[0]
-        detail = f"In {first['short']}, {first['goods']} is {together(first['why'].split('; '))}."
-        yield Message(f"Look first at {together([each['short'] for each in sure])}.", detail, "markets")
+    if sure:
+        first, by_food = sure[0], findings.markets.height == 1
+        names = [
+            inline(each["goods"]) if by_food else inline(each["short"]) + _in_country(each, sections) for each in sure
+        ]
+        what = inline(first["goods"]) if by_food else f"In {inline(first['short'])}, {inline(first['goods'])}"
+        late = f" Its last price is from {month(first['date'])}." * (month(first["date"]) != month(sections["as_of"]))
+        detail = f"{capital(what)} is {together(first['why'].split('; '))}.{late}"
+        yield Message(f"Look first at {together(list(dict.fromkeys(names)))}.", detail, "markets")
     elif flagged.height:
-        detail = f"Every signal, in {counted(flagged.height, 'market')}, rests on a doubtful or old price."
-        yield Message("Verify prices before acting.", detail, "markets")
+        yield Message("Verify prices before acting.", "Every signal rests on a doubtful or old price.", "markets")
     elif findings.listing.filter(pl.col("data") != "old", group="food")["risk"].count():
-        yield Message(
-            "No market gives a signal.", "No food that can be judged is at risk, rising fast or in alert.", "markets"
-        )
+        lead = "No food gives a warning."
+        yield Message(lead, "None that can be judged is at risk, rising fast or in alert.", "markets")
+
+
+def _other_food(findings: Findings, sections: Sections) -> Iterator[Message]:
     others = findings.listing.filter(kind="other food", live=True).group_by("goods", maintain_order=True)
     counts = others.agg(hit=pl.col("place").filter("at_risk").n_unique(), markets=pl.n_unique("place"))
-    widespread = counts.filter(pl.col("hit") >= 3, 3 * pl.col("hit") >= pl.col("markets"))
+    widespread = counts.filter(pl.col("hit") >= FEWEST_MARKETS, 3 * pl.col("hit") >= pl.col("markets"))
     for goods, hit, markets in widespread.sort("hit", descending=True, maintain_order=True).head(1).rows():
-        yield Message(
-            f"Beyond staples, {goods} stands out.",
-            f"It is likely to be abnormally high in {hit} of {markets} markets.",
-            "series",
-        )
+        detail = f"It is likely to be abnormally high in {hit:,} of {markets:,} markets."
+        yield Message(f"Beyond staples, {inline(goods)} stands out.", detail, "series", spare=True)
 
 
 def _alerts(findings: Findings, sections: Sections) -> Iterator[Message]:
-    if not findings.markets.height:
-        return
-    judged = findings.markets.filter(pl.col("staple_phase") != "unknown")
+    markets, foods = findings.markets, findings.listing.filter(pl.col("data") != "old", group="food")
+    judged, hit = markets.filter(pl.col("staple_phase") != "unknown"), markets.filter(STAPLE_IN_ALERT)
     if not judged.height:
-        detail = f"It needs {FEWEST_PRICES} monthly prices, one of them recent. The lack of an alert is no all-clear."
-        yield Message("ALPS can judge no market.", detail, "phases")
+        if markets.height:
+            detail = f"That needs {FEWEST_PRICES} monthly prices, one of them recent. This is no all-clear."
+            yield Message("No market has enough history for an alert phase.", detail, "phases")
         return
-    hit = judged.filter(pl.col("staple_phase").is_in(["alert", "crisis"]))
-    what = "staple" if "staple" in findings.listing.filter("live")["kind"] else "food"
-    count = f"{hit.height:,}" if hit.height else "any"
-    among = "the one market" if judged.height == 1 else f"{count} of the {judged.height:,} markets"
-    lead = f"{'A' if hit.height else 'No'} {what} is in alert or worse in {among} that ALPS can judge."
-    crisis = hit.filter(staple_phase="crisis").height
-    details = [f"{counted(crisis, 'market is', 'markets are')} in crisis."] if crisis else []
-    spells = (
-        row for row in (sections["grid"] or {}).get("rows", ()) if row["run"] > 1 and row["place"] in hit["place"]
-    )
-    if longest := next(spells, None):
+    if markets.height == 1:
+        lead, *details = _foods_in_alert(foods.filter(~pl.col("without_alps")))
+    else:
+        lead, *details = _markets_in_alert(judged, hit, foods.filter(kind="staple"))
+    spells = (sections["grid"] or {}).get("rows", ())
+    if longest := next((row for row in spells if row["run"] > 1 and row["place"] in hit["place"]), None):
         run = f"{'at least ' * (longest['run'] == HISTORY_MONTHS)}{longest['run']} months in a row"
-        details.append(f"{longest['short']} has been in alert longest: {run}.")
-    if short := findings.markets.height - judged.height:
-        details.append(f"Another {counted(short, 'has', 'have')} too little history, or only old prices.")
+        who = inline(longest["short"]) if findings.places.height > 1 else "The market"
+        details.append(f"{who} has been in alert {'longest:' if hit.height > 1 else 'for'} {run}.")
+    if short := markets.height - judged.height:
+        others = counted(short, "more market has", "more markets have")
+        details.append(f"{others} too little history, or only old prices.")
     yield Message(lead, " ".join(details), "phases")
 
 
+def _foods_in_alert(foods: pl.DataFrame) -> Iterator[str]:
+    if foods.height == 1:
+        yield f"The alert phase of {inline(foods['goods'][0])} is {foods['phase'][0]}."
+        return
+    hit = foods.filter("in_alert")
+    among = f"of the {foods.height:,} food prices with enough history"
+    yield f"{f'{hit.height:,}' if hit.height else 'None'} {among} {_are(hit.height)} in alert or crisis."
+    if hit.height and "staple" in foods["kind"]:
+        staples = hit.filter(kind="staple").height
+        yield f"That includes {counted(staples, 'staple') if staples else 'no staple'}."
+
+
+def _markets_in_alert(judged: pl.DataFrame, hit: pl.DataFrame, staples: pl.DataFrame) -> Iterator[str]:
+    # A market with no staple is judged on its other food.
+    on_staples = (hit if hit.height else judged)["place"].is_in(staples["place"].implode())
+    what = "staple" if (on_staples.all() if hit.height else on_staples.any()) else "food"
+    count = f"{hit.height:,}" if hit.height else "any"
+    among = "the one market" if judged.height == 1 else f"{count} of the {judged.height:,} markets"
+    yield f"{'A' if hit.height else 'No'} {what} is in alert or crisis in {among} with enough history."
+    if crisis := hit.filter(staple_phase="crisis").height:
+        yield f"{counted(crisis, 'market is', 'markets are')} in crisis."
+
+
+def _are(count: int) -> str:
+    return "are" if count > 1 else "is"
+
+
 def _outlook(findings: Findings, sections: Sections) -> Iterator[Message]:
-    staples = findings.listing.filter(kind="staple", live=True)
-    rows, what = (staples, "staple ") if staples.height else (findings.listing.filter("live"), "")
-    step = min(findings.outlook.horizon, LEAD_MONTHS)
-    ends = findings.forecasts.filter(step=step).join(rows.select("series"), on="series")
-    change = ends.select(100 * (pl.col("forecast") / pl.col("last_price") - 1).median()).item()
-    when = f"By {month(ends['date'][0])}" if ends["date"].n_unique() == 1 else f"In {counted(step, 'month')}"
-    move = f"{'rise' if change > 0 else 'fall'} {abs(change):,.0f}%" if round(change) else "hold steady"
-    lead = f"{when} the typical {what}price is forecast to {move}."
-    heading, record = int(rows["heading_for_alert"].sum()), sections["record"]
-    detail = f"{counted(heading, what + 'series is', what + 'series are')} heading for alert. " if heading else ""
-    if record:
-        detail += (
-            f"In tests on this data, forecasts missed by {record['mape']:.1f}% on average, "
-            f"and repeating the last price by {record['mape_last_price']:.1f}%."
+    outlook, record = sections["outlook"], sections["record"]
+    row = outlook["steps"][:LEAD_MONTHS][-1]
+    when = f"By {month(row['date'])}" if row["date"] else f"In {counted(row['step'], 'month')}"
+    what = "the price" if outlook["series"] == 1 else f"the typical {'staple ' * outlook['staples']}price"
+    move = f"{'rise' if row['change'] > 0 else 'fall'} {abs(row['change']):,.0f}%"
+    details = []
+    if outlook["heading"]:
+        heading = f"{outlook['heading']:,} of {outlook['series']:,} series {_are(outlook['heading'])}"
+        within = counted(findings.outlook.horizon, "month")
+        details.append(f"{heading if outlook['series'] > 1 else 'It is'} heading for alert within {within}.")
+    if tested := next((each for each in (record["steps"] if record else ()) if each["step"] == row["step"]), None):
+        details.append(
+            f"In tests on this data, forecasts {counted(row['step'], 'month')} ahead missed by {tested['mape']:.1f}% "
+            f"on average, and repeating the last price by {tested['mape_last_price']:.1f}%."
         )
-    yield Message(lead, detail if record else detail + "The data is too short to test the forecasts on.", "record")
+    else:
+        details.append("The data is too short to test this forecast on.")
+    lead = f"{when} {what} is forecast to {move if round(row['change']) else 'hold steady'}."
+    yield Message(lead, " ".join(details), "record")
 
 
-def _purchasing_power(findings: Findings, sections: Sections) -> Iterator[Message]:
+def _basket(findings: Findings, sections: Sections) -> Iterator[Message]:
     for row in sections["basket"]["countries"][:1] if sections["basket"] else ():
-        cost = " ".join(filter(None, [amount(row["cost"]), row["currency"]]))
-        lead = f"The basket cost {cost}{_in_country(row, sections)} in {month(row['date'])}."
-        yield Message(lead, f"That is {_sample(row['markets'])}. {_context(row)}", "basket")
+        cost = f"{amount(row['cost'])} {inline(row['currency'] or '')}".strip()
+        lead = f"The food basket cost {cost}{_in_country(row, sections)} in {month(row['date'])}."
+        filled = f" Filled-in prices make up {row['filled']:.0f}% of it." * bool(round(row["filled"]))
+        yield Message(lead, (_basis(findings, row, "markets", "12m", "5y") + filled).strip(), "basket")
+
+
+def _terms(findings: Findings, sections: Sections) -> Iterator[Message]:
     for row in sections["terms"].head(1).to_dicts():
-        per = f", per {row['per'].lower()}," if row["per"] else ""
-        bought = f"{amount(row['kg'])} kg of {row['staple']}{_in_country(row, sections)}"
-        lead = f"{row['income']}{per} bought {bought} in {month(row['date'])}."
-        yield Message(lead, f"That is {_sample(row['markets'])}. {_context(row)}", "basket")
+        per = f", per {inline(row['per'].lower())}," if row["per"] else ""
+        bought = f"{amount(row['kg'])} kg of {inline(row['staple'])}{_at_wholesale(row)}{_in_country(row, sections)}"
+        lead = f"{inline(row['income'])}{per} bought {bought} in {month(row['date'])}."
+        yield Message(lead, _basis(findings, row, "markets", "12m", "5y"), "terms")
 
 
-def _texts(findings: Findings, sections: Sections) -> Iterator[Message]:
+def _nowcast(findings: Findings, sections: Sections) -> Iterator[Message]:
     for row in sections["nowcasts"][:1]:
-        lead = f"The nowcast puts {row['commodity']} {against(row['change'])} its last official price."
+        lead = f"{inline(row['commodity'])} is now estimated to be {against(row['change'])} its last official price."
+        price = f"{amount(row['nowcast'])} {inline('/'.join(filter(None, [row['currency'], row['unit']])))}".strip()
         detail = (
-            f"For {day(row['date'])} it is {amount(row['nowcast'])}, and likely between "
+            f"The estimate for {day(row['date'])} is {price}, and likely between "
             f"{amount(row['lower_80'])} and {amount(row['upper_80'])}. "
             f"Posts quoted {counted(row['week'], 'price')} that week."
         )
         yield Message(lead, detail, "posts")
+
+
+def _inflation(findings: Findings, sections: Sections) -> Iterator[Message]:
     if sections["inflation"] and (row := sections["inflation"]["lead"])["predicted"] is not None:
         rate = signed(row["predicted"], 1)
-        lead = f"{capital(row['basket'])} inflation for {month(row['month'])} is put at {rate} on the month."
+        lead = f"{inline(row['basket'])} inflation for {month(row['month'])} is put at {rate} on the month."
         yield Message(lead, f"That rests on the CPI and {counted(row['articles'], 'article')}.", "news")
 
 
 def _silence(findings: Findings, sections: Sections) -> Iterator[Message]:
-    for latest in sections["silent"][:1]:
-        lead = f"{counted(findings.silent.height, 'market has', 'markets have')} gone silent."
+    """A market that fell silent years ago is no news."""
+    recent = findings.silent.filter(
+        pl.col("last_date") >= pl.lit(sections["as_of"]).dt.month_start().dt.offset_by("-1y")
+    )
+    for last, count in recent["last_date"].value_counts().sort("count", "last_date").tail(1).rows():
+        who = (
+            f"Of these, {counted(count, 'was', 'were')}"
+            if count < recent.height
+            else "All were"
+            if count > 1
+            else "It was"
+        )
+        earlier = findings.silent.height - recent.height
+        detail = f"{who} last priced in {month(last)}." + f" Another {earlier:,} fell silent before." * bool(earlier)
         yield Message(
-            lead,
-            f"Of these, {counted(latest['count'], 'was', 'were')} last priced in {month(latest['last'])}.",
-            "silent",
+            f"{counted(recent.height, 'market has', 'markets have')} gone silent in the past year.", detail, "silent"
         )

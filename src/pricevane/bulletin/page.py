@@ -34,6 +34,8 @@ def sections(findings: Findings) -> dict[str, Any]:
         "coverage": coverage,
         "tallies": summary.tallies(findings),
         "markets": summary.markets(findings),
+        "market_phases": summary.market_phases(findings),
+        "outlook": summary.outlook(findings),
         "non_food": summary.non_food(findings),
         "changes": summary.changes(findings, "country"),
         "regional_changes": summary.changes(findings, "region").filter(kind="staple"),

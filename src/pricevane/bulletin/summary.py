@@ -7,7 +7,7 @@ import polars as pl
 from pricevane.bulletin.findings import Findings, goods_labels
 from pricevane.bulletin.geography import country_name, guess_country
 from pricevane.markets.alps import PHASES
-from pricevane.markets.track import HISTORY_MONTHS
+from pricevane.markets.track import HISTORY_MONTHS, LONGEST_HORIZON
 from pricevane.markets.watch import IS_FOOD, SIGNALS
 from pricevane.prices.calendar import MONTH
 from pricevane.prices.cleaning.pipeline import LATE
@@ -78,13 +78,36 @@ def tallies(findings: Findings) -> dict[str, Row]:
 
 
 def markets(findings: Findings) -> pl.DataFrame:
-    """The markets with any food that gives a signal, and how many of their foods do."""
-    names = findings.listing.select("goods", "terms", "history", worst="series")
-    flagged = findings.listing.filter(group="food").group_by("place").agg(flagged=pl.count("why"))
-    ranked = findings.markets.drop_nulls("why").join(flagged, on="place", maintain_order="left")
-    return ranked.join(names, on="worst", maintain_order="left").join(
-        findings.places, on="place", maintain_order="left"
+    """Each market's highest-ranked food with a signal, and how many `others` have one. A lone market lists them all."""
+    rows = findings.listing.filter(group="food").drop_nulls("why").with_columns(others=0)
+    if findings.markets.height > 1:
+        rows = rows.with_columns(others=pl.len().over("place") - 1)
+        rows = rows.filter(pl.col("series").is_in(findings.markets["worst"].implode()))
+    return rows.join(findings.places.select("place", "short"), on="place", maintain_order="left")
+
+
+def market_phases(findings: Findings) -> dict[str, int]:
+    """The markets in each phase. One with only old prices has none."""
+    return dict(findings.markets["staple_phase"].fill_null("unknown").value_counts().rows())
+
+
+def outlook(findings: Findings) -> Row:
+    """The median forecast change on the latest price, by step: of recently priced staples, or else of what there is."""
+    live = findings.listing.filter("live")
+    recent = ~pl.col("data").is_in(["old", "doubtful"])
+    choices = (live.filter(recent, kind="staple"), live.filter(recent, group="food"), live.filter(recent), live)
+    rows = next(each for each in choices if each.height)
+    ahead = findings.forecasts.join(rows, on="series", how="semi").filter(pl.col("step") <= LONGEST_HORIZON)
+    steps = ahead.group_by("step").agg(
+        change=100 * (pl.col("forecast") / pl.col("last_price") - 1).median(),
+        date=pl.when(pl.n_unique("date") == 1).then(pl.first("date")),
     )
+    return {
+        "staples": (rows["kind"] == "staple").all(),
+        "series": rows.height,
+        "heading": rows["heading_for_alert"].sum(),
+        "steps": steps.sort("step").to_dicts(),
+    }
 
 
 def non_food(findings: Findings) -> pl.DataFrame:
@@ -122,7 +145,8 @@ def grid(findings: Findings) -> Row | None:
         cells.group_by("place")
         .agg("date", "shown", run=pl.last("months_in_alert"), judged=(pl.col("shown") != "unknown").any())
         .filter("judged")
-        .join(findings.markets.select("place", "rank"), on="place")
+        .join(findings.markets.select("place", "rank", "staple_phase"), on="place")
+        .with_columns(pl.col("run") * pl.col("staple_phase").is_not_null())  # a run that ends on an old price is over
         .join(findings.places, on="place")
         .sort(-pl.col("run").cast(int), "rank")
     )

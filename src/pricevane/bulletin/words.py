@@ -1,10 +1,14 @@
 """Numbers and dates as the page writes them."""
 
 import math
+import unicodedata
 from collections.abc import Sequence
 from datetime import date
+from decimal import Decimal
 
 NONE = "\u2013"
+LONGEST_LABEL = 60
+_RIGHT_TO_LEFT = {"R", "AL", "AN", "RLE", "RLO", "RLI"}
 # Not strftime's, which follow the machine's locale.
 MONTHS = (
     "January", "February", "March", "April", "May", "June", "July", "August", "September", "October", "November",
@@ -54,7 +58,13 @@ def moved(percent: float) -> str:
 def amount(value: float | None) -> str:
     if value is None:
         return NONE
-    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{Decimal(f'{value:.3g}'):f}"
+
+
+def inline(label: str) -> str:
+    """A user's label within a sentence: cut if very long, and fenced if it could reorder the words around it."""
+    text = label if len(label) <= LONGEST_LABEL else f"{label[:LONGEST_LABEL]}…"
+    return f"\u2068{text}\u2069" if _RIGHT_TO_LEFT & set(map(unicodedata.bidirectional, text)) else text
 
 
 def together(names: Sequence[str]) -> str:

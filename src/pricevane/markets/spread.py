@@ -5,7 +5,7 @@ import polars as pl
 from pricevane.markets.changes import WHERE
 from pricevane.markets.watch import IS_FOOD, worst_phases
 
-_IN_ALERT = pl.col("staple_phase").is_in(["alert", "crisis"])
+STAPLE_IN_ALERT = pl.col("staple_phase").is_in(["alert", "crisis"])
 
 
 def market_grid(history: pl.DataFrame, series: pl.DataFrame) -> pl.DataFrame:
@@ -14,7 +14,7 @@ def market_grid(history: pl.DataFrame, series: pl.DataFrame) -> pl.DataFrame:
     `months_in_alert` counts the months in a row in alert or worse up to then. A month without a phase ends the run.
     """
     month = pl.col("date").dt.year() * 12 + pl.col("date").dt.month()
-    starts_run = ~(_IN_ALERT.shift() & (month.diff() == 1)).fill_null(False)
+    starts_run = ~(STAPLE_IN_ALERT.shift() & (month.diff() == 1)).fill_null(False)
     return (
         history.join(series.select("series", "place", *WHERE, "kind"), on="series")
         .filter(IS_FOOD)
@@ -22,7 +22,9 @@ def market_grid(history: pl.DataFrame, series: pl.DataFrame) -> pl.DataFrame:
         .agg(pl.first(*WHERE), **worst_phases())
         .sort("place", "date")
         .with_columns(run=starts_run.cum_sum().over("place"))
-        .with_columns(months_in_alert=(_IN_ALERT.cum_sum().over("place", "run") * _IN_ALERT).cast(pl.UInt32))
+        .with_columns(
+            months_in_alert=(STAPLE_IN_ALERT.cum_sum().over("place", "run") * STAPLE_IN_ALERT).cast(pl.UInt32)
+        )
         .select("place", *WHERE, pl.exclude("place", "run", *WHERE))
     )
 
@@ -35,7 +37,7 @@ def prevalence(grid: pl.DataFrame) -> pl.DataFrame:
         .agg(
             markets=pl.len(),
             judged=(phase != "unknown").sum(),
-            in_alert=_IN_ALERT.sum(),
+            in_alert=STAPLE_IN_ALERT.sum(),
             in_crisis=(phase == "crisis").sum(),
         )
         .with_columns(prevalence=pl.when(pl.col("judged") > 0).then(100 * pl.col("in_alert") / pl.col("judged")))

@@ -35,7 +35,7 @@ function chartData(series, months) {
 // The year of the last price against the year before, and the same months of the five years before it.
 function seasonRows(series) {
   const history = historyOf(series);
-  const priceIn = (month) => history[month - series.start]?.price ?? null;
+  const priceIn = (month) => history[month - history[0].month]?.price ?? null;
   const [fewest, years] = data.years;
   const january = Math.floor(series.date / 12) * 12;
   return Array.from({ length: 12 }, (_, at) => {

@@ -1,8 +1,7 @@
-// Reads the columns that payload.py writes.
+// Reads the columns that payload.py writes, and undoes packing.py.
 
 const readJson = (id) => JSON.parse(document.getElementById(id).textContent);
 const data = readJson("page-data");
-const PHASE_BY_LETTER = { n: "normal", s: "stress", a: "alert", c: "crisis", u: "unknown" };
 
 const allSeries = Array.from({ length: data.count }, (_, row) => ({ row }));
 for (const [name, column] of Object.entries(data.columns)) {
@@ -11,25 +10,48 @@ for (const [name, column] of Object.entries(data.columns)) {
   }
 }
 
-const numberOrNull = (text) => (text === "" ? null : Number(text));
+function unpack(text) {
+  const base = data.alphabet.length / 2;
+  const numbers = [];
+  let [code, last] = [0, 0];
+  for (const character of text) {
+    const digit = data.alphabet.indexOf(character);
+    code = code * base + (digit % base);
+    if (digit >= base) continue;
+    if (code) last += code % 2 ? (code - 1) / 2 : -code / 2;
+    numbers.push(code ? last : null);
+    code = 0;
+  }
+  return numbers;
+}
+
+function fromOrdinal(ordinal, figures) {
+  if (!ordinal) return ordinal;
+  const [size, lowest] = [Math.abs(ordinal), 10 ** (figures - 1)];
+  const power = Math.floor(size / (9 * lowest)) + data.smallestPower;
+  return Math.sign(ordinal) * Number(`${lowest + (size % (9 * lowest))}e${power - figures + 1}`);
+}
 
 function historyOf(series) {
-  const months = series.prices.split(",").map((text, at) => ({ month: series.start + at, price: numberOrNull(text) }));
+  const prices = unpack(series.prices).map((each) => fromOrdinal(each, data.figures.history));
+  const months = prices.map((price, age) => ({ month: series.date - age, price }));
   for (const entry of series.marks.split(";").filter(Boolean)) {
     const [month, mark, raw] = entry.split(",");
-    Object.assign(months[month - series.start], { mark, raw: Number(raw) });
+    Object.assign(months[series.date - month], { mark, raw: Number(raw) });
   }
-  return months;
+  return months.reverse();
 }
 
 // Step 0 is the last price, which can be older than the as-of month that the other steps follow.
 function stepsOf(series) {
-  return (series.steps?.split(";") ?? []).map((entry, step) => {
-    const values = { month: step ? series.as_of + step : series.date };
-    entry.split(",").forEach((text, at) => {
-      const name = data.stepColumns[at];
-      values[name] = name === "phase" ? PHASE_BY_LETTER[text] : numberOrNull(text);
-    });
-    return step ? values : { ...values, price: series.price };
-  });
+  if (!series.steps) return [];
+  const [prices, chances] = [unpack(series.steps), unpack(series.chances)];
+  const length = prices.length / data.stepPrices.length;
+  return Array.from({ length }, (_, step) => ({
+    ...Object.fromEntries(data.stepPrices.map((name, at) => [name, fromOrdinal(prices[at * length + step], data.figures.steps)])),
+    ...(step ? { month: series.as_of + step } : { month: series.date, price: series.price }),
+    p_alert: chances[step],
+    p_crisis: chances[length + step],
+    phase: data.phases[chances[2 * length + step]],
+  }));
 }

@@ -123,8 +123,8 @@ function fillChoices(select, entries) {
   select.append(options);
 }
 
-function setFilters({ group, place = "", signal = "" }) {
-  [fields.words.value, fields.goods.value, fields.place.value, fields.signal.value] = ["", "", place, signal];
+function setFilters({ group, goods = "", place = "", signal = "" }) {
+  [fields.words.value, fields.goods.value, fields.place.value, fields.signal.value] = ["", goods, place, signal];
   (tabs.find((tab) => tab.value === group) ?? tabs[0]).checked = true;
   refresh({ follow: true, openFirst: group !== "stale" });
 }
