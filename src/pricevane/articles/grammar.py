@@ -21,6 +21,8 @@ SCOPE = 5  # the most words between a negation and the move that it reverses
 # What a statement counts for, where the sentence's first main statement counts 1.
 LATER, ASIDE, BYGONE, ASKED = 0.5, 0.35, 0.3, 0.5
 TENSES = ("past", "present", "future")
+_OPENERS = (Role.COMMA, Role.CONTRAST, Role.REASON, Role.STOP)  # of a clause
+_STEPS = (Role.LINK, Role.ORIGIN, Role.PREPOSITION)
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,7 @@ def read_statements(hits: Hits, lexicon: Lexicon, headline: Mask) -> Statements:
     priced = headline | holds(_among(role, Role.MONEY, Role.UNIT, Role.PRICE))
     subjects = holds(_among(role, Role.PRICE, Role.SUPPLY, Role.TRADE)) | (priced & holds(role == Role.GOODS))
     subjects |= holds(role == Role.UNIT)
-    moves = holds(((role >= Role.MOVE) & (role <= Role.DEAR)) | (role == Role.HARM))
+    moves = holds(((role >= Role.MOVE) & (role <= Role.DEAR)) | _among(role, Role.HARM, Role.HALT))
     wanted = (subjects & moves) | holds(_among(role, Role.SHOCK, Role.DEAR))
     return _Parse(hits.where(wanted[hits.sentence] & (role < Role.COMPANY)), lexicon).statements(priced)
 
@@ -67,7 +69,7 @@ class _Parse:
         self.sentence = np.pad(hits.sentence, 1, constant_values=-1)
         self.first, self.past = np.pad(hits.first, 1), np.pad(hits.past, 1)
         self.role, self.sign, self.word = lexicon.role[term], lexicon.sign[term], lexicon.word[term]
-        self.basket = lexicon.basket[term]
+        self.basket, self.runs_on = lexicon.basket[term], np.pad(hits.runs_on, 1) > 0
         self.role[[0, -1]] = Role.NONE
         self.place = np.arange(len(term))
         self._settle_roles()
@@ -96,10 +98,12 @@ class _Parse:
         role, sentence = self.role, self.sentence
         self.noun = role <= Role.OTHER
         moves = (role >= Role.MOVE) & (role <= Role.DEAR)
-        supply, harm = role == Role.SUPPLY, role == Role.HARM
+        supply, harm = role == Role.SUPPLY, self.has(Role.HARM, Role.HALT)
         # "Rain hits output" and "crop damaged", but not "output hits a high".
         harm &= self.gap(self.following(moves, sentence)) > CLOSE
-        role[harm & (self.gap(self.previous(supply, sentence)) <= CLOSE)] = Role.MOVE
+        # "Output halts", but not "the fall in output halts".
+        ending = (role == Role.HALT) & moves[self.previous(moves | self.has(*_OPENERS), sentence)]
+        role[harm & ~ending & (self.gap(self.previous(supply, sentence)) <= CLOSE)] = Role.MOVE
         role[harm & (self.gap(self.following(supply, sentence)) <= CLOSE)] = Role.CAUSE
         self.move = (role >= Role.MOVE) & (role <= Role.DEAR)
         # "Prices on Monday rose" and "onions, potatoes and rice rose" are one clause each.
@@ -110,7 +114,7 @@ class _Parse:
         role[(role == Role.COMMA) & unmoved & ~fronted] = Role.NONE
 
     def _cut_clauses(self) -> None:
-        opens = self.has(Role.COMMA, Role.CONTRAST, Role.REASON, Role.STOP)
+        opens = self.has(*_OPENERS)
         opens |= np.roll(self.sentence, 1) != self.sentence
         self.clause: Places = np.cumsum(opens, dtype=np.intp)
         self.opener = np.maximum.accumulate(np.where(opens, self.place, 0))
@@ -126,7 +130,7 @@ class _Parse:
         after = self.following(self.noun | self.move, self.clause)
         rank = np.where(self.role == Role.GOODS, 3, 4)
         rank[self.has(Role.OTHER) & self.noun[after] & (self.gap(after) > 0)] = 2  # "traders say onions"
-        preposition = self.previous(self.has(Role.LINK, Role.ORIGIN, Role.PREPOSITION), self.clause)
+        preposition = self.previous(self.has(*_STEPS), self.clause)
         governed = self.noun & (self.gap(preposition) <= 2) & (self.previous(self.noun, self.clause)[preposition] > 0)
         rank[governed & joined] = 1  # "gold in the dollar market"
         rank[self.role == Role.PRICE] = 5
@@ -148,7 +152,7 @@ class _Parse:
         next_move = self.following(self.move, self.clause)
         ahead = self.gap(after)
         measure = _among(self.role[self.head[after]], Role.PRICE, Role.SUPPLY, Role.TRADE, Role.SHOCK)
-        step = self.following(self.has(Role.LINK, Role.ORIGIN, Role.PREPOSITION, Role.MONEY), self.clause)
+        step = self.following(self.has(*_STEPS, Role.MONEY), self.clause)
         direct = (ahead <= CLOSE) & ((step == 0) | (step > after)) & ((next_move == 0) | (next_move > after))
         linked = (self.role[step] == Role.LINK) & (self.gap(step) == 0) & (ahead <= CLOSE + 1)
         forward = direct & ((self.role == Role.CAUSE) | (before == 0))  # "cuts output", "rising prices"
@@ -165,7 +169,8 @@ class _Parse:
 
     def _reversals(self) -> tuple[Mask, Mask, Mask]:
         """Moves that are negated, moves that are undone ("erases gains", "the rise eases"), and those that undo."""
-        last, coming = self.previous(self.move, self.clause), self.following(self.move, self.clause)
+        ends = self.has(Role.FADE, Role.HALT)
+        last, coming = self.previous(self.move, self.clause), self.following(self.move | ends, self.clause)
 
         def governed(reach: int, *roles: Role) -> Mask:
             word = self.previous(self.has(*roles), self.clause)
@@ -174,11 +179,33 @@ class _Parse:
         negated, undone = governed(SCOPE, Role.NEGATION, Role.DOUBT), governed(SCOPE, Role.UNDO)
         undone |= governed(SCOPE, Role.ORIGIN) & (self.role == Role.LEVEL) & (last > 0)  # "slips from a high"
         negated[last[(self.role == Role.DOUBT) & (coming == 0) & (self.gap(last) <= SCOPE)]] = True  # "rise unlikely"
-        fading = self.has(Role.EASE, Role.FADE) & (self.gap(last) <= SCOPE) & (self.role[last] != Role.EASE)
-        fronted = self.previous(self.noun, self.clause)[last] == 0  # "the rise in prices eases"
-        fading &= (self.gap(last) == 0) | (fronted & (self.gap(self.following(self.noun, self.clause)) > 1))
-        undone[last[fading & ~negated]] ^= True
-        return negated, undone, fading
+        ended = np.where(ends & (last == 0), self.previous(self.has(Role.SHOCK), self.clause), last)  # "drought ends"
+        fading = self._fading(ends, ended)
+        undone[ended[fading & ~negated]] ^= True
+        return negated, undone | self._halted(self.has(Role.HALT) & ~fading, last), fading
+
+    def _fading(self, ends: Mask, ended: Places) -> Mask:
+        """The verbs whose subject is the move `ended` before them: "the fall in prices slows", "the rally is over"."""
+        gap, step = self.gap(ended), self.previous(self.has(*_STEPS), self.clause)
+        fronted = (self.previous(self.noun, self.clause) == 0)[ended]
+        linked = (self.role[ended + 1] == Role.LINK) & (self.first[ended + 1] == self.past[ended])
+        # "Prices halt exports" has an object, and in "the protest against rising prices ends" the move is one.
+        acts = (self.gap(self.following(self.noun, self.clause)) <= 1) | (ends & self.runs_on)
+        objects = self.gap(self.previous(self.has(Role.PREPOSITION), self.clause)) <= CLOSE
+        near = (gap == 0) & ~(self.has(Role.HALT) & acts)
+        near |= ends & ~acts & (gap <= 2) & (step < ended) & (self.previous(self.noun, self.clause) <= ended)
+        far = fronted & ~acts & (gap <= np.where(ends & linked, REACH, SCOPE))
+        fading: Mask = (ends | self.has(Role.EASE)) & (near | far) & (self.role[ended] != Role.EASE)
+        return fading & ~(ends & objects[ended])
+
+    def _halted(self, halts: Mask, last: Places) -> Mask:
+        """The moves that are a verb's object: "oil halts its slide". "Steps to halt the rise" have not done so yet."""
+        verb = self.previous(halts & (self.gap(self.previous(self.has(*_STEPS), self.clause)) > 0), self.clause)
+        named = self.has(Role.MOVE, Role.SHOCK)
+        named |= self.has(Role.CAUSE) & (self.gap(self.following(self.noun, self.clause)) > 0)  # not "a halt lifts oil"
+        return (
+            named & (verb > last) & (verb > self.previous(self.has(*_STEPS), self.clause)) & (self.gap(verb) <= SCOPE)
+        )
 
     def statements(self, priced: Mask) -> Statements:
         subject, distance = self._subjects()

@@ -12,9 +12,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from pricevane.articles.tokens import KIND_BITS, MARK, MIXER, NUMBER, Hashes, Indices, Tokens, tokenize
+from pricevane.articles.tokens import KIND_BITS, MARK, MIXER, NUMBER, WORD, Hashes, Indices, Tokens, tokenize
 from pricevane.errors import InputError
 from pricevane.parallel.kernels import kernel
+from pricevane.prices.arrays import Mask
 from pricevane.tables.text import quoted
 
 BASKETS = ("food", "fuel", "clothing", "housing", "intoxicants", "miscellaneous", "general")
@@ -28,8 +29,8 @@ class Role(IntEnum):
     PRICE, GOODS, SUPPLY, SHOCK, TRADE, OTHER = range(6)
     MOVE, EASE, CAUSE, LEVEL, DEAR = range(6, 11)
     COMMA, CONTRAST, REASON, STOP = range(11, 15)
-    HARM, UNDO, FADE, NEGATION, DOUBT, PAST, FUTURE = range(15, 22)
-    LINK, ORIGIN, PREPOSITION, MONEY, UNIT, QUESTION, COMPANY, NONE = range(22, 30)
+    HARM, UNDO, FADE, HALT, NEGATION, DOUBT, PAST, FUTURE = range(15, 23)
+    LINK, ORIGIN, PREPOSITION, MONEY, UNIT, QUESTION, COMPANY, NONE = range(23, 31)
 
 
 # Each list in a pack. A noun's sign is what more of it does to prices; a move's is its direction.
@@ -55,6 +56,7 @@ LISTS = {
     "harm": (Role.HARM, -1),
     "undo": (Role.UNDO, 0),
     "fade": (Role.FADE, 0),
+    "halt": (Role.HALT, -1),
     "negations": (Role.NEGATION, 0),
     "doubts": (Role.DOUBT, 0),
     "past": (Role.PAST, 0),
@@ -77,15 +79,19 @@ BASKET_LISTS = {"goods": (Role.GOODS, 1.0), "topics": (Role.NONE, 1.0), "hints":
 
 @dataclass(frozen=True)
 class Hits:
-    """Phrases found, in reading order. `first` and `past` count the batch's words before its start and its end."""
+    """Phrases found, in reading order. `first` and `past` count the batch's words before its start and its end.
+
+    `runs_on` is 1 where the next word is of no list in the packs, or is only evidence for a basket.
+    """
 
     term: Indices
     sentence: Indices
     first: Indices
     past: Indices
+    runs_on: Indices
 
-    def where(self, keep: NDArray[np.bool_]) -> "Hits":
-        return Hits(self.term[keep], self.sentence[keep], self.first[keep], self.past[keep])
+    def where(self, keep: Mask) -> "Hits":
+        return Hits(self.term[keep], self.sentence[keep], self.first[keep], self.past[keep], self.runs_on[keep])
 
 
 @dataclass(frozen=True)
@@ -134,8 +140,9 @@ class Lexicon:
         )
 
     def find(self, tokens: Tokens) -> Hits:
-        found = np.empty((len(tokens.hashes), 4), np.int32)
-        return Hits(*found[: _match(tokens.hashes, tokens.bounds, self.keys, self.terms, found)].T.copy())
+        topics = (self.role == Role.NONE) & (self.basket >= 0)
+        found = np.empty((len(tokens.hashes), 5), np.int32)
+        return Hits(*found[: _match(tokens.hashes, tokens.bounds, self.keys, self.terms, topics, found)].T.copy())
 
 
 def _entries(name: str, pack: Mapping[str, Any]) -> Iterator[tuple[str, Role, int, int, float]]:
@@ -201,11 +208,11 @@ def _table(phrases: list[tuple[int, ...]]) -> tuple[Hashes, Indices]:
 
 
 @kernel
-def _match(hashes: Hashes, bounds: Indices, keys: Hashes, terms: Indices, found: Indices) -> int:
+def _match(hashes: Hashes, bounds: Indices, keys: Hashes, terms: Indices, topics: Mask, found: Indices) -> int:
     count = words = 0
     mask = len(keys) - 1
     for sentence in range(len(bounds) - 1):
-        at = bounds[sentence]
+        at, known_to = bounds[sentence], -1
         while at < bounds[sentence + 1]:
             key, term, end = np.uint64(0), -1, at + 1
             for ahead in range(at, bounds[sentence + 1]):
@@ -220,8 +227,11 @@ def _match(hashes: Hashes, bounds: Indices, keys: Hashes, terms: Indices, found:
             first = words
             for place in range(at, end):
                 words += hashes[place] & KIND_BITS != MARK
+            if at == known_to and hashes[at] & KIND_BITS == WORD and (term < 0 or topics[term]):
+                found[count - 1, 4] = 1
             if term >= 0:
                 found[count, 0], found[count, 1], found[count, 2], found[count, 3] = term, sentence, first, words
-                count += 1
+                found[count, 4] = 0
+                count, known_to = count + 1, end
             at = end
     return count
