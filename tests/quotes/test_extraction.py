@@ -157,6 +157,36 @@ def test_a_sign_has_one_meaning_in_a_text():
     assert rows["currency"].to_list() == ["KES"] * 2 + ["TZS"] * 4
 
 
+@pytest.mark.parametrize(
+    ("text", "per_pound"),
+    [
+        ("Beef at $5.99/lb", 5.99),
+        ("Onions cost $1.50 a pound today", 1.5),
+        ("Paid $10 for a 5 lb bag of rice", 2),
+        ("Bought 2 pounds of tomatoes for $5", 2.5),
+        ("Sugar is Rs 20 for half a pound", 40),
+        ("Chicken $3 for 16 oz", 3),
+    ],
+)
+def test_pounds_and_ounces_become_kilograms(text, per_pound):
+    rows = pricevane.quotes(posts(text)).select("price", "unit", "status").rows()
+    assert rows == [(pytest.approx(per_pound * 2.2046226), "kg", "accepted")]
+
+
+def test_pounds_of_money_are_no_weight_and_foreign_signs_are_not_rupees():
+    assert (
+        "accepted"
+        not in pricevane.quotes(posts("Sugar costs 30 pounds ($0.60)", "Rice costs 5 pounds, about $6"))["status"]
+    )
+    texts = "Rice is £2 per kg", "Rice is €3 a kilo", "Rice is ₱50 a kilo", "Sugar costs 30 Egyptian pounds per kg"
+    assert described(pricevane.quotes(posts(*texts))) == [
+        "rice 2/kg GBP",
+        "rice 3/kg EUR",
+        "rice 50/kg PHP",
+        "sugar 30/kg EGP",
+    ]
+
+
 def test_so_much_dearer_per_unit_is_a_change():
     assert pricevane.quotes(posts("Milk Rs 2 costlier per litre"))["status"].to_list() == ["change"]
 
