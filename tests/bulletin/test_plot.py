@@ -12,6 +12,10 @@ def prices(monthly):
     return pl.concat([monthly("Dear", last=(1.2, 1.4, 1.6)), monthly("Calm </script>")])
 
 
+def located(prices):
+    return prices.with_columns(latitude=1.5, longitude=33.0, market_id=7)
+
+
 def drawn(chart):
     """The rows of each of a chart's panels."""
     return [pl.DataFrame(rows) for rows in chart.to_dict(validate=False)["datasets"].values()]
@@ -36,6 +40,8 @@ def test_a_forecast_is_drawn_with_its_range_for_each_series(prices):
         (lambda prices: pricevane.clean(prices), "price", "observed"),
         (lambda prices: pricevane.alerts(prices, model="naive"), "alert_price", "reference"),
         (lambda prices: pricevane.alerts(prices, model="naive", table="watch"), "risk", "value"),
+        (lambda prices: pricevane.forecast(located(prices), horizon=1, model="naive"), "forecast", "value"),
+        (lambda _: pl.DataFrame({"date": [date(2026, 5, 1), date(2026, 5, 2)], "posts": [4, 2]}), "posts", "observed"),
         (lambda prices: pricevane.changes(prices), "change_3m", "value"),
         (lambda prices: pricevane.quality(prices), "dqi", "value"),
         (lambda prices: pricevane.backtest(prices, model="naive", origins=2, table="steps"), "mape", "value"),
@@ -50,6 +56,21 @@ def test_a_forecast_is_drawn_with_its_range_for_each_series(prices):
 def test_each_kind_of_table_shows_its_main_column(prices, make, column, part):
     table = make(prices)
     assert [value for panel in drawn(pricevane.plot(table)) for value in panel[part]] == table[column].to_list()
+
+
+def test_a_list_with_no_measure_is_counted(prices, monthly):
+    stale = pricevane.forecast(located(pl.concat([prices, monthly("Gone", ago=12)])), model="naive", table="stale")
+    assert drawn(pricevane.plot(stale))[0].select("name", "value").rows() == [("2025-06-01", 1)]
+
+
+def test_quotations_and_articles_are_summed_up():
+    days = [date(2026, 1, 5)] * 4 + [date(2026, 6, 9)]
+    quotes = pl.DataFrame(
+        {"id": range(5), "time": days, "price": [1, 2, 9, 500, 4], "status": ["accepted"] * 3 + ["repeat", "accepted"]}
+    )
+    assert drawn(pricevane.plot(quotes))[0]["observed"].to_list() == [2, 4]
+    (months,) = drawn(pricevane.plot(pl.DataFrame({"id": range(5), "date": days, "sentiment": [0.0, 1, 1, 1, 0.5]})))
+    assert (months["observed"].to_list(), months["tip"][0][:10]) == ([0.75, 0.5], "2026-01-01")
 
 
 @pytest.mark.parametrize(

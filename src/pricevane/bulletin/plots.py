@@ -29,6 +29,7 @@ TIMELINES: Mapping[str, Mapping[str, str]] = {
     "prevalence": {"observed": "prevalence"},
     "months_in_alert": {"observed": "months_in_alert"},
     "sentiment": {"observed": "sentiment"},
+    "posts": {"observed": "posts", "reference": "accepted"},
     "price": {"observed": "price", "reference": "expected", "marked": "flag"},
 }
 _LOOKS = {
@@ -38,7 +39,12 @@ _LOOKS = {
 # For a table with no line to draw, the column that gives its bars, if it has one of these.
 MEASURES = (
     "risk", "kg", "change_3m", "dqi", "mape", "validation_rmspe", "brier", "came_true", "rmse", "mse", "cost", "price",
+    "forecast",
 )  # fmt: skip
+# Numbers that measure nothing.
+_NAMING = cs.matches("^(latitude|longitude|row|rank|step|(.*_)?id)$")
+# Texts that span more days than this are drawn by month.
+MOST_DAYS = 120
 # Altair writes a chart into a script element unescaped. An invisible space keeps a label from closing that element.
 _INERT = ("<", "<\u200b")
 log = logging.getLogger(__name__)
@@ -50,11 +56,25 @@ def plot_table(table: pl.DataFrame, most: int) -> alt.TopLevelMixin:
         labels += [name for name in ("model",) if name in table]
     time = next((name for name in TIMES if name in table and table[name].dtype.is_temporal()), None)
     parts = next((parts for key, parts in TIMELINES.items() if key in table), None)
+    if time and parts and "id" in table and parts.get("observed") in ("price", "sentiment"):
+        return _texts(table, time, labels, parts["observed"], most)
     if time and parts and (table.select(labels).n_unique() if labels else 1) < table.height:
         return _timelines(
             table.drop_nulls(time), time, labels, {part: name for part, name in parts.items() if name in table}, most
         )
     return _bars(table, labels)
+
+
+def _texts(table: pl.DataFrame, time: str, labels: list[str], measure: str, most: int) -> alt.VConcatChart:
+    """A line through every quotation or article would be a scribble, so they are summed up by day or month."""
+    if "status" in table and "accepted" in table["status"]:
+        table = table.filter(status="accepted")
+    day, quoted = pl.col(time).dt.date(), measure == "price"
+    daily = quoted or table.select((day.max() - day.min()).dt.total_days() <= MOST_DAYS).item()
+    name = f"{'daily' if daily else 'monthly'} {'median' if quoted else 'mean'} {measure}"
+    rows = table.group_by(*labels, day if daily else day.dt.month_start(), maintain_order=True)
+    summed = rows.agg((pl.median if quoted else pl.mean)(measure).alias(name))
+    return _timelines(summed.drop_nulls(time), time, labels, {"observed": name}, most)
 
 
 def _timelines(table: pl.DataFrame, time: str, labels: list[str], parts: dict[str, str], most: int) -> alt.VConcatChart:
@@ -79,7 +99,8 @@ def _timelines(table: pl.DataFrame, time: str, labels: list[str], parts: dict[st
             log.info("Drawing the last %d of a series' %d rows.", MOST_POINTS, group.height)
         rows = group.sort(time).tail(MOST_POINTS).select(date=pl.col(time).dt.epoch("ms"), tip=tip, **(blank | values))
         name = ", ".join(str(value) for label in labels if (value := group[label][0]) is not None and label != "level")
-        title = alt.Title(name.replace(*_INERT), subtitle=subtitle, anchor="start")
+        # Under an empty title, no subtitle is shown.
+        title = alt.Title(name.replace(*_INERT) or next(iter(parts.values())), subtitle=subtitle, anchor="start")
         charts.append(timeline(alt.Chart(rows)).properties(title=title, width=WIDTH, height=HEIGHT))
     return alt.VConcatChart(vconcat=charts)
 
@@ -87,19 +108,23 @@ def _timelines(table: pl.DataFrame, time: str, labels: list[str], parts: dict[st
 def _bars(table: pl.DataFrame, labels: list[str]) -> alt.Chart:
     numbers = [
         *(name for name in MEASURES if name in table),
-        *table.select(cs.float()).columns,
-        *table.select(cs.integer()).columns,
+        *table.select(cs.float() - _NAMING).columns,
+        *table.select(cs.integer() - _NAMING).columns,
     ]
     measure = next((name for name in numbers if table[name].dtype.is_numeric() and table[name].count()), None)
+    if measure is None and (counted := next((name for name in ("reason", "last_date") if name in table), None)):
+        return _bars(table.group_by(counted).len("rows").sort(counted, descending=True), [counted])
     if measure is None:
         raise InputError(f"The table has no numbers to draw. Its columns are {', '.join(table.columns)}.")
     others = [
-        *(name for name in ("model", "step", "chance_from", "lag", "deleted") if name in table),
+        *(name for name in ("model", "measure", "step", "chance_from", "lag", "deleted") if name in table),
         *(() if labels else table.select(cs.string()).columns),
     ]
-    telling = [name for name in dict.fromkeys([*labels, *others]) if table[name].n_unique() > 1]
+    candidates = list(dict.fromkeys([*labels, *others]))
+    telling = [name for name in candidates if table[name].n_unique() > 1] or candidates
     name = pl.concat_str(telling, separator=", ", ignore_nulls=True) if telling else pl.lit("all")
-    rows = table.drop_nulls(measure).select(name=name, value=pl.col(measure).cast(pl.Float64))
+    named = table.with_columns(value=pl.col(measure).cast(pl.Float64)).drop_nulls("value")
+    rows = named.with_columns((cs.float() & cs.by_name(telling)).round_sig_figs(6)).select("value", name=name)
     title = measure if rows.height <= MOST_BARS else f"{measure}: the first {MOST_BARS} of {rows.height:,} rows"
     # Bars with one name would be stacked into a sum that means nothing.
     numbered = pl.when(pl.col("name").is_duplicated()).then(pl.format("{} ({})", "name", pl.int_range(1, pl.len() + 1)))
