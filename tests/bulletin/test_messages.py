@@ -93,6 +93,15 @@ def test_terms_of_trade_are_told_beside_the_basket(page_of, monthly):
     )
 
 
+def test_a_basket_or_wage_on_a_doubtful_price_says_so(page_of, monthly):
+    prices = pl.concat([monthly("A", unit="KG", last=(4,)), monthly("A", "Wage (casual)", unit="Day")])
+    assert pricevane.basket(prices, table="terms")["doubtful"].to_list() == [1, 1]
+    assert pricevane.basket(prices, table="terms", as_of="2026-05")["doubtful"].to_list() == [0, 0]
+    page = page_of(prices, items=pl.DataFrame({"item": ["Maize"], "quantity": [10], "unit": ["kg"]}))
+    assert all("It rests on prices that need verifying." in message for message in page.messages[-2:])
+    assert page.text.partition("Food basket")[2].count("Jun 2026 verify") == 3
+
+
 def test_a_label_cannot_swamp_or_reorder_a_sentence(page_of, monthly):
     prices = pl.concat([monthly("سوق 7", last=(1.3, 1.6, 1.9)), monthly("x" * 500, last=RISE)])
     assert page_of(prices).messages[1].startswith(f"Look first at \u2068سوق 7\u2069 and {'x' * 60}….")

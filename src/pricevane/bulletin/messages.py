@@ -101,7 +101,11 @@ def _basis(findings: Findings, row: Row, markets: str, *spans: str) -> str:
     """How many markets a figure rests on, and how it stands against the YARDSTICKS of `spans`."""
     sample = "one market's price" if row[markets] == 1 else f"the median of {row[markets]:,} markets"
     said = [f"{against(change)} {YARDSTICKS[span]}" for span in spans if (change := row[f"change_{span}"]) is not None]
-    sentences = (findings.places.height > 1 and f"That is {sample}.", said and f"It stands {together(said)}.")
+    sentences = (
+        findings.places.height > 1 and f"That is {sample}.",
+        2 * row["doubtful"] >= row["markets"] and "It rests on prices that need verifying.",
+        said and f"It stands {together(said)}.",
+    )
     return " ".join(str(each) for each in sentences if each)
 
 

@@ -12,7 +12,7 @@ import polars as pl
 from pricevane.bulletin.findings import Findings
 from pricevane.bulletin.packing import ALPHABET, SMALLEST_POWER, ordinal, packed, with_codes
 from pricevane.markets.alps import PHASES
-from pricevane.markets.changes import CHANGES, FEWEST_YEARS, YEARS
+from pricevane.markets.changes import CHANGES, FEWEST_YEARS, YEARS, month_number
 from pricevane.markets.watch import SIGNALS
 from pricevane.prices.cleaning.flags import BREAK, DOUBTFUL, OUTLIER, REPAIRED, SPLICED, has_flag
 
@@ -45,7 +45,7 @@ def page_data(findings: Findings) -> str:
     """JSON with no `<` in it, so that no label can end the script element that holds it."""
     rows = findings.listing.join(_outlooks(findings.alerts), on="series", how="left", maintain_order="left").select(
         "series", *TEXTS, "place", "history", "steps", "chances",
-        _month(pl.col("date", "as_of", "first_alert")),
+        month_number(pl.col("date", "as_of", "first_alert")),
         pl.col("doubtful", *SIGNALS).cast(pl.UInt8),
         pl.col("price").round_sig_figs(7),
         pl.col("above_usual", "peer_gap", *CHANGES).round(0).cast(pl.Int64, strict=False),
@@ -78,7 +78,7 @@ def page_data(findings: Findings) -> str:
 
 def _histories(prices: pl.DataFrame, room: int) -> pl.DataFrame:
     """Each series' `prices`, the latest first and as many as there is `room` for; and `marks` on the flagged ones."""
-    month, age = _month(pl.col("date")), pl.col("age")
+    month, age = month_number(pl.col("date")), pl.col("age")
     dated = prices.with_columns(month=month, age=month.max().over("series") - month)
     ages = dated.group_by("series").agg(age.max()).with_columns(age=pl.int_ranges(0, age + 1, dtype=pl.Int32))
     months = ages.explode("age").join(dated, on=["series", "age"], how="left").sort("series", "age")
@@ -133,11 +133,6 @@ def _json(data: object) -> str:
 
 def _percent(chance: pl.Expr) -> pl.Expr:
     return (chance * 100).floor().cast(pl.Int64)
-
-
-def _month(date: pl.Expr) -> pl.Expr:
-    """`date` may stand for several columns."""
-    return (date.dt.year() - 1970) * 12 + date.dt.month() - 1
 
 
 def _coded(texts: pl.Series) -> dict[str, Any]:

@@ -16,6 +16,11 @@ RISE_MONTHS = 6
 OLD_MONTHS = 3
 
 
+def month_number(date: pl.Expr) -> pl.Expr:
+    """Counted from January 1970. `date` may stand for several columns."""
+    return (date.dt.year() - 1970) * 12 + date.dt.month() - 1
+
+
 def is_old(as_of: pl.Expr) -> pl.Expr:
     return pl.col("date") < as_of.dt.month_start().dt.offset_by(f"-{OLD_MONTHS}mo")
 
@@ -23,11 +28,15 @@ def is_old(as_of: pl.Expr) -> pl.Expr:
 def price_changes(table: PriceTable) -> pl.DataFrame:
     """For monthly prices. `series` is null above the market, and `doubtful` counts the prices that need verifying."""
     members = areas(table.series.select("series", "peers", *KEY, "kind", "live", "as_of", "last_date", "doubtful"))
-    rows = compare(members, table.prices, (*GOODS, "kind", "peers", "series"))
+    rows = with_doubts(compare(members, table.prices, (*GOODS, "kind", "peers", "series")), members)
+    return rows.with_columns(pl.when(pl.col("level") == "market").then("series"))
+
+
+def with_doubts(rows: pl.DataFrame, members: pl.DataFrame) -> pl.DataFrame:
+    """The rows of `compare`, with how many of their `members` end in that month on a `doubtful` price."""
     doubts = members.group_by("area", date="last_date").agg(pl.sum("doubtful"))
-    return rows.join(doubts, on=["area", "date"], how="left", maintain_order="left").with_columns(
-        pl.col("doubtful").fill_null(0), pl.when(pl.col("level") == "market").then("series")
-    )
+    rows = rows.join(doubts, on=["area", "date"], how="left", maintain_order="left")
+    return rows.with_columns(pl.col("doubtful").fill_null(0))
 
 
 def areas(series: pl.DataFrame) -> pl.DataFrame:

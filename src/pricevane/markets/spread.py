@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from pricevane.markets.changes import WHERE
+from pricevane.markets.changes import WHERE, month_number
 from pricevane.markets.watch import IS_FOOD, worst_phases
 
 STAPLE_IN_ALERT = pl.col("staple_phase").is_in(["alert", "crisis"])
@@ -13,7 +13,7 @@ def market_grid(history: pl.DataFrame, series: pl.DataFrame) -> pl.DataFrame:
 
     `months_in_alert` counts the months in a row in alert or worse up to then. A month without a phase ends the run.
     """
-    month = pl.col("date").dt.year() * 12 + pl.col("date").dt.month()
+    month = month_number(pl.col("date"))
     starts_run = ~(STAPLE_IN_ALERT.shift() & (month.diff() == 1)).fill_null(False)
     return (
         history.join(series.select("series", "place", *WHERE, "kind"), on="series")

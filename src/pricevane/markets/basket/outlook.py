@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from pricevane.markets.basket.costs import Basket
-from pricevane.markets.changes import WHERE
+from pricevane.markets.changes import WHERE, month_number
 from pricevane.models.base import BOUNDS
 
 CHANGE_MONTHS, WINDOW_MONTHS = 3, 60
@@ -66,7 +66,7 @@ def _togetherness(parts: pl.DataFrame, prices: pl.DataFrame, forecasts: pl.DataF
 
     spreads = forecasts.group_by("series").agg(spread=(pl.col("upper_80") - pl.col("lower_80")).mean())
     parts = parts.join(spreads, on="series", maintain_order="left")
-    month = pl.col("date").dt.year() * 12 + pl.col("date").dt.month()
+    month = month_number(pl.col("date"))
     rows = prices.join(parts, on="series", how="semi").select("series", "price", age=month.max() - month)
     rows = rows.filter(pl.col("age") < WINDOW_MONTHS + CHANGE_MONTHS)
     series, column = np.unique(parts["series"].to_numpy(), return_inverse=True)
