@@ -103,6 +103,14 @@ def test_commodities_are_found_in_the_text(tmp_path):
     assert table.filter(commodity="onion")["count"][1] == 1
 
 
+def test_commodities_are_found_in_a_script_with_vowel_signs(tmp_path):
+    pack = tmp_path / "hi.toml"
+    pack.write_text('language = "hi"\n[commodities]\nrice = ["चावल"]\nonion = ["प्याज"]', "utf-8")
+    posts = pl.DataFrame({"time": MONDAY, "text": ["आज चावल महंगा है", "प्याज और चावल", "नमस्ते"]})
+    table = pricevane.volume(posts, by="commodity", pack=pack)
+    assert table.select("commodity", "count").rows() == [("onion", 1), ("rice", 2)]
+
+
 def test_one_quiet_commodity_is_silence_while_the_others_talk():
     counts = draw(rate(8))
     quiet = np.where(np.arange(len(counts)) < 150, counts, 0)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from pricevane.articles.lexicon import BASKETS
 from pricevane.articles.tokens import KIND_BITS, MIXER, NUMBER, Indices, Tokens
 from pricevane.errors import InputError
-from pricevane.prices.arrays import Floats
+from pricevane.prices.arrays import Floats, Mask
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -22,7 +22,6 @@ FOLDS = 5
 _BUCKET_BITS = 22
 _RULES = 2 * len(BASKETS) + len(DIRECTIONS)
 _LOOSENESS = 10.0  # scikit-learn's C
-_OPENING = 1  # word pairs are taken up to this line
 
 
 @dataclass(frozen=True)
@@ -38,7 +37,7 @@ class Features:
 
         return cls(vstack([part.words for part in parts], format="csr"), np.vstack([part.rules for part in parts]))
 
-    def rows(self, chosen: NDArray[np.bool_]) -> "Features":
+    def rows(self, chosen: Mask) -> "Features":
         return Features(self.words[np.flatnonzero(chosen)], self.rules[chosen])
 
 
@@ -48,10 +47,10 @@ def describe(tokens: Tokens, line: Indices, strength: Floats, direction: NDArray
 
     sentence = np.repeat(np.arange(len(line)), np.diff(tokens.bounds))
     codes = np.where(tokens.hashes & KIND_BITS == NUMBER, NUMBER, tokens.hashes)
-    opening = np.flatnonzero(line[sentence] < _OPENING)
-    paired = opening[:-1][np.diff(sentence[opening]) == 0]
-    keys = np.concatenate([codes, codes[opening] * MIXER, codes[paired] * MIXER + codes[paired + 1]])
-    article = (tokens.text // 2)[np.concatenate([sentence, sentence[opening], sentence[paired]])]
+    headline = np.flatnonzero(line[sentence] == 0)
+    paired = headline[:-1][np.diff(sentence[headline]) == 0]
+    keys = np.concatenate([codes, codes[headline] * MIXER, codes[paired] * MIXER + codes[paired + 1]])
+    article = (tokens.text // 2)[np.concatenate([sentence, sentence[headline], sentence[paired]])]
     buckets = (keys * MIXER >> np.uint64(64 - _BUCKET_BITS)).astype(np.int32)
     words = coo_array((np.ones(len(keys), np.float32), (article, buckets)), (len(direction), 1 << _BUCKET_BITS))
     rules = [np.log1p(strength), strength >= 1, direction[:, None] == list(DIRECTIONS.values())]
@@ -95,12 +94,14 @@ class Classifier:
         return hstack([words, csr_array(features.rules)], format="csr")
 
     def chances(self, features: Features) -> dict[str, Floats]:
+        from scipy.special import expit
+
         inputs = self._inputs(features)
-        return {name: 0.5 + 0.5 * np.tanh((inputs @ each[:-1] + each[-1]) / 2) for name, each in self.weights.items()}
+        return {name: expit(inputs @ each[:-1] + each[-1]) for name, each in self.weights.items()}
 
     def classify(
-        self, features: Features, inside: NDArray[np.bool_], direction: NDArray[np.int8]
-    ) -> tuple[NDArray[np.bool_], NDArray[np.int8], Floats]:
+        self, features: Features, inside: Mask, direction: NDArray[np.int8]
+    ) -> tuple[Mask, NDArray[np.int8], Floats]:
         """The baskets, the direction, and the chance of up less that of down. What was not learned stays as given."""
         chances = self.chances(features)
         inside = np.column_stack([chances.get(name, inside[:, n]) > 0.5 for n, name in enumerate(BASKETS)])
@@ -135,6 +136,8 @@ class Classifier:
 
 def cross_validate(features: Features, labels: pl.DataFrame) -> pl.DataFrame:
     """Each label's F1 on rows that its classifier did not see, beside the word lists' own."""
+    from sklearn.metrics import f1_score
+
     by_rule = features.rules[:, len(BASKETS) :] > 0
     guessed = np.zeros_like(by_rule)
     # Identical texts share a fold, or a classifier would be tested on what it had learned by heart.
@@ -151,10 +154,6 @@ def cross_validate(features: Features, labels: pl.DataFrame) -> pl.DataFrame:
     for label in labels:
         column, known = [*BASKETS, *DIRECTIONS].index(label.name), label.is_not_null().to_numpy()
         truth = label.drop_nulls().to_numpy()
-        scores = [f1(truth, each[known, column]) for each in (guessed, by_rule)]
+        scores = [f1_score(truth, each[known, column], zero_division=0) for each in (guessed, by_rule)]
         rows.append((label.name, int(truth.sum()), *scores))
     return pl.DataFrame(rows, ["label", "examples", "f1", "f1_untrained"], orient="row")
-
-
-def f1(truth: NDArray[np.bool_], guess: NDArray[np.bool_]) -> float:
-    return float(2 * (truth & guess).sum() / max(truth.sum() + guess.sum(), 1))

@@ -66,7 +66,9 @@ class Scores:
         return cls(articles, statements, idf, reading.sentences, words)
 
     def article_table(self) -> pl.DataFrame:
-        names = [";".join(name for bit, name in enumerate(BASKETS) if bits >> bit & 1) for bits in range(128)]
+        names = [
+            ";".join(name for bit, name in enumerate(BASKETS) if bits >> bit & 1) for bits in range(1 << len(BASKETS))
+        ]
         return self.articles.select(
             "id",
             "date",

@@ -8,6 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from pricevane.parallel.kernels import kernel
+from pricevane.prices.arrays import Mask
 from pricevane.tables.text import fold
 
 Hashes = NDArray[np.uint64]
@@ -31,7 +32,7 @@ class Tokens:
     start: Indices
 
 
-def tokenize(texts: pl.Series, whole: NDArray[np.bool_], abbreviations: Hashes) -> Tokens:
+def tokenize(texts: pl.Series, whole: Mask, abbreviations: Hashes) -> Tokens:
     """A text marked `whole` is one sentence, whatever stops it holds. No sentence ends after an abbreviation."""
     texts = texts.fill_null("")
     letters = np.frombuffer("\0".join([*texts.to_list(), "\0"]).encode("utf-32-le"), np.uint32)
@@ -63,7 +64,7 @@ def _characters() -> tuple[NDArray[np.uint8], Hashes]:
 def _cut(
     letters: NDArray[np.uint32],
     ends: NDArray[np.int64],
-    whole: NDArray[np.bool_],
+    whole: Mask,
     classes: NDArray[np.uint8],
     plain: Hashes,
     abbreviations: Hashes,

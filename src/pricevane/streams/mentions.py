@@ -2,30 +2,22 @@
 
 import polars as pl
 
-from pricevane.tables.text import words
-from pricevane.text.languages import PackFiles, load_packs
+from pricevane.text.languages import PackFiles, commodity_names, pack_sources
 
 
 class Mentions:
     """The names in the language packs, as whole words. The longest wins, so "bawang putih" is not an onion."""
 
     def __init__(self, pack: PackFiles) -> None:
-        packs = load_packs(pack).values()
-        meanings: dict[str, str | None] = {
-            name: None for each in packs for name in each.get("words", {}).get("other_goods", [])
-        }
-        for each in packs:
-            for commodity, names in each.get("commodities", {}).items():
-                meanings |= dict.fromkeys(names, commodity)
-            for commodity, varieties in each.get("varieties", {}).items():
-                meanings |= {name: commodity for names in varieties.values() for name in names}
+        names = commodity_names(pack_sources(pack))
         # Each word has a space of its own on either side, so that neighbouring names do not share one.
-        self._meanings = {f" {'  '.join(words(name))} ": meaning for name, meaning in meanings.items() if words(name)}
+        self._meanings = {f" {'  '.join(name)} ": commodity for name, (commodity, _) in names.items()}
 
     def label(self, rows: pl.DataFrame, texts: pl.DataFrame) -> pl.DataFrame:
         """`rows`, once for each commodity that the same row of `texts` names, which goes in `group`."""
         text = pl.concat_str(pl.lit(""), "title", "text", pl.lit(""), separator=" ", ignore_nulls=True)
-        spaced = text.str.to_lowercase().str.normalize("NFKD").str.replace_all(r"\p{M}", "")
+        # Accents go, as in the names. The vowel signs of other scripts part words, in both alike.
+        spaced = text.str.to_lowercase().str.normalize("NFKD").str.replace_all("[\u0300-\u036f]", "")
         found = spaced.str.replace_all(r"[^\p{L}\p{N}]+", "  ").str.extract_many(
             sorted(self._meanings, key=len, reverse=True), leftmost=True
         )

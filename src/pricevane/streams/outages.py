@@ -16,7 +16,7 @@ def find_outages(counts: Floats, cell: int, listening: Mask) -> Mask:
     """The empty cells that lie deep enough in a silence to make it an outage. Each is judged from earlier cells."""
     silent, now = (counts == 0) & listening, np.arange(len(counts))
     if not silent.any():
-        return silent
+        return np.zeros_like(listening)
     began = np.maximum.accumulate(np.where(silent & (earlier(silent) > 0), 0, now))
     missed = _due(counts, cell, began)
     # A lull is the messages that were due between two that came: over a whole silence, or within a thin cell.
@@ -36,7 +36,7 @@ def _due(counts: Floats, cell: int, began: Integers) -> Floats:
     days = np.clip(np.searchsorted(shifts, began, side="right"), 2, 7)
     typical = np.sort(held, axis=0)[7 - days + (days - 1) // 2, now]
     # A stream that was as silent a week ago is closed at weekends.
-    return np.where(days == 7, np.minimum(typical, held[-1]), typical)
+    return np.asarray(np.where(days == 7, np.minimum(typical, held[-1]), typical))
 
 
 def _bars(lulls: Floats, memory: int) -> Floats:

@@ -14,6 +14,8 @@ from pricevane.tables.text import words
 
 Pack = dict[str, Any]
 PackFiles = str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | None
+PackSources = tuple[tuple[str, str], ...]
+Meaning = tuple[str | None, str | None]  # a commodity and a variety, as `quotes` names them
 
 
 def load_packs(pack: PackFiles = None) -> dict[str, Pack]:
@@ -24,7 +26,7 @@ def load_packs(pack: PackFiles = None) -> dict[str, Pack]:
     return packs_from(pack_sources(pack))
 
 
-def pack_sources(pack: PackFiles) -> tuple[tuple[str, str], ...]:
+def pack_sources(pack: PackFiles) -> PackSources:
     """The name and text of each of the user's files: a key for caches, which another machine can also use."""
     sources = []
     for path in [pack] if isinstance(pack, str | os.PathLike) else pack or []:
@@ -38,7 +40,7 @@ def pack_sources(pack: PackFiles) -> tuple[tuple[str, str], ...]:
 
 
 @lru_cache(maxsize=8)
-def packs_from(sources: tuple[tuple[str, str], ...]) -> dict[str, Pack]:
+def packs_from(sources: PackSources) -> dict[str, Pack]:
     packs = dict(_built_in())
     for name, text in sources:
         try:
@@ -90,13 +92,13 @@ def currency_code(written: str, pack: PackFiles = None) -> str | None:
     return written.upper() if re.fullmatch("[A-Za-z]{3}", written) else None
 
 
-def match_variety(label: str, pack: PackFiles = None) -> tuple[str | None, str | None]:
+def match_variety(label: str, pack: PackFiles = None) -> Meaning:
     """A label's commodity and variety. The name with most words wins, in any order, as in "Oil (palm)".
 
     What is made from a food, as "Tomatoes (paste)" is, means none.
     """
     own = words(label)
-    found = [(name, meaning) for name, meaning in _names(pack_sources(pack)) if set(name) <= set(own)]
+    found = [(name, meaning) for name, meaning in commodity_names(pack_sources(pack)).items() if set(name) <= set(own)]
     if not found:
         return None, None
     name, meaning = min(found, key=lambda each: (-len(each[0]), min(map(own.index, each[0]))))
@@ -105,8 +107,9 @@ def match_variety(label: str, pack: PackFiles = None) -> tuple[str | None, str |
 
 
 @lru_cache(maxsize=8)
-def _names(sources: tuple[tuple[str, str], ...]) -> list[tuple[tuple[str, ...], tuple[str | None, str | None]]]:
-    names: dict[tuple[str, ...], tuple[str | None, str | None]] = {}
+def commodity_names(sources: PackSources) -> dict[tuple[str, ...], Meaning]:
+    """What the words of each name mean. Other goods mean nothing, but hide the foods that they name."""
+    names: dict[tuple[str, ...], Meaning] = {}
     for each in packs_from(sources).values():
         names |= {words(name): (None, None) for name in each.get("words", {}).get("other_goods", [])}
     for each in packs_from(sources).values():
@@ -114,4 +117,4 @@ def _names(sources: tuple[tuple[str, str], ...]) -> list[tuple[tuple[str, ...], 
             names |= {words(name): (commodity, None) for name in [commodity, *spellings]}
         for commodity, varieties in each.get("varieties", {}).items():
             names |= {words(name): (commodity, variety) for variety in varieties for name in varieties[variety]}
-    return [(name, meaning) for name, meaning in names.items() if name]
+    return {name: meaning for name, meaning in names.items() if name}

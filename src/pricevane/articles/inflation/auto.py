@@ -32,8 +32,8 @@ def own_history(changes: Floats, shocks: Floats, target: int, last: int) -> floa
     usual = past[seen].mean() + _season(past[seen] - past[seen].mean(), calendar[: len(past)][seen])[calendar]
     surprise = np.where(seen, past - usual[: len(past)], 0)
     size = len(usual)
-    latest, earlier, yearly = (np.pad(surprise, (lag + extra, 0))[:size] for extra in (0, 1, 0))
-    yearly = np.convolve(yearly, np.full(12, 1 / 12))[:size]
+    latest, earlier = (np.pad(surprise, (lag + extra, 0))[:size] for extra in (0, 1))
+    yearly = np.convolve(latest, np.full(12, 1 / 12))[:size]
     inputs = np.column_stack([latest, earlier, yearly, shocks[start : target + 1]])
     known = inputs[: len(past)][seen]
     centre, spread = known.mean(axis=0), known.std(axis=0)

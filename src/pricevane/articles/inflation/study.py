@@ -106,8 +106,9 @@ class Study:
         rows = []
         for basket in (name for name in self.sentiments if name != HEADLINE):
             index = self.indices.get(HEADLINE if basket == "general" else basket)
-            for measure, (span, _) in MEASURES.items() if index is not None else ():
-                assert index is not None
+            if index is None:
+                continue
+            for measure, (span, _) in MEASURES.items():
                 for term in paper.regression(growth(index, span), {basket: self.sentiments[basket]}, {})[1:]:
                     correlation = np.sign(term["coefficient"]) * term["r_squared"] ** 0.5
                     rows.append({"basket": term.pop("term"), "measure": measure, "correlation": correlation} | term)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from pricevane.articles.lexicon import BASKETS
 from pricevane.errors import require_between
-from pricevane.prices.arrays import Floats
+from pricevane.prices.arrays import Days, Floats
 from pricevane.prices.calendar import MONTH
 
 HEADLINE = "headline"
@@ -40,10 +40,10 @@ class Window:
             return pl.when(late & early).then(month)
         return pl.when(early).then(month).when(late).then(month.dt.offset_by("1mo"))
 
-    def closes(self, months: Months) -> NDArray[np.datetime64]:
+    def closes(self, months: Months) -> Days:
         return np.minimum(MONTH.starts(months) + (self.end - 1), MONTH.starts(months + 1) - 1)
 
-    def released(self, days: NDArray[np.datetime64]) -> Months:
+    def released(self, days: Days) -> Months:
         """The last month whose CPI is out on each day."""
         return MONTH.periods(days + 1 - self.delay) - 1
 

@@ -107,9 +107,7 @@ def _check(stream: Stream, reliability: Reliability, arrived: slice) -> None:
 
 def _trust(stream: Stream, expected: Expectation, shifts: Floats) -> Floats:
     """The share of each shift that official prices have borne out so far."""
-    official = stream.official
-    lessons = official.take((official.day >= stream.days[0]) & (official.day <= stream.days[-1]))
-    rows = lessons.day - stream.days[0]
-    known = np.maximum(lessons.known, lessons.day + 1)
-    fits = learn(shifts[rows], lessons.level - expected.level[rows], known, stream.days, FIRST_TRUST, TRUST_PULL)
+    checks = stream.checks
+    rows = checks.day - stream.days[0]
+    fits = learn(shifts[rows], checks.level - expected.level[rows], checks.usable, stream.days, FIRST_TRUST, TRUST_PULL)
     return np.asarray(np.clip(fits[:, :-1], 0, 1))

@@ -36,8 +36,7 @@ def expect(stream: Stream) -> Expectation:
     features = _features(official, np.append(origin, stream.latest), np.append(lessons.day, stream.days))
     past, present = features[: len(lessons)], features[len(lessons) :]
     moves = lessons.level - official.level[origin]
-    known = np.maximum(lessons.known, lessons.day + 1)
-    fits = learn(past, moves, known, stream.days, np.zeros(past.shape[1]), PULL)
+    fits = learn(past, moves, lessons.usable, stream.days, np.zeros(past.shape[1]), PULL)
     move = (present * fits[:, :-1]).sum(axis=1)
     move *= move**2 / (move**2 + (DEAD_ZONE * fits[:, -1]) ** 2 + 1e-18)
     volatility, liveliness = (each[stream.latest] for each in _volatility(official))

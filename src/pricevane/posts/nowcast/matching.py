@@ -11,8 +11,8 @@ from pricevane.errors import InputError
 from pricevane.posts.nowcast.official import official_prices, without_slips
 from pricevane.posts.nowcast.stream import Official, Settings, Stream
 from pricevane.tables.text import listed, words
+from pricevane.text.languages import Meaning
 
-Meaning = tuple[str | None, str | None]  # a commodity and a variety, as `quotes` names them
 _NO_PRICES = Official(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))
 _NEAR = 6  # times a known price, within which a quotation may be in the same currency
 _MEASURE = ("country", "unit", "price_type", "currency")

@@ -51,10 +51,10 @@ def nowcast_rows(stream: Stream, model: str) -> pl.DataFrame:
 def _offsets(stream: Stream, track: Track) -> Floats:
     """log(bound / nowcast): the model's spread, times the quantiles of the errors known so far in units of it."""
     spread = np.full(len(stream.days), USUAL_ERROR) if track.spread is None else track.spread
-    checked = stream.official.take((stream.official.day >= stream.days[0]) & (stream.official.day <= stream.days[-1]))
-    rows = checked.day - stream.days[0]
-    errors = np.abs(checked.level - np.log(track.price[rows])) / spread[rows]
-    counts, which = np.unique(checked.latest(stream.days) + 1, return_inverse=True)
+    checks = stream.checks
+    rows = checks.day - stream.days[0]
+    errors = np.abs(checks.level - np.log(track.price[rows])) / spread[rows]
+    counts, which = np.unique(checks.latest(stream.days) + 1, return_inverse=True)
     covered = np.abs(2 * np.array(list(BOUNDS.values())) - 1)
     learned = np.zeros((len(counts), len(BOUNDS)))
     for row, count in enumerate(counts):

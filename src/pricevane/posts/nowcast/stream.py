@@ -26,12 +26,17 @@ class Official:
     def level(self) -> Floats:
         return np.log(self.price)
 
+    @cached_property
+    def usable(self) -> Integers:
+        """The first day that may use each price. A day never sees its own."""
+        return np.maximum(self.known, self.day + 1)
+
     def take(self, which: Mask) -> "Official":
         return Official(self.day[which], self.known[which], self.price[which])
 
     def latest(self, days: Integers) -> Integers:
-        """The position of the newest price known on each day, or -1. A day never sees its own price."""
-        return np.searchsorted(np.maximum(self.known, self.day + 1), days, side="right") - 1
+        """The position of the newest price known on each day, or -1."""
+        return np.searchsorted(self.usable, days, side="right") - 1
 
     def on(self, days: Integers) -> Floats:
         """The price that stands for each day, else NaN."""
@@ -75,6 +80,11 @@ class Stream:
     @cached_property
     def latest(self) -> Integers:
         return np.maximum(self.official.latest(self.days), 0)
+
+    @property
+    def checks(self) -> Official:
+        """The official prices of the days that are nowcast."""
+        return self.official.take((self.official.day >= self.days[0]) & (self.official.day <= self.days[-1]))
 
     @property
     def start_price(self) -> float:

@@ -5,12 +5,13 @@ import polars as pl
 from pricevane.posts.quotes.amounts import mark_money
 from pricevane.posts.quotes.lexicon import Lexicon, load_lexicon
 from pricevane.posts.quotes.reasons import first_reason, status
-from pricevane.posts.quotes.settings import kind, with_setting
 from pricevane.posts.quotes.shapes import after, before, in_context
 from pricevane.posts.quotes.subjects import with_subjects
 from pricevane.posts.quotes.tenses import tense
 from pricevane.posts.quotes.tokens import tokenise
 from pricevane.posts.quotes.units import with_units
+from pricevane.posts.quotes.venues import kind, with_venue
+from pricevane.text.languages import PackSources
 from pricevane.text.pseudonyms import ACCOUNT, hashed, pseudonyms
 
 __all__ = ["ACCOUNT", "COLUMNS", "extract", "hashed"]
@@ -25,7 +26,7 @@ _TRIMMINGS = r"^rt |https?://[^ \n]+|@[a-z0-9_]+|(?:#[^ \n]+\s*)+$|[0-9]{8,}"
 
 def extract(
     texts: pl.DataFrame,
-    sources: tuple[tuple[str, str], ...] = (),
+    sources: PackSources = (),
     rules: str = "auto",
     currency: str | None = None,
     key: bytes = b"",
@@ -56,7 +57,7 @@ def extract(
 def _read(texts: pl.DataFrame, lexicon: Lexicon, rules: str, currency: str | None) -> pl.DataFrame:
     tokens = mark_money(tokenise(texts["text"], texts["time"], lexicon, look_alikes=rules != "paper"))
     amounts = in_context(tokens, "money").with_columns(amount=pl.mean_horizontal("low", "value"))
-    amounts = with_setting(with_subjects(amounts, tokens, lexicon), tokens, lexicon)
+    amounts = with_venue(with_subjects(amounts, tokens, lexicon), tokens, lexicon)
     amounts = with_units(amounts, tokens, lexicon, currency)
     # What is said of "Rs 30 and Rs 20" is said of both.
     amounts = amounts.with_columns(pl.first("before").over("chain"), pl.last("after").over("chain"))

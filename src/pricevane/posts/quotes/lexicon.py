@@ -10,7 +10,7 @@ import polars as pl
 
 from pricevane.errors import InputError
 from pricevane.posts.quotes.shapes import CODES, WORD_CLASSES
-from pricevane.text.languages import Pack, packs_from
+from pricevane.text.languages import Pack, PackSources, packs_from
 from pricevane.text.reading.search import any_word
 
 # Links, handles and dates stay whole, so that nothing inside them is read.
@@ -22,16 +22,11 @@ _SAME = {"\u2019": "'", "\u2013": "-", "\u2014": "-", "\u2212": "-", "\u2026": "
 _MARKS = {"stop": ".!?", "comma": ",", "semicolon": ";|\n", "open": "(", "close": ")", "cut": ["..."], "dash": "-~"}
 _PLAIN_TABLES = {"grades": "grade", "kinds": "kind", "containers": "container", "currencies": "currency"}
 _NUMBER_TABLES = {"numbers": "numeral", "scales": "scale", "leading_scales": "leading_scale"}
-_KEYS = {*_PLAIN_TABLES, *_NUMBER_TABLES, "commodities", "varieties", "cents", "units", "per_units", "months", "words"}
-_KEYS |= {
-    "places",
-    "place_spellings",
-    "usual_units",
-    "usual_prices",
-    "currency",
-    "count_follows_unit",
-    "raw_crops",
-    "news",
+_KEYS = {
+    *_PLAIN_TABLES,
+    *_NUMBER_TABLES,
+    *("commodities", "varieties", "cents", "units", "per_units", "months", "words", "places", "place_spellings"),
+    *("usual_units", "usual_prices", "currency", "count_follows_unit", "raw_crops", "news"),
 }
 
 
@@ -72,7 +67,7 @@ def split(texts: pl.Series) -> pl.Series:
 
 
 @lru_cache(maxsize=8)
-def load_lexicon(sources: tuple[tuple[str, str], ...] = ()) -> Lexicon:
+def load_lexicon(sources: PackSources = ()) -> Lexicon:
     """`sources` is what `languages.pack_sources` gives for the user's own packs."""
     rows: list[tuple[Any, ...]] = []
     usual: dict[str, dict[str, tuple[float, float]]] = {}

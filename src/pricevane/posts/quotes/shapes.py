@@ -15,22 +15,8 @@ WORD_CLASSES = (
     *("present", "had", "which", "expense", "cap", "subsidy", "cheap_sale", "official"),
 )
 _OTHER_CLASSES = (
-    *(
-        "word",
-        "edge",
-        "stop",
-        "comma",
-        "semicolon",
-        "open",
-        "close",
-        "cut",
-        "dash",
-        "food",
-        "grade",
-        "kind",
-        "place",
-        "month",
-    ),
+    *("word", "edge", "stop", "comma", "semicolon", "open", "close", "cut", "dash"),
+    *("food", "grade", "kind", "place", "month"),
     *("digits", "numeral", "scale", "leading_scale", "number", "currency", "money"),
     *("unit", "per_unit", "container", "quantity", "lot"),
 )

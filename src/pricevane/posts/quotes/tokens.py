@@ -8,7 +8,7 @@ from pricevane.posts.quotes.shapes import CODES, of_class, recode
 
 _EDGE = "\x01"
 _FRESH_DAYS = 5  # a date this recent is still news
-_LARGEST_PACK = 120
+LARGEST_PACK = 120  # kg or litres; a larger quantity is a whole load, and its price a total
 # What typing and scraping do to text: each fault, and its mending.
 _MENDS = {
     r"([a-z]{2})([A-Z][a-z])": "${1} ${2}",  # a headline glued to the body
@@ -163,9 +163,9 @@ def _quantities(tokens: pl.DataFrame, lexicon: Lexicon) -> pl.DataFrame:
         pl.when(of_class("food")).then("post").forward_fill() == pl.col("post")
     )
     swahili |= language.backward_fill() & (pl.when(of_class("food")).then("post").backward_fill() == pl.col("post"))
-    amount = pl.when(of_class("number") & ~(bare & (value <= _LARGEST_PACK))).then("post")
+    amount = pl.when(of_class("number") & ~(bare & (value <= LARGEST_PACK))).then("post")
     priced = (amount.forward_fill() == pl.col("post")) | (amount.backward_fill() == pl.col("post"))
-    counts_back = bare & of_class("unit", at=-1) & swahili & (value <= _LARGEST_PACK) & (priced | (value <= 2))
+    counts_back = bare & of_class("unit", at=-1) & swahili & (value <= LARGEST_PACK) & (priced | (value <= 2))
     tokens = tokens.with_columns(
         ahead=bare & of_class("unit", at=1) & ~slangy.fill_null(False), back=counts_back.fill_null(False)
     )

@@ -4,9 +4,8 @@ import polars as pl
 
 from pricevane.posts.quotes.lexicon import Lexicon
 from pricevane.posts.quotes.shapes import CODES, after, before, first_after, last_before, value_at
-from pricevane.posts.quotes.tokens import meaning
+from pricevane.posts.quotes.tokens import LARGEST_PACK, meaning
 
-_LARGEST_PACK = 120  # kg or litres; a larger quantity is a whole load, and its price a total
 _LEEWAY = 5  # a price with a stated unit may be this many times outside the usual range, or twice its own top
 
 
@@ -76,7 +75,7 @@ def _stated(amounts: pl.DataFrame, tokens: pl.DataFrame, lexicon: Lexicon) -> pl
     )
     amounts = amounts.with_columns(weighed=weighed, packed=packed, earlier=earlier, boxed=boxed)
     is_quantity = value_at(tokens, "code", pl.col("earlier")) == CODES["quantity"]
-    small = value_at(tokens, "value", pl.col("earlier")) <= _LARGEST_PACK
+    small = value_at(tokens, "value", pl.col("earlier")) <= LARGEST_PACK
     # A weight that stands before another commodity's name is not this one's.
     ours = ~before(
         "[quantity unit per_unit] [^money]* food [^money quantity]* [BREAK] [^money quantity]* food [^money quantity]*"

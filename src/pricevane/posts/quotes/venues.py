@@ -7,7 +7,7 @@ from pricevane.posts.quotes.shapes import before, first_after, last_before, of_c
 from pricevane.posts.quotes.tokens import meaning
 
 
-def with_setting(amounts: pl.DataFrame, tokens: pl.DataFrame, lexicon: Lexicon) -> pl.DataFrame:
+def with_venue(amounts: pl.DataFrame, tokens: pl.DataFrame, lexicon: Lexicon) -> pl.DataFrame:
     """Add the `place` with its `place_currency`, and the `kind` of market, as the nearest words name them."""
 
     def nearest(name: str) -> pl.Expr:
