@@ -244,8 +244,8 @@ def test_posts_and_news_are_stored_once_and_judged_together(monitor):
     assert monitor.run().ok
 
     assert_same(monitor.export("posts"), posts.cast({"id": pl.String}))
-    assert_same(monitor.export("quotes"), pricevane.quotes(posts, currency="INR"))
-    assert_same(monitor.export("news"), pricevane.news(news))
+    for table, direct in {"quotes": pricevane.quotes(posts, currency="INR"), "news": pricevane.news(news)}.items():
+        assert_same(monitor.export(table), direct, direct.columns)
     assert monitor.export("nowcasts").select("date", "nowcast").rows() == [
         (date(2025, 6, 8), pytest.approx(40, rel=0.2))
     ]

@@ -114,3 +114,10 @@ def test_an_export_lands_in_no_source(tmp_path, monkeypatch, paths, out, status)
     (tmp_path / "pricevane.toml").write_text(SOURCE.replace("a.csv", paths))
     assert command(monkeypatch, "export", ".", "alerts", "--out", out) == status
     assert (tmp_path / out).exists() == (status == 0)
+
+
+def test_unknown_holidays_are_named_by_their_key(monitor, prices):
+    monitor.configure('holidays = "Ugnda"')
+    monitor.write(prices)
+    with pytest.raises(InputError, match=r'^pricevane\.toml, holidays is "Ugnda"'):
+        monitor.run()

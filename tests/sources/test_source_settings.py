@@ -10,7 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from pricevane.errors import InputError
 from pricevane.monitor.sources import Source, hdx_source
-from pricevane.monitor.sources.countries import find_country
+from pricevane.monitor.sources.countries import wfp_dataset
 
 ROOT = Path(__file__).parents[2]
 LISTED = ROOT.parent / "shared/data/prices/wfp-other/global_wfp_countries_2023.csv"
@@ -53,7 +53,7 @@ def test_a_mistake_is_named(settings, named):
     ],
 )
 def test_countries_as_people_name_them(name, slug):
-    assert find_country(hdx_source(name).country).dataset == f"wfp-food-prices-for-{slug}"
+    assert wfp_dataset(hdx_source(name).country) == f"wfp-food-prices-for-{slug}"
 
 
 def test_an_unknown_country():
@@ -65,7 +65,7 @@ def test_an_unknown_country():
 def test_every_data_set_in_wfps_own_list():
     rows = list(csv.reader(LISTED.read_text().splitlines()))[2:]
     # Eswatini's has been renamed since that list.
-    assert [code for code, url, *_ in rows if not url.endswith(f"/{find_country(code).dataset}")] == ["SWZ"]
+    assert [code for code, url, *_ in rows if not url.endswith(f"/{wfp_dataset(code)}")] == ["SWZ"]
 
 
 def test_the_manual_shows_every_kind():

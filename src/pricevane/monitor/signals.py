@@ -10,7 +10,6 @@ import polars as pl
 from sqlalchemy import Table
 
 import pricevane
-from pricevane.api.outside import moving_holidays
 from pricevane.api.report import Report, make_report
 from pricevane.bulletin.findings import Findings
 from pricevane.errors import InputError
@@ -23,6 +22,7 @@ from pricevane.monitor.store import Store, schema
 from pricevane.monitor.store.series import register
 from pricevane.monitor.stored import StoredPrices
 from pricevane.prices.cleaning import clean_prices
+from pricevane.prices.holidays import moving_holidays
 from pricevane.prices.quality import quality_index
 
 log = logging.getLogger(__name__)

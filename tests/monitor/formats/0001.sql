@@ -123,9 +123,11 @@ CREATE TABLE news (
 	sentiment DOUBLE, 
 	score DOUBLE, 
 	copy_of TEXT, 
+	outlook INTEGER, 
+	statements INTEGER, 
 	CONSTRAINT pk_news PRIMARY KEY (round_id, position)
 );
-INSERT INTO "news" VALUES(4,0,'a1','2023-05-02','food',1,0.8,3.0,NULL);
+INSERT INTO "news" VALUES(4,0,'a1','2023-05-02','food',1,0.8,3.0,NULL,0,1);
 CREATE TABLE nowcasts (
 	round_id INTEGER NOT NULL, 
 	position INTEGER NOT NULL, 
@@ -208,9 +210,10 @@ CREATE TABLE quotes (
 	high DOUBLE, 
 	followers BIGINT, 
 	text_hash TEXT, 
+	unit_stated BOOLEAN, 
 	CONSTRAINT pk_quotes PRIMARY KEY (round_id, position)
 );
-INSERT INTO "quotes" VALUES(8,0,'p1','2023-05-20 08:00:00.000000','3473e28ccafa3b90','maize',110.0,'kg','UGX','accepted',NULL,'unknown','present',NULL,NULL,NULL,NULL,'1f85897a6937e7a6');
+INSERT INTO "quotes" VALUES(8,0,'p1','2023-05-20 08:00:00.000000','3473e28ccafa3b90','maize',110.0,'kg','UGX','accepted',NULL,'unknown','present',NULL,NULL,NULL,NULL,'1f85897a6937e7a6',1);
 CREATE TABLE rejects (
 	load_id INTEGER NOT NULL, 
 	position INTEGER NOT NULL, 

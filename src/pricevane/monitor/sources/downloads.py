@@ -7,11 +7,10 @@ from pathlib import Path, PurePosixPath
 import httpx
 from pydantic import BaseModel, TypeAdapter
 
-from pricevane.monitor.sources.addresses import conditions, next_conditions
-from pricevane.monitor.sources.countries import find_country
+from pricevane.monitor.sources.countries import find_country, wfp_dataset
 from pricevane.monitor.sources.fetched import Cursor, Fetched, SourceError
 from pricevane.monitor.sources.settings import FredSource, HdxSource, UrlSource, is_address
-from pricevane.monitor.sources.web import Web, endpoint, open_web, parse_json
+from pricevane.monitor.sources.web import Web, conditions, endpoint, next_conditions, open_web, parse_json
 from pricevane.monitor.sources.wholeness import judge
 
 
@@ -52,8 +51,7 @@ def fetch_fred(source: FredSource, cursor: Cursor, folder: Path) -> Fetched:
 
 
 def fetch_hdx(source: HdxSource, cursor: Cursor, folder: Path) -> Fetched:
-    country = find_country(source.country)
-    dataset = source.dataset or country.dataset
+    dataset = source.dataset or wfp_dataset(source.country)
 
     def resources(response: httpx.Response, body: bytes) -> list[_Resource]:
         if response.status_code == 404:
@@ -78,7 +76,7 @@ def fetch_hdx(source: HdxSource, cursor: Cursor, folder: Path) -> Fetched:
         version = [resource.last_modified, resource.size]
         if resource.last_modified and version == cursor.get("version"):
             return Fetched((), cursor)
-        path = folder / f"wfp_food_prices_{country.iso3.lower()}.csv"
+        path = folder / f"wfp_food_prices_{find_country(source.country).iso3.lower()}.csv"
         web.save(httpx.URL(resource.url), path, {}, resource.size or 0)
     fetched = judge(path, cursor, True)
     return replace(fetched, cursor=fetched.cursor | {"version": version})

@@ -11,11 +11,10 @@ from typing import Any
 import feedparser
 import httpx
 
-from pricevane.monitor.sources.addresses import conditions, next_conditions
 from pricevane.monitor.sources.fetched import Cursor, Fetched, SourceError
 from pricevane.monitor.sources.settings import FeedSource
 from pricevane.monitor.sources.texts import gather, mark
-from pricevane.monitor.sources.web import PassingError, open_web
+from pricevane.monitor.sources.web import PassingError, conditions, next_conditions, open_web
 
 log = logging.getLogger(__name__)
 # An entry is remembered for this many versions of the feed after it has left, since a cache can bring it back.

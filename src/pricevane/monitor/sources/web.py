@@ -16,7 +16,7 @@ import tenacity
 from pydantic import TypeAdapter
 
 from pricevane.monitor.environment import secret, unlogged
-from pricevane.monitor.sources.fetched import SourceError
+from pricevane.monitor.sources.fetched import Cursor, SourceError
 from pricevane.monitor.sources.settings import RemoteSource
 from pricevane.parallel.mapping import PROGRESS_SECONDS
 
@@ -25,6 +25,7 @@ T = TypeVar("T")
 USER_AGENT = "pricevane (food-price monitor)"
 LARGEST_ANSWER = 50_000_000  # bytes, of what is parsed in memory
 _PASSING = {202, 408, 425, 429, 500, 502, 503, 504}
+_CONDITIONS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 _FIXES = {
     202: "It may be turning programs away: if this lasts, download the file with a browser and use a files source.",
     401: "It wants a valid token: see token_env.",
@@ -186,6 +187,16 @@ def open_web(source: RemoteSource, token_env: str | None = None, pause: float = 
 def endpoint(base_url: str, path: str, **query: object) -> httpx.URL:
     given = {name: str(value) for name, value in query.items() if value is not None}
     return httpx.URL(base_url.rstrip("/") + path, params=given)
+
+
+def conditions(cursor: Cursor) -> dict[str, str]:
+    """The headers that ask only for what has changed since `next_conditions`."""
+    return dict(cursor.get("conditions", {}))
+
+
+def next_conditions(response: httpx.Response) -> Cursor:
+    given = {ask: response.headers.get(name, "") for name, ask in _CONDITIONS.items()}
+    return {"conditions": {ask: value for ask, value in given.items() if value and value.isascii()}}
 
 
 def parse_json(body: bytes | str, shape: TypeAdapter[T]) -> T:

@@ -165,6 +165,7 @@ quotes = Table(
     *_optional(Double, "low high"),
     *_optional(BigInteger, "followers"),
     *_optional(Text, "text_hash"),
+    *_optional(Boolean, "unit_stated"),
 )
 news = Table(
     "news",
@@ -176,6 +177,7 @@ news = Table(
     *_optional(Integer, "direction"),
     *_optional(Double, "sentiment score"),
     *_optional(Text, "copy_of"),
+    *_optional(Integer, "outlook statements"),
 )
 nowcasts = Table(
     "nowcasts",

@@ -125,6 +125,7 @@ _TABLES: dict[str, tuple[list[tuple[Any, str]], ...]] = {
             (sa.Double, "low high"),
             (sa.BigInteger, "followers"),
             (sa.Text, "text_hash"),
+            (sa.Boolean, "unit_stated"),
         ],
     ),
     "news": (
@@ -137,6 +138,7 @@ _TABLES: dict[str, tuple[list[tuple[Any, str]], ...]] = {
             (sa.Integer, "direction"),
             (sa.Double, "sentiment score"),
             (sa.Text, "copy_of"),
+            (sa.Integer, "outlook statements"),
         ],
     ),
     "nowcasts": (
