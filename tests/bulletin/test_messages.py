@@ -102,6 +102,16 @@ def test_a_basket_or_wage_on_a_doubtful_price_says_so(page_of, monthly):
     assert page.text.partition("Food basket")[2].count("Jun 2026 verify") == 3
 
 
+def test_a_basket_names_its_substitutes_and_their_share(page_of, priced):
+    prices = pl.concat(
+        [priced("A", [30] * 6, "Sorghum"), priced("A", [10] * 6, "Beans"), priced("A", [50] + [None] * 5)]
+    )
+    items = pl.DataFrame({"item": ["Maize", "Beans"], "quantity": 1, "unit": "kg", "substitutes": ["Sorghum", ""]})
+    page = page_of(prices, items=items)
+    assert "Maize 1 kg (or else Sorghum); Beans 1 kg. An item" in page.text
+    assert "The food basket cost 40 in June 2026. Of the cost, 75% comes from substitutes." in page.text
+
+
 def test_a_label_cannot_swamp_or_reorder_a_sentence(page_of, monthly):
     prices = pl.concat([monthly("سوق 7", last=(1.3, 1.6, 1.9)), monthly("x" * 500, last=RISE)])
     assert page_of(prices).messages[1].startswith(f"Look first at \u2068سوق 7\u2069 and {'x' * 60}….")
@@ -112,3 +122,13 @@ def test_a_label_cannot_swamp_or_reorder_a_sentence(page_of, monthly):
 )
 def test_amounts_are_plain_numbers(value, text):
     assert words.amount(value) == text
+
+
+def test_an_example_basket_that_does_not_suit_says_what_to_do(monthly, caplog):
+    prices = pl.concat([monthly("A", "Maize (white)", unit="KG"), monthly("A", "Sorghum", unit="Heap")])
+    with pytest.raises(
+        pricevane.InputError, match=r'example basket \(give --items FILE .* row 3: "Beans" has no price'
+    ):
+        pricevane.basket(prices, "example", model="naive")
+    assert '"Sorghum" has no price in a unit that fits kg.' in caplog.text
+    assert '"Cassava flour" has no price.' in caplog.text

@@ -213,8 +213,10 @@ def _basket(findings: Findings, sections: Sections) -> Iterator[Message]:
     for row in sections["basket"]["countries"][:1] if sections["basket"] else ():
         cost = f"{amount(row['cost'])} {inline(row['currency'] or '')}".strip()
         lead = f"The food basket cost {cost}{_in_country(row, sections)} in {month(row['date'])}."
-        filled = f" Filled-in prices make up {row['filled']:.0f}% of it." * bool(round(row["filled"]))
-        yield Message(lead, (_basis(findings, row, "markets", "12m", "5y") + filled).strip(), "basket")
+        sources = {"substituted": "substitutes", "filled": "filled-in prices"}
+        shares = [f"{row[share]:.0f}% comes from {words}" for share, words in sources.items() if round(row[share])]
+        borrowed = f" Of the cost, {together(shares)}." if shares else ""
+        yield Message(lead, (_basis(findings, row, "markets", "12m", "5y") + borrowed).strip(), "basket")
 
 
 def _terms(findings: Findings, sections: Sections) -> Iterator[Message]:

@@ -43,7 +43,9 @@ class Item:
 
 
 def read_items(data: ItemData, decimal: str | None = None) -> list[Item]:
-    table = read_table(EXAMPLE if isinstance(data, str) and data == "example" else data, _COLUMNS)
+    is_example = isinstance(data, str) and data == "example"
+    table = read_table(EXAMPLE if is_example else data, _COLUMNS)
+    source = "The example basket (give --items FILE for one that suits these prices)" if is_example else table.name
     roles = {role: str(places[0]) for role, places in _COLUMNS.candidates(table).items()}
     if not {"item", "quantity"} <= roles.keys():
         raise InputError(
@@ -61,7 +63,7 @@ def read_items(data: ItemData, decimal: str | None = None) -> list[Item]:
     for row, text, amount in zip(cells[ROW], texts.to_dicts(), amounts.to_dicts(), strict=True):
         if not any(text.values()):
             continue
-        where, unit = f"{table.name}, row {row}", text.get("unit") or amount["after"]
+        where, unit = f"{source}, row {row}", text.get("unit") or amount["after"]
         if not text["item"] or not unit:
             raise InputError(f"{where} has no {'unit' if text['item'] else 'item'}. Write a row as Beans,7.5,kg.")
         if not 0 < (amount["value"] or 0) < float("inf"):
@@ -90,8 +92,10 @@ def offers(items: Sequence[Item], series: pl.DataFrame, price_type: str | None) 
         ]
         if not any(each.height for each in found):
             raise InputError(_unpriced(item, pl.concat(named), [name for _, name in labels]))
-        if absent := [name for name, each in zip(item.names, found, strict=True) if not each.height]:
-            log.warning("%s: no price of %s is in a unit that fits %s.", item.where, listed(absent), item.unit)
+        for name, priced, fitting in zip(item.names, named, found, strict=True):
+            if not fitting.height:
+                unit = f" in a unit that fits {item.unit}" if priced.height else ""
+                log.warning("%s: %s has no price%s.", item.where, quoted(name), unit)
         frames += found
     return pl.concat(frames)
 
@@ -137,5 +141,5 @@ def _unpriced(item: Item, named: pl.DataFrame, names: list[str]) -> str:
     if named.height:
         units = listed(named["unit"].unique().sort().to_list())
         return f"{start} is in {quoted(item.unit)}, but is priced per {units}. Give its quantity in such a unit."
-    near = difflib.get_close_matches(item.names[0], names, cutoff=0.4) or names
+    near = difflib.get_close_matches(item.names[0], names, cutoff=0.5) or names
     return f"{start} has no price. Spell it as the price file does" + (f", as in {listed(near)}." if near else ".")
