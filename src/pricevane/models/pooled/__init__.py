@@ -50,15 +50,19 @@ class Pooled:
     shares: ClassVar[Mapping[str, float]] = {"linear": 0.45, "trees": 0.65}
 
     def forecast(self, panel: Panel, horizon: int) -> Prediction:
-        return self.fit(panel, horizon, reused=False).forecast(panel, horizon)
+        market = Market(panel.with_retired())
+        blend = self._train(panel, market, horizon, reused=False)
+        return blend.predict(panel, market, horizon) if blend else _Untrained(self.name).forecast(panel, horizon)
+
+    def fit(self, panel: Panel, horizon: int) -> Model:
+        return self._train(panel, Market(panel.with_retired()), horizon, reused=True) or _Untrained(self.name)
 
     @one_thread_each()
-    def fit(self, panel: Panel, horizon: int, reused: bool = True) -> Model:
-        everyone = panel.with_retired()
-        cases = past_cases(everyone, horizon, int(np.quantile(panel.age, 0.9)))
+    def _train(self, panel: Panel, market: Market, horizon: int, reused: bool) -> Blend | None:
+        cases = past_cases(market.panel, horizon, int(np.quantile(panel.age, 0.9)))
         if len(cases) < FEWEST_CASES:
-            return _Untrained(self.name)
-        training = train(Market(everyone), cases, {name: LEARNERS[name] for name in self.shares})
+            return None
+        training = train(market, cases, {name: LEARNERS[name] for name in self.shares})
         held_out = np.sum([share * training.held_out[name] for name, share in self.shares.items()], axis=0)
         mix = self.mix(panel, horizon, training, held_out, reused)
         believed = mix.credence * held_out

@@ -44,7 +44,9 @@ class Blend:
     def forecast(self, panel: Panel, horizon: int) -> Prediction:
         unknown = np.full(panel.width, np.nan)
         covariates = {name: panel.covariates.get(name, unknown) for name in self.covariates}
-        market = Market(replace(panel, covariates=covariates).with_retired())
+        return self.predict(panel, Market(replace(panel, covariates=covariates).with_retired()), horizon)
+
+    def predict(self, panel: Panel, market: Market, horizon: int) -> Prediction:
         others = np.zeros((len(panel), horizon))
         for name, model in self.models.items():
             others += self.weights[name] * log_changes(model, panel, horizon)

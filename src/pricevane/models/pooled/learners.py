@@ -13,14 +13,16 @@ Learner = Callable[[Features, Floats, Floats], Predictor]
 # The ridge penalty: this much for each case, since cases are far from independent, and this much at least.
 PENALTY_PER_CASE, LEAST_PENALTY = 0.03, 300
 FEWEST_FOR_TREES = 200
+# The trees see each feature as a whole number this far from 0 at most. Finer steps are slower, and forecast no better.
+GRADES = 15
 TREE_SETTINGS = {
     "loss": "absolute_error",
-    "max_iter": 60,
-    "learning_rate": 0.12,
+    "max_iter": 30,
+    "learning_rate": 0.2,
     "max_leaf_nodes": 24,
     "min_samples_leaf": 80,
     "max_features": 0.25,
-    "max_bins": 31,
+    "max_bins": 2 * GRADES + 1,
     "early_stopping": False,
     "random_state": 0,
 }
@@ -65,12 +67,21 @@ def trees(features: Features, target: Floats, weights: Floats) -> Predictor:
         return linear(features, target, weights)
     from sklearn.ensemble import HistGradientBoostingRegressor
 
+    standard = standardiser(features.context)
+
+    def grades(given: Features) -> tuple[Floats, Floats]:
+        stretched = 4 * np.arcsinh(3 * given.signals), 5 * standard(given.context)
+        signals, context = (np.rint(each).clip(-GRADES, GRADES) for each in stretched)
+        return signals, context
+
+    signals, context = grades(features)
     signs = np.random.default_rng(0).choice(np.array([-1, 1], np.float32), len(target))
     model = HistGradientBoostingRegressor(**TREE_SETTINGS)
-    model.fit(np.column_stack([features.signals * signs[:, None], features.context]), target * signs)
+    model.fit(np.column_stack([signals * signs[:, None], context]), target * signs)
 
     def predict(given: Features) -> Floats:
-        up, down = (model.predict(np.column_stack([sign * given.signals, given.context])) for sign in (1, -1))
+        signals, context = grades(given)
+        up, down = (model.predict(np.column_stack([sign * signals, context])) for sign in (1, -1))
         return np.asarray((up - down) / 2)
 
     return predict

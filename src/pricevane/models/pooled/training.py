@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from pricevane.models.pooled.cases import Cases
+from pricevane.models.pooled.cases import MOST_CASES, Cases
 from pricevane.models.pooled.features import MOVING, Features, Market
 from pricevane.models.pooled.learners import Learner, Predictor
 from pricevane.parallel.mapping import parallel_map
@@ -42,7 +42,10 @@ def train(market: Market, cases: Cases, learners: Mapping[str, Learner]) -> Trai
     weights = 0.5 ** (years_ago / HALF_LIFE_YEARS) * np.minimum(features.scale, 3 * np.median(features.scale)) ** 0.7
     weights = (weights / weights.mean()).astype(np.float32)
     folds = _folds(cases)
-    jobs = [(name, seen) for name in learners for seen in (np.ones(len(cases), bool), *(seen for _, seen in folds))]
+    samples = [seen for _, seen in folds]
+    if sum(seen.sum() for seen in samples) < MOST_CASES:  # with more, the folds' average is as good without it
+        samples.append(np.ones(len(cases), bool))
+    jobs = [(name, seen) for name in learners for seen in samples]
 
     @one_thread_each()
     def fit(job: tuple[str, Mask]) -> Predictor | None:
@@ -52,12 +55,12 @@ def train(market: Market, cases: Cases, learners: Mapping[str, Learner]) -> Trai
     fitted = iter(parallel_map(fit, jobs, "Training", anywhere=True))
     held_out, predictors = {}, {}
     for name in learners:
-        whole, *parts = (next(fitted) for _ in range(len(folds) + 1))
+        parts = [next(fitted) for _ in samples]
         held_out[name] = np.zeros(len(cases))
-        for (unseen, _), part in zip(folds, parts, strict=True):
+        for (unseen, _), part in zip(folds, parts, strict=False):
             if part:
                 held_out[name][unseen] = _average([part])(features[unseen])
-        predictors[name] = _average([each for each in (whole, *parts) if each])
+        predictors[name] = _average([each for each in parts if each])
     return Training(cases, features, actual, years_ago, weights, held_out, predictors)
 
 
