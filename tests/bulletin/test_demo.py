@@ -1,3 +1,4 @@
+import logging
 import shutil
 
 import polars as pl
@@ -6,6 +7,7 @@ from typer.testing import CliRunner
 
 import pricevane
 from pricevane.api.demo import ALERTS, BASKET, CONTENTS, CPI, FORECASTS, NEWS, POSTS, PRICES, REPORT
+from pricevane.api.report import make_report
 from pricevane.cli import app
 from pricevane.prices import simulation
 
@@ -28,11 +30,19 @@ def test_every_file_says_that_it_is_simulated(folder):
 def test_its_outputs_are_what_the_commands_give(folder, page_of):
     page = page_of(folder / PRICES, posts=folder / POSTS, news=folder / NEWS, cpi=folder / CPI, items=folder / BASKET)
     assert page.path.read_bytes() == (folder / REPORT).read_bytes()
-    for words in ("Markets by phase", "Food basket", "Terms of trade", "Maize (white): nowcast", "Food inflation"):
+    for words in ("Markets by phase", "Food basket", "Terms of trade", "Tomatoes: nowcast", "Food inflation"):
         assert words in page.text
     alerts = pricevane.alerts(folder / PRICES, model="naive", cpi=pl.read_csv(folder / CPI).select("date", "headline"))
     assert alerts.write_csv() == (folder / ALERTS).read_text()
     assert pricevane.forecast(folder / PRICES, model="naive").write_csv() == (folder / FORECASTS).read_text()
+
+
+def test_a_report_reads_each_file_once_and_counts_posts_as_volume_does(folder, caplog):
+    with caplog.at_level(logging.INFO):
+        made = make_report(folder / PRICES, model="naive", posts=folder / POSTS, news=folder / NEWS, cpi=folder / CPI)
+    assert len(set(caplog.messages)) == len(caplog.messages)
+    assert made.tables()["Post volume"].equals(pricevane.volume(folder / POSTS, "1d"))
+    assert made.tables()["Inflation"].equals(pricevane.inflation(folder / NEWS, folder / CPI))
 
 
 def test_what_was_planted_is_found(folder):

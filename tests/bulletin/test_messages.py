@@ -51,6 +51,13 @@ def test_a_market_with_no_staple_is_not_said_to_have_one_in_alert(page_of, month
     assert "Markets by worst staple 1 0 0 1 0" in page.text
 
 
+def test_the_count_of_alerts_is_squared_with_the_last_month_of_the_grid(page_of, monthly):
+    markets = [monthly("A", last=RISE), monthly("Late", ago=2, last=RISE), monthly("Calm", last=(0.9,))]
+    text = page_of(pl.concat(markets)).text
+    assert "in 2 of the 3 markets with enough history." in text
+    assert "On June 2026 prices alone, it is 1 of 2." in text
+
+
 def test_a_lone_market_is_told_by_its_foods(page_of, monthly):
     foods = [monthly("A", "Sugar", last=RISE), monthly("A", "Beans", last=RISE), monthly("A", last=(0.9,))]
     page = page_of(pl.concat(foods).drop("market"))

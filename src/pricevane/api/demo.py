@@ -16,7 +16,7 @@ from pricevane.errors import InputError
 from pricevane.markets.basket.items import EXAMPLE
 from pricevane.models.base import Model
 from pricevane.posts.nowcast.simulation import simulate_posts
-from pricevane.prices.simulation import CURRENCY, GOODS, simulate_prices
+from pricevane.prices.simulation import CURRENCY, simulate_prices
 from pricevane.tables.writing import atomic_path, write_table
 
 HORIZON = 6
@@ -27,12 +27,12 @@ CONTENTS = {
     FORECASTS: f"{HORIZON} months ahead, with intervals",
     ALERTS: "phases, boundaries and chances",
     PRICES: "the input, laid out like a WFP file",
-    POSTS: "posts that quote the price of maize",
+    POSTS: "posts that quote the price of tomatoes",
     NEWS: "articles about prices",
     CPI: "a consumer price index",
     BASKET: "a food basket, to edit",
 }
-# The posts begin this many days before the last official price, and go on after it while maize climbs further.
+# The posts begin this many days before the last official price, and go on after it while tomatoes climb further.
 DAYS_BEFORE, DAYS_AFTER, LATER_RISE = 540, 28, 0.1
 # The checksum of each file that the demo has written here. Any other content is the user's.
 RECEIPT = ".pricevane-demo"
@@ -64,12 +64,12 @@ def demo(out: str | PathLike[str] = "pricevane-demo", *, model: str | Model = "a
 
 def _simulate() -> dict[str, pl.DataFrame]:
     prices = simulate_prices()
-    maize = prices.filter(commodity=GOODS[0].name).group_by("date").agg(pl.median("price")).sort("date")
-    last = maize["date"][-1]
+    official = prices.filter(commodity="Tomatoes").group_by("date").agg(pl.median("price")).sort("date")
+    last = official["date"][-1]
     days = np.arange(-DAYS_BEFORE, DAYS_AFTER + 1)
-    path = np.interp(days, (maize["date"] - last).dt.total_days(), maize["price"])
+    path = np.interp(days, (official["date"] - last).dt.total_days(), official["price"])
     path *= 1 + LATER_RISE * np.maximum(days, 0) / DAYS_AFTER
-    posts = simulate_posts(path, last - timedelta(DAYS_BEFORE), "maize", currency=CURRENCY)
+    posts = simulate_posts(path, last - timedelta(DAYS_BEFORE), "tomato", currency=CURRENCY, credible=0.6)
     articles, cpi = simulate_news(end=(last + timedelta(DAYS_AFTER)).replace(day=1))
     return {PRICES: prices, POSTS: posts, NEWS: articles, CPI: cpi}
 

@@ -1,11 +1,9 @@
 """pricevane.quotes"""
 
 import logging
-import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from hashlib import blake2b
 from typing import Unpack
 
 import polars as pl
@@ -14,11 +12,12 @@ from pricevane.api.options import TextOptions, check_names
 from pricevane.errors import InputError, require_choice
 from pricevane.parallel.mapping import parallel_stream
 from pricevane.parallel.scheduling import uses_scheduler
-from pricevane.posts.quotes.extraction import ACCOUNT, COLUMNS, extract, hashed
+from pricevane.posts.quotes.extraction import COLUMNS, extract
 from pricevane.posts.quotes.lexicon import load_lexicon
 from pricevane.posts.quotes.repeats import judge
 from pricevane.tables.text import quoted
 from pricevane.text.languages import PackFiles, currency_code, pack_sources
+from pricevane.text.pseudonyms import ACCOUNT, hashed, salt
 from pricevane.text.reading import SCHEMA, TextData, read_texts
 from pricevane.text.reading.search import any_word, mentioning
 
@@ -30,10 +29,11 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Found:
-    """The quotations and, if they were counted, all posts by day (`date posts`) and by author (`author posts`)."""
+    """The quotations and, if they were counted, all `posts` by `date`, by minute of `time` and by `author`."""
 
     quotes: pl.DataFrame
     days: pl.DataFrame
+    minutes: pl.DataFrame
     authors: pl.DataFrame
 
 
@@ -75,15 +75,18 @@ def find_quotes(
     count: Iterable[str] = (),
     **options: Unpack[TextOptions],
 ) -> Found:
-    """`quotes` with the counts named in `count`, "days" or "authors", all from one pass over the data."""
+    """`quotes` with the counts named in `count`, "days", "minutes" or "authors", all from one pass over the data."""
     require_choice("--rules", rules, RULES)
     check_names(options, TextOptions)
     sources, counted = pack_sources(pack), set(count)
     lexicon = load_lexicon(sources)
     food = any_word(lexicon.food)
-    secret = os.environ.get("PRICEVANE_SALT")
-    key = blake2b(secret.encode(errors="replace")).digest() if secret else b""
-    tallies = {"days": _Tally("date", pl.col("time").dt.date()), "authors": _Tally("author", ACCOUNT)}
+    key = salt()
+    tallies = {
+        "days": _Tally("date", pl.col("time").dt.date()),
+        "minutes": _Tally("time", pl.col("time").dt.truncate("1m")),
+        "authors": _Tally("author", ACCOUNT),
+    }
 
     def about_food() -> Iterator[pl.DataFrame]:
         for batch in read_texts(data, containing=None if counted else lexicon.food, **options):
@@ -101,7 +104,7 @@ def find_quotes(
     _report(rows)
     authors = tallies["authors"].total().drop_nulls()
     authors = authors.with_columns(hashed(authors["author"], key)).sort("posts", "author", descending=[True, False])
-    return Found(rows, tallies["days"].total().sort("date"), authors)
+    return Found(rows, tallies["days"].total().sort("date"), tallies["minutes"].total().sort("time"), authors)
 
 
 def as_currency(given: str | None, pack: PackFiles) -> str | None:

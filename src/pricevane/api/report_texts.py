@@ -41,13 +41,14 @@ class TextReader:
     def posts(self, posts: TextData, official: RawPrices, prices: PriceTable) -> Posts:
         currencies = prices.series.filter("live")["currency"].drop_nulls().mode().sort()
         currency = next((each for each in currencies if re.fullmatch("[A-Za-z]{3}", each)), None)
-        found = find_quotes(posts, pack=self.pack, currency=currency, count=["days"], timezone=self.timezone)
+        found = find_quotes(posts, pack=self.pack, currency=currency, count=["days", "minutes"], timezone=self.timezone)
         end = self.as_of or found.days.select(pl.max("date")).item()
         quotes, days = found.quotes.filter(pl.col("time").dt.date() <= end), found.days.filter(pl.col("date") <= end)
         shared: dict[str, Any] = {"pack": self.pack, "timezone": self.timezone}
         nowcasts = self._attempt("nowcast", lambda: nowcast(quotes, official, as_of=end, **shared))
         window = "1d" if days.height >= FEWEST_DAYS_FOR_DAILY else "1h"
-        counts = self._attempt("count of posts", lambda: volume(posts, window, as_of=self.as_of, **shared))
+        times = found.minutes.select(pl.col("time").repeat_by("posts").explode())  # so the files are read once
+        counts = self._attempt("count of posts", lambda: volume(times, window, as_of=self.as_of, **shared))
         scored = nowcasts.filter(~pl.col("training")).drop_nulls("official") if nowcasts.height else nowcasts
         parts = scored.partition_by("commodity") if scored.height else []
         scores = [score(rows).select(pl.lit(rows["commodity"][0]).alias("commodity"), pl.all()) for rows in parts]
@@ -73,7 +74,8 @@ class TextReader:
                 "inflation outlook",
                 lambda: study_as_of(self.as_of, sentiment, read_cpi(cpi), window, [], None).predictions("auto"),
             )
-        return News(sentiment, sentences, outlook, study.scores(outlook, "auto", None) if outlook.height else outlook)
+        scores = study.scores(outlook, "auto", None) if outlook.height else outlook
+        return News(scored.article_table(), sentiment, sentences, outlook, scores)
 
     def _attempt(self, part: str, make: Callable[[], pl.DataFrame]) -> pl.DataFrame:
         try:

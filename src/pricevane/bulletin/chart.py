@@ -16,7 +16,7 @@ BANDS = {
 }
 MARKS = {"repaired": "diamond", "odd": "square", "doubtful": "triangle-up"}
 LABEL_HEIGHT = 12
-TIMELINE_COLUMNS = ("observed", "estimate", "reference", "low", "high", "marked")
+TIMELINE_COLUMNS = ("observed", "estimate", "reference", "low", "high", "marked", "heard")
 _TICKS: Any = {"year": "%Y", "quarter": "%b", "month": "%b", "week": "%-d %b", "date": "%-d %b", "hours": "%H:%M"}
 
 
@@ -63,6 +63,7 @@ def timeline(rows: alt.Chart) -> alt.LayerChart:
     """For rows of `date` (UTC), `tip` and any of TIMELINE_COLUMNS.
 
     `observed` is a solid line, `estimate` a dashed one and `reference` a dotted one. A band runs from `low` to `high`.
+    `heard` is faint dots, and `marked` diamonds.
     """
     axis = alt.Axis(title=None, grid=False, labelFlush=False, tickCount=alt.expr("max(3, width / 90)"), format=_TICKS)
     rows = rows.encode(alt.X("date:T", axis=axis).scale(type="utc"))
@@ -70,6 +71,7 @@ def timeline(rows: alt.Chart) -> alt.LayerChart:
     few = rows.transform_joinaggregate(observations="valid(observed)").transform_filter("datum.observations <= 62")
     layers = [
         rows.mark_area(color=BLUE, opacity=0.18, invalid="filter").encode(_y("low"), y2="high:Q"),
+        rows.mark_circle(color=GREY, size=14, opacity=0.5).encode(_y("heard")),
         rows.mark_line(color=GREY, strokeWidth=2, strokeDash=[2, 3], invalid="filter").encode(_y("reference")),
         rows.mark_line(color=BLUE, strokeWidth=2, strokeDash=[6, 2], invalid="filter").encode(_y("estimate")),
         rows.mark_line(color=INK, strokeWidth=1.6, strokeJoin="round", invalid="filter").encode(_y("observed")),

@@ -34,8 +34,12 @@ class Posts:
 
 @dataclass(frozen=True)
 class News:
-    """Monthly `sentiment` by basket, and the `sentences` behind its last month. The rest is empty without a CPI."""
+    """The table of `news`, monthly `sentiment` by basket, and the `sentences` behind its last month.
 
+    The rest is empty without a CPI.
+    """
+
+    articles: pl.DataFrame
     sentiment: pl.DataFrame
     sentences: pl.DataFrame
     inflation: pl.DataFrame

@@ -149,6 +149,7 @@ def _alerts(findings: Findings, sections: Sections) -> Iterator[Message]:
         lead, *details = _foods_in_alert(foods.filter(~pl.col("without_alps")))
     else:
         lead, *details = _markets_in_alert(judged, hit, foods.filter(kind="staple"))
+        details += _in_the_last_month(sections["grid"], judged.height, hit.height)
     spells = (sections["grid"] or {}).get("rows", ())
     if longest := next((row for row in spells if row["run"] > 1 and row["place"] in hit["place"]), None):
         run = f"{'at least ' * (longest['run'] == HISTORY_MONTHS)}{longest['run']} months in a row"
@@ -181,6 +182,13 @@ def _markets_in_alert(judged: pl.DataFrame, hit: pl.DataFrame, staples: pl.DataF
     yield f"{'A' if hit.height else 'No'} {what} is in alert or crisis in {among} with enough history."
     if crisis := hit.filter(staple_phase="crisis").height:
         yield f"{counted(crisis, 'market is', 'markets are')} in crisis."
+
+
+def _in_the_last_month(grid: Row | None, judged: int, hit: int) -> Iterator[str]:
+    """The lead counts each market's latest prices, and the grid one month's, so the two can differ."""
+    last = grid and grid["prevalence"].get(grid["months"][-1])
+    if grid and last and last["judged"] and hit and (last["judged"], last["in_alert"]) != (judged, hit):
+        yield f"On {month(grid['months'][-1])} prices alone, it is {last['in_alert']:,} of {last['judged']:,}."
 
 
 def _are(count: int) -> str:

@@ -1,6 +1,7 @@
 """The sections that other inputs add: the basket, posts and news. Each has its figures and its charts' rows."""
 
 from datetime import timedelta
+from math import log
 from typing import Any
 
 import polars as pl
@@ -10,6 +11,7 @@ from pricevane.bulletin.findings import Findings, News, Posts
 from pricevane.bulletin.summary import MOST_ROWS, Row
 
 MOST_CHARTS, MOST_QUOTES, MOST_BURSTS, MOST_SENTENCES = 4, 5, 5, 3
+FARTHEST_QUOTE = 1.5  # times the nowcast
 CHART_MONTHS, NOWCAST_DAYS, VOLUME_WINDOWS = 36, 183, 96
 
 
@@ -54,8 +56,12 @@ def nowcasts(posts: Posts) -> list[Row]:
     for number, rows in enumerate(parts):
         last = rows.row(-1, named=True)
         scores = posts.scores.filter(commodity=last["commodity"]).to_dicts() if posts.scores.height else []
+        # A wild quotation would flatten the rest of the chart.
+        heard = pl.when((pl.col("median_quote") / pl.col("nowcast")).log().abs() < log(FARTHEST_QUOTE)).then(
+            "median_quote"
+        )
         shown = rows.tail(NOWCAST_DAYS).select(
-            "date", observed="official", estimate="nowcast", low="lower_80", high="upper_80"
+            "date", observed="official", estimate="nowcast", low="lower_80", high="upper_80", heard=heard
         )
         panels.append(
             last

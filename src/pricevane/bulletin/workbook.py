@@ -13,7 +13,8 @@ from pricevane.bulletin.findings import Findings
 from pricevane.bulletin.geography import country_name
 from pricevane.bulletin.headings import HEADINGS, LAYOUTS, Layout
 from pricevane.bulletin.page import sections
-from pricevane.tables.sheets import open_workbook, write_sheet
+from pricevane.errors import InputError
+from pricevane.tables.sheets import EXCEL_ROWS, open_workbook, write_sheet
 
 PHASE_FILLS = {"stress": ("#fdeeb5", "#4d3d00"), "alert": ("#f5a352", "#351800"), "crisis": ("#9b1c1c", "#ffffff")}
 _CHANGES = cs.starts_with("change_") | cs.by_name("rise", "above_usual", "peer_gap", require_all=False)
@@ -34,6 +35,7 @@ HEADING = {"bg_color": "#1c2530", "font_color": "#ffffff", "text_wrap": True, "a
 # In characters, and a line of text in points.
 WIDEST_COLUMN, WIDEST_NAME, FRONT_WIDTHS, LINE_HEIGHT = 64, 32, (20, 110), 15
 HEADING_LINES = 3
+HEADING_HEIGHT = HEADING_LINES * LINE_HEIGHT
 
 
 def render_workbook(findings: Findings, tables: Mapping[str, pl.DataFrame]) -> bytes:
@@ -41,11 +43,16 @@ def render_workbook(findings: Findings, tables: Mapping[str, pl.DataFrame]) -> b
     content, said = BytesIO(), sections(findings)
     title = f"Food price watch: {', '.join(filter(None, [said['where'], words.month(said['as_of'])]))}"
     tables = {name: table for name, table in tables.items() if table.height}
+    for name, table in tables.items():
+        if table.height > EXCEL_ROWS:
+            raise InputError(
+                f"The sheet {name} would have {table.height:,} rows, and Excel holds {EXCEL_ROWS:,}. "
+                "Give a shorter --horizon, or make a workbook for each country."
+            )
     with open_workbook(content) as book:
         # A date of the data's own, so that the same input gives the same bytes.
         book.set_properties({"title": "Food price watch", "created": said["as_of"]})
         _front_sheet(book, title, said, list(tables))
-        book.worksheet_class = _with_tall_heading(book.worksheet_class)
         for name, table in tables.items():
             _table_sheet(book, name, table)
         for sheet in book.worksheets():
@@ -57,17 +64,6 @@ def render_workbook(findings: Findings, tables: Mapping[str, pl.DataFrame]) -> b
             sheet.set_header(f"&L{title[:100].replace('&', '&&')}&R&A")
             sheet.set_footer("&R&P / &N")
     return content.getvalue()
-
-
-def _with_tall_heading(worksheet: Any) -> type:
-    """Rows go to disk as they are written, so the first one's height must be set when its sheet is made."""
-
-    class Sheet(worksheet):  # type: ignore[misc]
-        def __init__(self) -> None:
-            super().__init__()
-            self.set_row(0, HEADING_LINES * LINE_HEIGHT)
-
-    return Sheet
 
 
 def _front_sheet(book: Any, title: str, said: Mapping[str, Any], names: list[str]) -> None:
@@ -112,7 +108,7 @@ def _table_sheet(book: Any, name: str, table: pl.DataFrame) -> None:
     widths = [_width(column, headings[column.name], column.name in names) for column in table]
     # "_)" leaves a space between a number and the text beside it.
     shapes = {headings[column]: shape.replace(";", "_);") + "_)" for column, shape in shapes.items()}
-    sheet = write_sheet(book, table.rename(headings), f"The sheet {name}", name, shapes, HEADING)
+    sheet = write_sheet(book, table.rename(headings), f"The sheet {name}", name, shapes, HEADING, HEADING_HEIGHT)
     sheet.freeze_panes(1, len(names))
     sheet.repeat_rows(0)
     sheet.print_area(0, 0, table.height, len(printed) - 1)

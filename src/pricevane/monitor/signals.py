@@ -87,11 +87,14 @@ class Signals:
         zone, posts, news = self.project.settings.timezone, findings and findings.posts, findings and findings.news
 
         def quotes() -> pl.DataFrame:
-            rows: pl.DataFrame = posts.quotes if posts else pricevane.quotes(self.posts, timezone=zone)
+            rows = posts.quotes if posts else pricevane.quotes(self.posts, timezone=zone)
             return rows.with_columns(in_utc(rows["time"], zone))
 
+        def articles() -> pl.DataFrame:
+            return news.articles if news else pricevane.news(self.articles, timezone=zone)
+
         def months_ahead() -> pl.DataFrame:
-            rows: pl.DataFrame = news.inflation if news else pricevane.inflation(self.articles, self.cpi, timezone=zone)
+            rows = news.inflation if news else pricevane.inflation(self.articles, self.cpi, timezone=zone)
             published = pl.col("month").filter(pl.col("actual").is_not_null()).max()
             return rows.filter(pl.col("month") > published) if rows.height else rows
 
@@ -100,7 +103,7 @@ class Signals:
         if posts and posts.nowcasts.height:
             self._keep(schema.nowcasts, lambda: posts.nowcasts.filter(pl.col("date") == pl.max("date")))
         if self.articles is not None:
-            self._keep(schema.news, lambda: pricevane.news(self.articles, timezone=zone), replacing=True)
+            self._keep(schema.news, articles, replacing=True)
         if self.articles is not None and self.cpi:
             self._keep(schema.inflation, months_ahead)
         if findings and self.project.settings.tune:
@@ -121,7 +124,7 @@ class Signals:
             self.store.append(table, rows.with_row_index("position"), round_id=number)
 
     def _tuned(self) -> pl.DataFrame:
-        rows: pl.DataFrame = pricevane.tune(self.prices.raw, **self.prices.options)
+        rows = pricevane.tune(self.prices.raw, **self.prices.options)
         # Where no series could be tuned, the table has no columns of settings.
         absent = {each.name: None for each in schema.tuned.columns if each.name not in rows}
         return rows.with_columns(**absent).with_columns(register(self.store, rows))

@@ -27,6 +27,7 @@ def write_sheet(
     name: str | None = None,
     shapes: Mapping[str, str] | None = None,
     heading: Mapping[str, object] | None = None,
+    heading_height: float | None = None,
 ) -> Any:
     """Add a sheet and return it. `where` names it in messages, and `shapes` are number formats by column."""
     if frame.height > EXCEL_ROWS:
@@ -36,6 +37,7 @@ def write_sheet(
         )
     frame = frame.with_columns(cs.float().fill_nan(None), cs.datetime(time_zone="*").dt.to_string("iso:strict"))
     sheet = book.add_worksheet(name)
+    sheet.set_row(0, heading_height)  # now, since rows go to disk as they are written
     sheet.freeze_panes(1, 0)
     sheet.autofilter(0, 0, frame.height, max(frame.width - 1, 0))
 

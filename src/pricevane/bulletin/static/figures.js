@@ -5,7 +5,7 @@ const CHARTS = readJson("charts");
 const KEYS = {
   observed: ["━━", "#1c2530"], estimate: ["╍╍", "#1f5fa8"], reference: ["···", "#66707c"], low: ["█", "#b7cbe3"],
   usual: ["+", "#66707c"], bands: ["█", "#f6cdc9"], marked: ["◇", "#6b21a8"], repaired: ["◇", "#6b21a8"],
-  odd: ["□", "#6b21a8"], doubtful: ["△", "#6b21a8"],
+  odd: ["□", "#6b21a8"], doubtful: ["△", "#6b21a8"], heard: ["•", "#66707c"],
 };
 const DATE_PARTS = {
   calendar: { month: "long" },

@@ -126,7 +126,7 @@ def _one_measure(rows: pl.DataFrame, known_by: int, label: str) -> pl.DataFrame:
         log.warning("%s has official prices of %d sorts. Used: %s.", label, measures.height, used)
     rows = rows.join(measures.head(1), on=_MEASURE, how="semi", nulls_equal=True)
     if (count := rows["series"].n_unique()) > 1:
-        log.info("%s: the official price is each day's median of %d series; --market picks one.", label, count)
+        log.info("%s: the official price is each day's median of %d series; nowcast --market picks one.", label, count)
     return rows
 
 

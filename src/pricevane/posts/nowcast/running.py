@@ -35,6 +35,9 @@ def nowcast_rows(stream: Stream, model: str) -> pl.DataFrame:
             **{name: pl.Series(limits[name]) for name in ("lower_80", "upper_80")},
             quotes=pl.Series(np.diff(stream.bounds)),
             **{name: pl.Series(limits[name]) for name in ("lower_95", "upper_95")},
+            median_quote=pl.Series(
+                [np.median(each) if len(each) else None for each in stream.daily_prices], dtype=pl.Float64
+            ),
             **{name: pl.Series(values) for name, values in track.columns.items()},
             last_official=pl.Series(stream.official.price[stream.latest]),
             last_official_date=pl.Series(stream.official.day[stream.latest]).cast(pl.Date),

@@ -12,9 +12,7 @@ from pricevane.posts.quotes.tokens import tokenise
 from pricevane.posts.quotes.units import with_units
 from pricevane.posts.quotes.venues import kind, with_venue
 from pricevane.text.languages import PackSources
-from pricevane.text.pseudonyms import ACCOUNT, hashed, pseudonyms
-
-__all__ = ["ACCOUNT", "COLUMNS", "extract", "hashed"]
+from pricevane.text.pseudonyms import hashed, pseudonyms
 
 COLUMNS = (
     *("id", "time", "author", "commodity", "price", "unit", "currency", "status", "variety", "kind", "tense", "place"),
