@@ -41,3 +41,14 @@ def test_a_rise_before_a_moving_holiday_is_foreseen():
     )
     options = {"model": "pooled", "start": "2024-02-25", "step": 1, "refit": 20}
     assert skill(prices, 2, holidays="ID", **options) > skill(prices, 2, **options) + 0.15
+
+
+def test_one_currencys_inflation_is_not_passed_on_to_another():
+    runaway = np.exp(0.3 * np.maximum(np.arange(84) - 80, 0))
+    local = country(commodities=["Maize"], currency="ZWL").with_columns(pl.col("price") * np.tile(runaway, 5))
+    dollars = country(81, 4, ["Maize"], seed=1, currency="USD")
+
+    def forecast(*tables):
+        return pricevane.forecast(pl.concat(tables), 1, as_of="2021-12").filter(currency="USD")["forecast"].to_list()
+
+    assert forecast(local, dollars) == pytest.approx(forecast(dollars), rel=0.06)

@@ -46,8 +46,8 @@ class Panel:
     prices: one row per series and one column per period, NaN where there is no price. Each row has one at least.
     end: the number of the last column's period, in `frequency`'s count.
     series: each row's number, the same at every origin of a backtest.
-    product, peers, place, currency: rows with the same number have the same commodity; the same commodity, unit,
-        price type and currency; the same market; the same currency.
+    product, peers, place, currency: rows with the same number have the same commodity and currency; the same unit
+        and price type too; the same market; the same currency.
     covariates: outside series by name, one value per column: the latest that was known in that period.
     holidays: the days of moving holidays by name, future ones included.
     retired: the series that are no longer live. A model may learn from them, and does not forecast them.
@@ -152,6 +152,8 @@ def carry_forward(values: Floats) -> Floats:
 def panels(table: PriceTable, history: int | None = None) -> Iterator[tuple[date, Panel]]:
     """One panel for each country and frequency that has a live series, beside its as-of date."""
     series = table.series.with_columns(pl.col("currency").fill_null("").rank("dense"))
+    # An index across currencies would pass one's inflation on to the other.
+    series = series.with_columns(pl.struct("product", "currency").rank("dense"))
     numbers = table.prices["series"].to_numpy()
     for (_, name), members in series.group_by("country", "frequency", maintain_order=True):
         if not members["live"].any():
