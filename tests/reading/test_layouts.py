@@ -64,8 +64,8 @@ LAYOUTS = {
         Jan-24,410.5,130
         """,
         [
-            "Kenya, Kitui, Beans|kg|Retail|KES|2024-01-01|130",
-            "Kenya, Nairobi, Maize (white)|tonne|Wholesale|USD|2024-01-01|410.5",
+            "Kenya|Kitui|Beans|kg|Retail|KES|2024-01-01|130",
+            "Kenya|Nairobi|Maize (white)|tonne|Wholesale|USD|2024-01-01|410.5",
         ],
     ),
     "years across": (

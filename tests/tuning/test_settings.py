@@ -46,7 +46,7 @@ def test_every_format_gives_what_the_frame_does(rows, tuned, suffix, tmp_path):
 
 
 def test_a_table_as_users_edit_it_gives_the_same(rows, tuned, tmp_path):
-    edited = tuned.select("market", *AXES).reverse().select(pl.all().cast(pl.String).str.to_uppercase())
+    edited = tuned.select("market", "frequency", *AXES).reverse().select(pl.all().cast(pl.String).str.to_uppercase())
     edited.write_csv(path := tmp_path / "settings.csv", separator=";", include_bom=True)
     for settings in (path, tuned.to_pandas()):
         assert_frame_equal(pricevane.forecast(rows, settings=settings), pricevane.forecast(rows, settings=tuned))

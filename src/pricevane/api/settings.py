@@ -14,7 +14,7 @@ from pricevane.prices.schema import KEY, PriceTable
 from pricevane.tables.columns import Synonyms
 from pricevane.tables.dates import parse_dates
 from pricevane.tables.frames import is_frame
-from pricevane.tables.reading import read_table
+from pricevane.tables.reading import read_table, side_file
 from pricevane.tables.table import FAULT, ROW
 from pricevane.tables.text import as_text, folded, tidy
 from pricevane.tables.writing import FORMULA_START
@@ -37,7 +37,8 @@ class Settings:
     def read(cls, source: Any, date_order: str | None = None) -> "Settings":
         if not (isinstance(source, str | PathLike) or is_frame(source)):
             raise InputError(f"settings is {source!r}. Give a path, or the frame that `tune` returns.")
-        table = read_table(source, _COLUMNS)
+        with side_file("--settings"):
+            table = read_table(source, _COLUMNS)
         found = {role: columns[0] for role, columns in _COLUMNS.candidates(table).items()}
         if missing := [axis for axis in AXES if axis not in found]:
             raise InputError(f"{table.name} has no column {missing[0]}, so it holds no settings. {_FIX}")
@@ -51,6 +52,7 @@ class Settings:
         labels = [name for name in KEY if name in found]
         rows = rows.with_columns(
             parse_dates(rows["last_date"], name=table.name, rows=rows[ROW], order=date_order).alias("last_date"),
+            folded(pl.col("frequency")),
             key=_key(labels),
         )
         for row in rows.filter(~pl.col("key").is_first_distinct())[ROW].head(1):

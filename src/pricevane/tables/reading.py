@@ -5,6 +5,7 @@ import os
 import re
 import zlib
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
@@ -28,6 +29,8 @@ def read_table(source: Any, synonyms: Synonyms, *, sheet: str | None = None, enc
     """Open a path or a frame. Of a workbook's sheets, take the one in which `synonyms` finds the most roles."""
     if is_frame(source):
         return open_frame(source)
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(f"A {type(source).__name__} is no table. Give a path or a frame.")
     tables = open_tables(source, synonyms.knows, sheet=sheet, encoding=encoding)
     roles = [len(synonyms.candidates(table)) for table in tables]
     best = [table for table, count in zip(tables, roles, strict=True) if count == max(roles)]
@@ -35,6 +38,20 @@ def read_table(source: Any, synonyms: Synonyms, *, sheet: str | None = None, enc
         sheets = listed([str(table.sheet) for table in best])
         raise InputError(f"{Path(source).name} has tables on the sheets {sheets}. Choose one with --sheet.")
     return best[0]
+
+
+@contextmanager
+def side_file(option: str) -> Iterator[None]:
+    """Around reading a file that the price files' options do not reach, so that no message offers them in vain."""
+    try:
+        yield
+    except InputError as error:
+        if not re.search("--(encoding|sheet|column|decimal|date-order)", str(error)):
+            raise
+        raise InputError(
+            f"{error}\nThat option is for the price files alone. Save the file of {option} as CSV UTF-8, with plain "
+            "headers, dates like 2024-01-31 and numbers like 1234.5."
+        ) from error
 
 
 def open_tables(

@@ -45,6 +45,18 @@ def is_date(text: str) -> bool:
     return not re.fullmatch(r"\s*-?\d*[.,]?\d*\s*", text) and bool(readings(text))
 
 
+def is_split_year(text: str) -> bool:
+    return SPLIT_YEAR in readings(text)
+
+
+def months_spanned(text: str) -> int | None:
+    """12 for a date that names a whole year, and 3 for a quarter."""
+    if re.fullmatch(r"\s*Y?\d{4}(\.0)?\s*", text):
+        return 12
+    letters = set(re.findall(r"[^\W\d_]+", fold(text)))
+    return 3 if letters & _QUARTER and len(re.findall(r"\d+", text)) == 2 else None
+
+
 def readings(text: str) -> dict[str, date]:
     """The date under each order that gives one. A spelling that leaves no doubt has the one key "any".
 

@@ -73,5 +73,5 @@ def read_value(axis: str, value: object, where: str) -> Any:
         return int(text)
     known: Mapping[str, object] = _COMPONENTS if axis in ("trend", "seasonal") else _SWITCHES
     if text not in known:
-        require_choice(where, value, COMPONENTS if known is _COMPONENTS else ("true", "false"))
+        require_choice(where, "" if value is None else value, COMPONENTS if known is _COMPONENTS else ("true", "false"))
     return known[text]

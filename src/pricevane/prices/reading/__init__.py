@@ -7,6 +7,7 @@ usable and not (`parts`), and the labels of all tables become numbered series (`
 import logging
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
+from io import IOBase
 from os import PathLike
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -52,7 +53,12 @@ def read_prices(
     """Read prices from files, folders, patterns or a frame. docs/price-files.md has the layouts and the options."""
     if isinstance(data, RawPrices):
         return data
-    chosen = {role.strip().lower(): header for role, header in (column or {}).items()}
+    column = column or {}
+    if not isinstance(column, Mapping) or not all(isinstance(each, str) for pair in column.items() for each in pair):
+        raise InputError(
+            f'column is {column!r}. Give roles and headers as text: {{"price": "Modal", "ignore": "A,B"}}.'
+        )
+    chosen = {role.strip().lower(): header for role, header in column.items()}
     for role, header in chosen.items():
         require_choice("The role in --column", role, KEY if header == ACROSS else ROLES)
     if date_order is not None:
@@ -68,7 +74,7 @@ def read_prices(
 
 def _layouts(data: object, chosen: Mapping[str, str], sheet: str | None, encoding: str | None) -> Iterator[Layout]:
     paths = [data] if isinstance(data, str | PathLike) else data
-    if not isinstance(paths, Sequence | Iterator | set):
+    if not isinstance(paths, Sequence | Iterator | set) or isinstance(paths, IOBase):
         raise InputError(f"The prices are a {type(data).__name__}. Give a path, a list of paths or a frame.")
     paths = sorted(paths, key=str) if isinstance(paths, set) else list(paths)
     if not all(isinstance(each, str | PathLike) for each in paths):

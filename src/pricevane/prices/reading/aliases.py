@@ -8,7 +8,7 @@ import polars as pl
 from pricevane.errors import InputError
 from pricevane.prices.schema import KEY
 from pricevane.tables.columns import Synonyms
-from pricevane.tables.reading import read_table
+from pricevane.tables.reading import read_table, side_file
 from pricevane.tables.table import ROW
 from pricevane.tables.text import as_text, folded, quoted, tidy
 
@@ -24,7 +24,8 @@ _SHORTEST, _MOST_NAMES, _MOST_PAIRS, _SHOWN = 4, 20_000, 200, 5
 def read_aliases(path: str | PathLike[str]) -> dict[str, dict[str, str]]:
     """For each key role, the name that each folded spelling stands for."""
     synonyms = Synonyms(_COLUMNS)
-    table = read_table(path, synonyms)
+    with side_file("--aliases"):
+        table = read_table(path, synonyms)
     found = {role: indices[0] for role, indices in synonyms.candidates(table).items()}
     if not {"from", "to"} <= found.keys():
         raise InputError(f"{table.name}: an alias file needs the columns from and to. Add them as its first row.")

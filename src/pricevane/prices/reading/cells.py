@@ -8,8 +8,10 @@ from functools import partial
 import polars as pl
 
 from pricevane.errors import InputError
-from pricevane.prices.reading.layout import LABELS, SECTION, Layout
+from pricevane.prices.reading.blocks import refuse_blocks
+from pricevane.prices.reading.layout import DITTO, LABELS, SECTION, Layout
 from pricevane.prices.reading.measures import is_whole, read_affixes
+from pricevane.prices.reading.periods import joined_dates
 from pricevane.tables.dates import parse_dates
 from pricevane.tables.numbers import MixedMarksError, parse_numbers
 from pricevane.tables.table import FAULT, ROW
@@ -41,6 +43,7 @@ def read_cells(layout: Layout, date_order: str | None, decimal: str | None) -> C
     )
     labels = _tidy_labels(layout, distinct)
     rows = rows.with_columns(label=_positions(rows["label"], distinct["label"]))
+    refuse_blocks(layout, distinct, rows)
 
     variants = list(dict.fromkeys(tuple(each.labels.items()) for each in layout.values))
     numbering = {variant: number for number, variant in enumerate(variants)}
@@ -105,6 +108,8 @@ def _filled_down(layout: Layout, rows: pl.DataFrame) -> pl.DataFrame:
         rows = rows.with_columns(pl.when(heads).then(title).forward_fill().alias(SECTION))
         rows = rows.with_columns(pl.when(priced).then(SECTION).alias(SECTION))
     names = [str(index) for index in dict.fromkeys(layout.filled)]
+    texts = [name for name in names if rows[name].dtype == pl.String]
+    rows = rows.with_columns(pl.when(~pl.col(name).str.contains(DITTO)).then(name) for name in texts)
     return rows.with_columns(pl.when(priced).then(pl.col(name).forward_fill()).otherwise(name) for name in names)
 
 
@@ -162,31 +167,12 @@ def _stack(layout: Layout, rows: pl.DataFrame, offsets: list[int]) -> pl.DataFra
     texts = [rows[name].cast(pl.Float64 if len(typed) == len(names) else pl.String) for name in names]
     cells = rows.select("label", ROW, FAULT)[row].with_columns(
         pl.col("label") + pl.Series(offsets, dtype=pl.UInt32).gather(column),
-        date_cell=parts["date"] if "date" in parts else _joined(parts),
+        date_cell=parts["date"] if "date" in parts else joined_dates(layout, parts),
         price_cell=pl.concat(texts, rechunk=True),
     )
     if mixed:
         cells = cells.with_columns(number=pl.Series([name in typed for name in names]).gather(column))
     return cells
-
-
-def _joined(parts: dict[str, pl.Series]) -> pl.Series:
-    """A date's parts as one text, the year first."""
-    frame = pl.DataFrame({role: as_text(values) for role, values in parts.items()})
-    distinct = frame.unique()
-
-    def part(role: str) -> pl.Expr:
-        text = pl.col(role).str.strip_chars().str.replace(r"\.0$", "")
-        if role == "year":
-            return text.str.replace(r"^([0-4]\d)$", "20${1}").str.replace(r"^(\d\d)$", "19${1}")
-        prefix = {"quarter": "Q", "week": "W"}.get(role, "")
-        return text.str.replace(r"^\d+\W+(\p{L}{3,})", "${1}").str.replace(r"^(\d+)$", prefix + "${1}")
-
-    ordered = [role for role in ("year", "quarter", "month", "week", "day") if role in parts]
-    # A missing part must not leave a shorter date that is valid.
-    text = pl.concat_str((part(role).fill_null("none") for role in ordered), separator="-")
-    distinct = distinct.with_columns(text=pl.when(pl.any_horizontal(pl.all().is_not_null())).then(text))
-    return frame.join(distinct, on=ordered, how="left", nulls_equal=True, maintain_order="left")["text"]
 
 
 def _prices(layout: Layout, cells: pl.DataFrame, labels: pl.DataFrame, decimal: str | None) -> pl.DataFrame:

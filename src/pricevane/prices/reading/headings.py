@@ -3,12 +3,14 @@
 import re
 from dataclasses import dataclass, replace
 
+from pricevane.prices.reading.kinds import names_commodity
 from pricevane.prices.reading.measures import currency_of, is_unit, split_measure
 from pricevane.prices.reading.vocabulary import synonyms, word_list
 from pricevane.tables.text import fold, words
 
 _THOUSANDS = r"(?<!\d )['\u2019]?000s?|thousands?|milliers?|miles|ribu(?:an)?"
 _SCALE = rf"(?i)(?<![\w.,])(?:({_THOUSANDS})|millions?|millones|juta)\b(?: (?:of|de)\b)?"
+_GRADE = r"(?i)\d\s*%|\bno\b\W*\d"  # Milk 2%, Rice No. 1
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,8 @@ class Heading:
     @property
     def is_other(self) -> bool:
         """Whether the column holds a count, a code, an index or the like."""
-        return not self.currency and any(word in word_list("columns", "other") for word in words(self.name))
+        name = re.sub(_GRADE, " ", self.name) if names_commodity(self.name) else self.name
+        return not self.currency and any(word in word_list("columns", "other") for word in words(name))
 
 
 def is_known(header: str) -> bool:
@@ -84,7 +87,7 @@ def _describe(header: str) -> Heading:
     name = " ".join(re.sub(r"\(\s*\)|\[\s*\]", "", text).split()) if found else header
     if found:
         name = re.sub(r"(\s*,)+", ",", name)
-        name = re.sub(r"(?i)^((of|de|du|des|del)\s+)+|(\s+(in|en|au|al|de))+$", "", name.strip(" ,-:/"))
+        name = re.sub(r"(?i)^((of|de|du|des|del)\s+)+|(\s+(in|en|au|al|de|unit))+$", "", name.strip(" ,-:/"))
     return Heading(
         name=name.strip(" *"),
         bare=all(word in central or word in extreme for word in left),

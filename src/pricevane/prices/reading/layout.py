@@ -18,7 +18,7 @@ from pricevane.prices.schema import ATTRIBUTES, KEY
 from pricevane.tables.columns import find_header
 from pricevane.tables.headers import NoTableError
 from pricevane.tables.numbers import is_number
-from pricevane.tables.spellings import is_date, month_number, readings
+from pricevane.tables.spellings import is_date, month_number, months_spanned, readings
 from pricevane.tables.table import Table
 from pricevane.tables.text import MISSING, as_text, listed, words
 
@@ -27,6 +27,7 @@ LABELS = (*KEY, *ATTRIBUTES, "flag")
 ROLES = ("date", "price", *DATE_PARTS, *LABELS, "ignore")
 ACROSS = "*"  # as in --column market=*: the headers are the markets
 SECTION = "section"
+DITTO = r"""^\s*(-\s?[Dd]o\s?-|do\.?|[Dd]itto|[Ii]dem|["\u201c\u201d\u3003]+|'')\s*$"""
 _LOOKED_AT = 40
 _MOST_SIZES = 30
 
@@ -68,33 +69,41 @@ class _Columns:
     """A first look at each column's content."""
 
     def __init__(self, table: Table) -> None:
-        self.table = table
+        self.table, self.kinds = table, table.sample.dtypes
         self.cells = cache(self._cells)
 
     def _cells(self, index: int) -> list[str]:
-        values = self.table.sample.to_series(index)
-        if values.dtype.is_nested() or values.dtype in (pl.Object, pl.Binary, pl.Duration):
-            return ["?"]
-        values = values.drop_nulls()
+        values = self.table.sample.to_series(index).drop_nulls()
         cells = as_text(values.gather_every(len(values) // _LOOKED_AT + 1)).drop_nulls()
         return [cell.strip() for cell in cells if cell.strip().lower() not in MISSING]
 
     def is_flat(self, index: int) -> bool:
-        return self.cells(index) != ["?"]
+        kind = self.kinds[index]
+        return not kind.is_nested() and kind not in (pl.Object, pl.Binary, pl.Duration)
 
     def holds_numbers(self, index: int) -> bool:
         """An empty column counts: a market may start reporting late."""
+        if self.kinds[index].is_numeric():
+            return True
         cells = self.cells(index)
         return 2 * sum(is_number(cell) and not is_date(cell) for cell in cells) >= len(cells)
 
     def holds_prose(self, index: int) -> bool:
+        if self.kinds[index].is_numeric() or synonyms().knows(self.table.header.names[index]):
+            return False
         cells = self.cells(index)
-        return not synonyms().knows(self.table.header.names[index]) and 2 * sum(len(cell) > 80 for cell in cells) > len(
-            cells
-        )
+        return 2 * sum(len(cell) > 80 for cell in cells) > len(cells)
+
+    def holds_amounts(self, index: int) -> bool:
+        """Whether its numbers are no codes: they have fractions, or keep changing with one row for each date."""
+        cells, first = self.cells(index), self.table.sample.to_series(0).drop_nulls()
+        varied = 4 * len(set(cells)) > len(cells) > 3 and self.holds_dates(0, named=False) and first.is_unique().all()
+        return self.holds_numbers(index) and (varied or any(re.search(r"\d[.,]\d", cell) for cell in cells))
 
     def holds_dates(self, index: int, *, named: bool) -> bool:
         """Under a fitting header, numbers such as 202401 count too."""
+        if not self.is_flat(index) or (not named and self.kinds[index].is_numeric()):
+            return False
         cells = self.cells(index)
         dates = sum(bool(readings(cell)) if named else is_date(cell) for cell in cells)
         return dates > 0 if named and not self.holds_numbers(index) else 2 * dates > len(cells)
@@ -106,6 +115,8 @@ def find_layout(table: Table, chosen: Mapping[str, str]) -> Layout:
     names, columns = table.header.names, _Columns(table)
     across = next((role for role, header in chosen.items() if header == ACROSS), None)
     given = {role: find_header(table, name) for role, name in chosen.items() if name != ACROSS and role != "ignore"}
+    if {"ds", "y"} <= set(names) and across is None and names.index("y") not in given.values():
+        given.setdefault("price", names.index("y"))  # beside them, a column "price" is a regressor
     ignored = {find_header(table, name) for name in _split(table, chosen.get("ignore"))}
     taken = set(given.values()) | ignored | {index for index in range(len(names)) if not columns.is_flat(index)}
     found = {role: [each for each in all_ if each not in taken] for role, all_ in synonyms().candidates(table).items()}
@@ -115,9 +126,11 @@ def find_layout(table: Table, chosen: Mapping[str, str]) -> Layout:
     _settle_roles(found, given, columns)
 
     labels = {role: found[role][0] for role in LABELS if role in found}
-    reserved = {index for role, each in found.items() if role not in ("price", "ignore") for index in each}
-    free = [index for index in range(len(names)) if index not in reserved | taken]
+    reserved = taken | {index for role, each in found.items() if role not in ("price", "ignore") for index in each}
+    free = [index for index in range(len(names)) if index not in reserved]
     values = [] if "price" in given else dated_columns(table, [each for each in free if columns.holds_numbers(each)])
+    if all(names[each.index].isdecimal() for each in values) and columns.holds_dates(0, named=False):
+        values = []  # with dates down the side, 2001 and 2002 across the top are numbered series
     dates = _date_columns(found, given, columns, free, values)
     if not dates and not values:
         raise NoTableError(_no_dates(table, found))
@@ -138,7 +151,7 @@ def find_layout(table: Table, chosen: Mapping[str, str]) -> Layout:
     }
     used = {each.index for each in values} | set(dates.values()) | set(labels.values()) | set(session.values())
     never = {index for role in ("ignore", "price", "date", "flag", *DATE_PARTS) for index in found.get(role, [])}
-    unused = [index for index in range(len(names)) if index not in used | never | taken]
+    unused = sorted(set(range(len(names))) - used - never - taken)
     keyed = bool(labels.keys() & {"market", "commodity"})
     size = _size_column(unused, columns) if "unit" in labels else None
     spare = [index for index in unused if _could_label(index, columns, keyed) or (size and index == size[0])]
@@ -148,6 +161,7 @@ def find_layout(table: Table, chosen: Mapping[str, str]) -> Layout:
     filled = [index for index in blocks if _is_written_once(table, index)]
     outer = [labels[role] for role in ("country", "region", "district", "category", "unit") if role in labels]
     filled += [index for index in outer if (filled or table.sheet) and _is_written_once(table, index)]
+    filled += [index for index in {*blocks, *outer}.difference(filled) if _has_dittos(table, index)]
     sections = _sections(table, used | set(spare))
     return Layout(table, dates, labels, values, constants, spare, sure, filled, sections, session, size)
 
@@ -188,6 +202,12 @@ def _settle_roles(found: dict[str, list[int]], given: Mapping[str, int], columns
             if target:
                 found.setdefault(target, []).append(index)
 
+    keys = [(index, role) for role in (*KEY, "category", "detail") for index in found.get(role, [])]
+    for index, role in keys:
+        if not found.keys() & {"date", *DATE_PARTS} and columns.holds_dates(index, named=False):
+            move(index, role, None)
+        elif columns.holds_amounts(index) and "price" not in found and not _names_values(columns.table):
+            move(index, role, None)  # in a wide table, Centre is a market's name and Food an item's
     for index in list(found.get("region", [])):
         cells = columns.cells(index)
         if names[index].lower() in ("area", "geo") and cells and 2 * sum(map(is_country, cells)) > len(cells):
@@ -212,6 +232,19 @@ def _settle_roles(found: dict[str, list[int]], given: Mapping[str, int], columns
             part = "month" if all(month_number(cell) or re.fullmatch(r"M\d\d", cell) for cell in cells) else "day"
             if "year" in found and cells:
                 move(index, "date", "month" if "month" not in found else part)
+        elif (
+            "month" in found
+            and "year" not in found
+            and all(months_spanned(each) == 12 for each in columns.cells(index))
+        ):
+            move(index, "date", "year")
+
+
+def _names_values(table: Table) -> bool:
+    """Whether a header says no more than price or mean, or dates run across."""
+    names = table.header.names
+    dated = dated_columns(table, list(range(len(names))))
+    return len(dated) > 1 or any(describe(name).bare for name in names if name and not synonyms().knows(name))
 
 
 def _date_columns(
@@ -238,7 +271,7 @@ def _date_columns(
             finest = "week" if max(weeks, default=0) > 5 else finest  # else it counts weeks within the month
         day = "day" in parts and finest == "month" and columns.holds_numbers(parts["day"])
         return {role: parts[role] for role in ("year", finest, *(["day"] if day else []))}
-    for index in free:
+    for index in sorted(free, key=lambda index: index in found.get("ignore", [])):  # "Last updated" comes last
         if columns.holds_dates(index, named=False):
             return {"date": index}
     if "year" in parts:
@@ -273,6 +306,11 @@ def _could_label(index: int, columns: _Columns, keyed: bool) -> bool:
     header = columns.table.header.names[index]
     codes &= not describe(header).is_other or bool({"id", "no", "code"} & set(words(header)))
     return codes and (not keyed or values.n_unique() < len(values))
+
+
+def _has_dittos(table: Table, index: int) -> bool:
+    values = table.sample.to_series(index)
+    return values.dtype == pl.String and bool(table.stem) and values.str.contains(DITTO).any()
 
 
 def _is_written_once(table: Table, index: int) -> bool:

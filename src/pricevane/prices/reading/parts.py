@@ -8,6 +8,7 @@ import polars as pl
 from pricevane.errors import InputError
 from pricevane.prices.reading.cells import Cells, read_cells
 from pricevane.prices.reading.layout import Layout
+from pricevane.prices.reading.periods import are_summaries
 from pricevane.prices.reading.spare import use_spare_columns
 from pricevane.tables.table import FAULT, FAULTS, ROW
 from pricevane.tables.text import MISSING, as_text, listed, quoted
@@ -39,12 +40,17 @@ def read_part(layout: Layout, date_order: str | None, decimal: str | None) -> Pa
     if forecast.any():
         usable &= ~pl.lit(forecast).gather("label")
     keep = read.cells.select(usable.fill_null(False)).to_series()
-    session = [role for role in layout.session if role in read.cells]
-    rows = read.cells.select("label", "date", "price", ROW, *session).filter(keep)
+    cells = read.cells.filter(keep)
     rejects = _rejects(layout, Cells(read.labels, read.cells.filter(~keep)), forecast)
+    labels, added = use_spare_columns(layout, read.labels, cells) if cells.height else (read.labels, {})
+    summary = are_summaries(cells, labels)
+    if summary.any():
+        written = {"date": as_text(cells["date_cell"]), "price": as_text(cells["price_cell"])}
+        means = cells.select("label", ROW, reason=pl.lit("summary of finer prices"), **written).filter(summary)
+        cells, rejects = cells.filter(~summary), pl.concat([rejects, means]).sort(ROW, maintain_order=True)
+    rows = cells.select("label", "date", "price", ROW, *(role for role in layout.session if role in cells))
     _check_losses(layout, rows.height, rejects)
     _check_calendar(layout, rows)
-    labels, added = use_spare_columns(layout, read.labels, rows)
     roles = {*layout.labels, *added, *(role for each in layout.values for role in each.labels)}
     log.info("%s: %s", layout.table.name, _understood(layout, added, rows))
     return Part(layout, frozenset(roles), labels.drop("flag"), rows, rejects)
@@ -139,4 +145,8 @@ def _understood(layout: Layout, added: dict[str, int], rows: pl.DataFrame) -> st
     filled = f" Blanks under {listed([names[each] for each in layout.filled])} repeat the cell above." * bool(
         layout.filled
     )
-    return f"{rows.height:,} prices, {span}. Columns: {', '.join([*roles, prices])}.{filled}"
+    used = {*(layout.dates | layout.labels | layout.session).values(), *added.values()}
+    used |= {each.index for each in layout.values}
+    unused = [name for index, name in enumerate(names) if name and index not in used]
+    passed = f" Not used: {listed(unused)}." if unused else ""
+    return f"{rows.height:,} prices, {span}. Columns: {', '.join([*roles, prices])}.{passed}{filled}"

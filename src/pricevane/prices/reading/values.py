@@ -91,7 +91,8 @@ def price_columns(
     plain += [index for index in by_name if index not in plain]
     # The dollar column is of use only where it is the one price.
     plain = [index for index in plain if matches[index][0] != "ignore"] or plain
-    named = _named_columns(table, [each for each in numbers if each not in plain and not matches[each][0]], headings)
+    others = [each for each in numbers if each not in plain and matches[each][0] not in ("price", "ignore")]
+    named = _named_columns(table, others, headings)
     complete = "market" in labels and "commodity" in labels and across is None
     summaries = all(headings[index].statistic for index in plain)
     if plain and across is None and (complete or not summaries or len(named) < 2):
@@ -126,7 +127,7 @@ def _named_columns(table: Table, numbers: list[int], headings: Mapping[int, Head
         for index in named
         if not ((own := words(headings[index].name)) and own[0] in derived and own[1:] in all_words)
     ]
-    priced = [index for index in named if headings[index].says_price]
+    priced = {index for index in named if headings[index].says_price}
     return [index for index in named if not priced or index in priced or names_commodity(headings[index].name)]
 
 
@@ -174,6 +175,8 @@ def _melted(
     levels = [names for names, bare in zip(levels, measures, strict=True) if 2 * bare <= len(names) and any(names)]
     # One name over all the columns is a title, unless it says what they price.
     levels = [each for each in levels if each is levels[-1] or len(set(each)) > 1 or names_commodity(each[0])]
+    if not across and not labels.keys() & {"country", "market", "commodity"}:
+        levels = [split for names in levels for split in _split_names(names)]
     open_ = [role for role in ("market", "commodity", "variety", "region", "grade") if role not in labels]
     title = own_name(table)
     levels.reverse()  # where nothing else decides, the lowest row holds the markets
@@ -182,7 +185,7 @@ def _melted(
             role, across = across, None
         elif "commodity" in open_ and (_are_commodities(names) or "market" not in open_):
             role = "commodity"
-        elif "country" not in labels and len(names) > 1 and all(map(is_country, names)):
+        elif "country" not in labels and (len(names) > 1 or len(levels) > 2) and all(map(is_country, names)):
             role = "country"
         elif "commodity" in open_ and len(levels) == 1 and (len(names) == 1 or not names_commodity(title)):
             role = "commodity"
@@ -198,6 +201,15 @@ def _melted(
         twice = next(index for index, key in zip(columns, keys, strict=True) if keys.count(key) > 1)
         raise InputError(f"{table.name} has two columns named {listed([table.header.names[twice]])}. Rename one.")
     return [ValueColumn(index, each) for index, each in columns.items()]
+
+
+def _split_names(names: list[str]) -> list[list[str]]:
+    """Headers such as "Kenya, Nairobi, Maize, white" as three rows: the countries, the markets and the rest."""
+    parts = [[part.strip() for part in name.split(",", 2)] for name in names]
+    if not all(len(each) == 3 and is_country(each[0]) for each in parts):
+        return [names]
+    countries, markets, rest = map(list, zip(*parts, strict=True))
+    return [countries, markets, rest] if _are_commodities(rest) and not _are_commodities(markets) else [names]
 
 
 def _are_commodities(names: list[str]) -> bool:

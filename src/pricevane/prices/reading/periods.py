@@ -1,0 +1,75 @@
+"""Dates that are written in parts, and figures for a year or a quarter that stand among those of its months."""
+
+from itertools import pairwise
+
+import polars as pl
+
+from pricevane.errors import InputError
+from pricevane.prices.reading.layout import DATE_PARTS, Layout
+from pricevane.prices.schema import KEY
+from pricevane.tables.spellings import is_split_year, month_number, months_spanned
+from pricevane.tables.text import as_text, folded, quoted
+
+_WHOLE_YEAR = r"(?i)^\s*(annual|annuel|anual|tahunan)"
+
+
+def joined_dates(layout: Layout, parts: dict[str, pl.Series]) -> pl.Series:
+    """A date's parts as one text, the year first."""
+    frame = pl.DataFrame({role: as_text(values) for role, values in parts.items()})
+    distinct = frame.unique(maintain_order=True)
+    ordered = [role for role in DATE_PARTS if role in parts]
+    if ordered == ["year", "month"] and distinct["month"].str.contains(_WHOLE_YEAR).all():
+        ordered = ["year"]
+
+    def part(role: str) -> pl.Expr:
+        text = pl.col(role).str.strip_chars().str.replace(r"\.0$", "")
+        if role == "year":
+            text = text.str.replace(r"^([0-4]\d)$", "20${1}").str.replace(r"^(\d\d)$", "19${1}")
+            return _calendar_year(layout, distinct, text) if len(ordered) > 1 else text
+        prefix = {"quarter": "Q", "week": "W"}.get(role, "")
+        return text.str.replace(r"^\d+\W+(\p{L}{3,})", "${1}").str.replace(r"^(\d+)$", prefix + "${1}")
+
+    # A missing part must not leave a shorter date that is valid.
+    text = pl.concat_str((part(role).fill_null("none") for role in ordered), separator="-")
+    distinct = distinct.with_columns(text=pl.when(pl.any_horizontal(pl.all().is_not_null())).then(text))
+    return frame.join(distinct, on=frame.columns, how="left", nulls_equal=True, maintain_order="left")["text"]
+
+
+def _calendar_year(layout: Layout, parts: pl.DataFrame, year: pl.Expr) -> pl.Expr:
+    """In a crop or fiscal year such as 2020/21, only months that run across the top show where it starts."""
+    across = {each.period[1]: month_number(each.period[1]) or 0 for each in layout.values if each.period}
+    months = list(dict.fromkeys(filter(None, across.values())))
+    wraps = (
+        len(months) > 2 and sum(later < earlier for earlier, later in pairwise(months)) == 1 and months[-1] < months[0]
+    )
+    years = parts["year"].drop_nulls().unique(maintain_order=True)
+    split = [each for each in years if is_split_year(each)]
+    if not split and not wraps:
+        return year
+    if not split or not wraps:
+        raise InputError(
+            f"{layout.table.name}: {quoted((split or [*years, ''])[0])} is a crop or fiscal year, so the calendar year "
+            "of each month is in doubt. Give each row its calendar year, or write the year like 2020/21 with its "
+            "months across the top in their order."
+        )
+    later = pl.col("month").is_in([name for name, month in across.items() if month < months[0]])
+    return (year.str.head(4).cast(pl.Int32, strict=False) + later.cast(pl.Int32)).cast(pl.String)
+
+
+def are_summaries(cells: pl.DataFrame, labels: pl.DataFrame) -> pl.Series:
+    """Whether each cell is for a year or a quarter within which its series has finer prices.
+
+    Taken as a price of its first day, a year's mean would show the months to come.
+    """
+    written = as_text(cells["date_cell"].filter(cells["date"].dt.day() == 1).unique())
+    spans = {text: span for text in written if (span := months_spanned(text))}
+    found = pl.repeat(False, cells.height, eager=True)
+    if not spans:
+        return found
+    lengths = as_text(cells["date_cell"]).replace_strict(spans, default=1, return_dtype=pl.Int8)
+    series = labels.select(pl.struct(folded(pl.col(KEY))).hash()).to_series().gather(cells["label"])
+    rows = cells.select("date", series=series, span=lengths)
+    for months in (3, 12):
+        finest = pl.col("span").min().over("series", pl.col("date").dt.truncate(f"{months}mo"))
+        found |= rows.select((pl.col("span") == months) & (finest < months)).to_series()
+    return found

@@ -1,0 +1,116 @@
+"""What people do with a sheet: several tables, summaries among the months, crop years, ditto marks, odd names."""
+
+import io
+from datetime import date
+
+import pandas as pd
+import polars as pl
+import pytest
+
+import pricevane
+from pricevane.errors import InputError
+from pricevane.prices.reading import read_prices
+
+MONTHS = pd.date_range("2024-01-01", periods=5, freq="MS")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (
+            "Date,Maize,Beans\n2024-01,1,2\nDate,Beans,Maize\n2024-02,2,1\n",
+            'row 3 starts another table: it has "Beans"',
+        ),
+        ("Item,Jan-23,Feb-23\nRice,1,2\nOil,3,4\nItem,Jan-24,Feb-24\nRice,5,6\nOil,7,8\n", "row 4 starts another"),
+        ("Item,2020,2021\nRice,1,2\nOil,3,4\nItem,2022,2023\nRice,5,6\nOil,7,8\n", "row 4 starts another"),
+        (
+            "Maize\nDate,Gulu,Lira\n2024-01,1,2\n2024-02,1,2\nBeans\nDate,Gulu,Lira\n2024-01,3,4\n",
+            "row 7 is in another",
+        ),
+        ("Date,Maize,,Date,Beans\n2024-01,1,,2020-01,2\n2024-02,1,,2020-02,2\n", "side by side"),
+        ("Fiscal year,Month,Price\n2020/21,Dec,1\n2020/21,Jan,2\n", '"2020/21" is a crop or fiscal year'),
+        ("Year,Jan,Feb,Mar\n2020/21,1,2,3\n2021/22,4,5,6\n", '"2020/21" is a crop or fiscal year'),
+        ("Year,Nov,Dec,Jan\n2020,1,2,3\n2021,4,5,6\n", '"2020" is a crop or fiscal year'),
+    ],
+)
+def test_what_would_get_wrong_labels_or_dates_is_refused(file, text, cause):
+    with pytest.raises(InputError, match=cause):
+        read_prices(file(text))
+
+
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [
+        (
+            "Date,Maize (kg),Beans (kg)\n2024-01,1,2\nDate,Maize,Beans\n2024-02,3,4\n",
+            ["Beans|kg|2024-01-01|2", "Beans|kg|2024-02-01|4", "Maize|kg|2024-01-01|1", "Maize|kg|2024-02-01|3"],
+        ),
+        ("Year,Nov,Dec,Jan\n2020/21,1,2,3\n", ["2020-11-01|1", "2020-12-01|2", "2021-01-01|3"]),
+        ("Date,Month,Price\n2024,Jan,1\n2024,Feb,2\n", ["2024-01-01|1", "2024-02-01|2"]),
+        ("Year,Months,Value\n2020,Annual value,1\n2021,Annual value,2\n", ["2020-01-01|1", "2021-01-01|2"]),
+        ("Item,Jan-24,Feb-24,Q1 2024\nRice,1,3,2\n", ["Rice|2024-01-01|1", "Rice|2024-02-01|3"]),
+        (
+            "Period,Item,Price\n2024 Q1,Oil,9\n2023 Q4,Rice,1\n2024,Rice,7\n2024 Q1,Rice,8\n2024 Feb,Rice,2\n",
+            ["Oil|2024-01-01|9", "Rice|2023-10-01|1", "Rice|2024-02-01|2"],
+        ),
+        (
+            "Date,Market,Item,Price\n2024-01,Gulu,Rice,1\n2024-01,-do-,Oil,2\n2024-01,Lira,Rice,3\n2024-01,do,Oil,4\n",
+            ["Gulu|Oil|2024-01-01|2", "Gulu|Rice|2024-01-01|1", "Lira|Oil|2024-01-01|4", "Lira|Rice|2024-01-01|3"],
+        ),
+        ("Last updated,Surveyed,Price\n2024-09-09,2024-01-15,1\n", ["2024-01-15|1"]),
+        ("Timestamp,Date of visit,Price\n2024-09-09 10:00,2024-01-15,1\n", ["2024-01-15|1"]),
+        (
+            "Date,Round,Milk 2%,Rice No. 1,Rice % change\n2024-01,1,2,3,4\n",
+            ["Milk 2%|2024-01-01|2", "Rice No. 1|2024-01-01|3"],
+        ),
+        (
+            'Date,"Kenya, Kisumu, Maize, white","Kenya, Kitui, Beans"\n2024-01,1,2\n',
+            ["Kenya|Kisumu|Maize, white|2024-01-01|1", "Kenya|Kitui|Beans|2024-01-01|2"],
+        ),
+    ],
+)
+def test_habits_are_read(file, read, text, lines):
+    assert read(file(text)) == lines
+
+
+def test_a_summary_is_listed_as_left_out(file):
+    rejects = pricevane.clean(file("Period,Price\n2024,7\n2024 Jan,1\n2024 Feb,2\n"), table="rejects")
+    assert rejects.select("row", "price", "reason").rows() == [(2, "7", "summary of finer prices")]
+
+
+def test_a_survey_phone_makes_no_series(file):
+    rows = "".join(f"2024-0{month}-15,phone{n},Gulu,{10 + 2 * n}\n" for month in range(1, 7) for n in (0, 1))
+    assert pricevane.clean(file("start,deviceid,market,maize_price\n" + rows))["price"].to_list() == [11] * 6
+
+
+@pytest.mark.parametrize("names", [["Gulu", "Centre", "Area"], ["Maize", "Food"], [1, 2001, 2002, 2003]])
+@pytest.mark.parametrize("step", [1, 0.5])
+def test_every_column_of_a_wide_frame_is_a_series(names, step):
+    frame = pd.DataFrame({name: [100 + step * month for month in range(5)] for name in names}, index=MONTHS)
+    series = pricevane.clean(frame, table="series")
+    assert sorted(series.select("commodity", "prices").rows()) == sorted((str(name), 5) for name in names)
+
+
+def test_y_is_the_price_beside_a_regressor_named_price():
+    frame = pd.DataFrame({"unique_id": 1, "ds": MONTHS, "y": [5, 6, 7, 8, float("inf")], "price": 2.5})
+    assert pricevane.clean(frame)["price"].to_list() == [5, 6, 7, 8]
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"column": "price=y"}, "Give roles and headers as text"),
+        ({"column": {"ignore": ["a"]}}, "Give roles and headers as text"),
+        ({"aliases": {"a": "b"}}, "A dict is no table"),
+        ({"data": io.StringIO("date,price\n")}, "The prices are a StringIO"),
+    ],
+)
+def test_options_of_the_wrong_type_are_refused(options, cause):
+    with pytest.raises(InputError, match=cause):
+        pricevane.clean(**{"data": pl.DataFrame({"date": [date(2024, 1, 1)], "price": [1]})} | options)
+
+
+def test_the_encoding_option_is_not_offered_in_vain_for_aliases(file):
+    aliases = file("from,to\nSégou,Segou\n".encode("cp1252"), "aliases.csv")
+    with pytest.raises(InputError, match="Save the file of --aliases as CSV UTF-8"):
+        read_prices(file("date,price\n2024-01,1\n"), aliases=aliases, encoding="cp1252")
