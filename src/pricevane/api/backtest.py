@@ -104,9 +104,9 @@ def _start(given: date | str | float | None) -> date | float | None:
 
 
 def _by_name(given: str | Model | Sequence[str | Model]) -> dict[str, Model]:
-    found = [
-        find_model(each) for each in ([given] if isinstance(given, str) or not isinstance(given, Sequence) else given)
-    ]
+    found: list[Model] = []
+    for each in [given] if isinstance(given, str) or not isinstance(given, Sequence) else given:
+        found += map(find_model, map(str.strip, each.split(","))) if isinstance(each, str) else [find_model(each)]
     models = {name_of(each): each for each in found}
     if len(models) != len(found) or not found:
         raise InputError(

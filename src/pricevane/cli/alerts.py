@@ -7,7 +7,7 @@ from typer import Option
 import pricevane
 from pricevane.cli.app import command
 from pricevane.cli.options import ModelName, Out, Prices, covariate_options, news_options, price_options
-from pricevane.cli.output import deliver
+from pricevane.cli.output import deliver, fewer_labels
 
 if TYPE_CHECKING:
     import polars as pl
@@ -37,22 +37,10 @@ def alerts(
     deliver(
         lambda: pricevane.alerts(prices, horizon, **options),
         out,
-        _at_a_glance if table in (None, "alerts", "watch", "history") else None,
+        _at_a_glance if table in (None, "alerts", "watch", "history") else fewer_labels,
     )
 
 
 def _at_a_glance(table: "pl.DataFrame") -> "pl.DataFrame":
-    shown = (
-        "market",
-        "commodity",
-        "unit",
-        "price_type",
-        "date",
-        "price",
-        "above_usual",
-        "change_3m",
-        "risk",
-        "alps",
-        "phase",
-    )
-    return table.select(name for name in (*shown, "provisional_phase", "p_alert", "p_crisis", "data") if name in table)
+    shown = ("date", "price", "above_usual", "change_3m", "risk", "alps", "phase", "provisional_phase")
+    return fewer_labels(table, (*shown, "p_alert", "p_crisis", "data"))

@@ -7,7 +7,7 @@ from typer import Option
 import pricevane
 from pricevane.cli.app import command
 from pricevane.cli.options import MODELS, Out, Prices, Scheduler, covariate_options, news_options, price_options
-from pricevane.cli.output import deliver
+from pricevane.cli.output import deliver, fewer_labels
 
 if TYPE_CHECKING:
     import polars as pl
@@ -36,7 +36,7 @@ def forecast(
     deliver(
         lambda: pricevane.forecast(prices, horizon, model=model, settings=settings, table=table, **options),
         out,
-        _final_step if table == "forecasts" else None,
+        _final_step if table == "forecasts" else fewer_labels,
     )
 
 
@@ -60,7 +60,8 @@ def backtest(
         str | None,
         Option(
             metavar="NAME",
-            help="scores (the default with --out), series, steps, overall or forecasts; with --news, wins or moves.",
+            help="scores (the default with --out), series, steps, overall or forecasts; for alerts, warnings, "
+            "warning-steps, reliability or warning-cases; with --news, wins or moves.",
         ),
     ] = None,
     decimals: Annotated[int, Option(metavar="N", help="For wins: forecasts equal to N decimals tie.")] = 2,
@@ -76,12 +77,11 @@ def backtest(
     options |= {"step": step, "origins": origins, "start": start, "window": window, "refit": refit}
     options |= {"decimals": decimals, "abrupt": abrupt, "scheduler": scheduler}
     if model:
-        options["model"] = [name.strip() for names in model for name in names.split(",")]
-    deliver(
-        lambda: pricevane.backtest(prices, horizon, table=table or ("scores" if out else "overall"), **options), out
-    )
+        options["model"] = model
+    options["table"] = table or ("scores" if out else "overall")
+    deliver(lambda: pricevane.backtest(prices, horizon, **options), out, fewer_labels)
 
 
 def _final_step(table: "pl.DataFrame") -> "pl.DataFrame":
-    shown = ("market", "commodity", "unit", "price_type", "currency", "last_price", "date", "forecast")
-    return table.filter(table["step"] == table["step"].max()).select(*shown, "lower_80", "upper_80", "model")
+    shown = ("last_price", "date", "forecast", "lower_80", "upper_80", "model")
+    return fewer_labels(table.filter(table["step"] == table["step"].max()), shown)

@@ -1,6 +1,6 @@
 """Where a command's table goes: a file, or a short summary on the screen."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -23,6 +23,22 @@ def deliver(
     else:
         check_destination(out)  # before the work, so that a slip in the name wastes none
         write_table(make(), out)
+
+
+def fewer_labels(table: "pl.DataFrame", columns: Sequence[str] | None = None) -> "pl.DataFrame":
+    """The labels that a reader needs to tell the series apart, and those of `columns` that there are, or all others."""
+    from pricevane.prices.schema import ATTRIBUTES, KEY
+
+    key = [name for name in KEY if name in table]
+    labels = key
+    for name in ("district", "region", "grade", "variety"):
+        fewer = [each for each in labels if each != name]
+        if "market" in table and not table["market"].has_nulls() and table.n_unique(fewer) == table.n_unique(key):
+            labels = fewer
+    # What is the same throughout says nothing, unless it names the thing priced.
+    same = [name for name in ("country", "price_type") if name in table and table[name].n_unique() == 1]
+    others = [name for name in columns or table.columns if name in table and name not in (*KEY, *ATTRIBUTES)]
+    return table.select(*(name for name in labels if name not in same), *others)
 
 
 def _show(table: "pl.DataFrame") -> None:

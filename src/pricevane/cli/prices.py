@@ -9,14 +9,11 @@ from typer import Option
 import pricevane
 from pricevane.cli.app import command
 from pricevane.cli.options import Out, Prices, price_options
-from pricevane.cli.output import deliver
+from pricevane.cli.output import deliver, fewer_labels
 from pricevane.errors import InputError
 
 if TYPE_CHECKING:
     import polars as pl
-
-# On the screen a series goes by these alone.
-_SHOWN = ("country", "market", "commodity", "variety", "unit", "price_type", "currency")
 
 
 @command(price_options)
@@ -36,7 +33,7 @@ def clean(
     if out and rejects and Path(out).resolve() == Path(rejects).resolve():
         raise InputError(f'--out and --rejects are both "{out}". Give each table its own file.')
     make = partial(pricevane.clean, prices, table=table, rejects=rejects, **options)
-    deliver(make, out, _by_commodity if table == "prices" else _fewer_labels)
+    deliver(make, out, _by_commodity if table == "prices" else fewer_labels)
 
 
 @command(price_options)
@@ -77,9 +74,3 @@ def _by_frequency(scores: "pl.DataFrame") -> "pl.DataFrame":
         .agg(pl.len().alias("series"), pl.col("dqi", *WEIGHTS).median().round(2))
         .sort("country", "live", "series", descending=[False, True, True], maintain_order=True)
     )
-
-
-def _fewer_labels(table: "pl.DataFrame") -> "pl.DataFrame":
-    from pricevane.prices.schema import ATTRIBUTES, KEY
-
-    return table.drop(name for name in (*KEY, *ATTRIBUTES) if name not in _SHOWN)

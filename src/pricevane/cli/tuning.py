@@ -7,7 +7,7 @@ from typer import Option
 import pricevane
 from pricevane.cli.app import command, pairs
 from pricevane.cli.options import Out, Prices, Scheduler, price_options
-from pricevane.cli.output import deliver
+from pricevane.cli.output import deliver, fewer_labels
 
 if TYPE_CHECKING:
     import polars as pl
@@ -60,8 +60,6 @@ def _axes(texts: list[str]) -> dict[str, list[str]]:
 
 def _summary(table: "pl.DataFrame") -> "pl.DataFrame":
     """The scored rows first, with only the labels that a reader needs."""
-    from pricevane.prices.schema import ATTRIBUTES
-
     order = ["rank"] if "rank" in table.columns else []
-    shown = table.drop(*ATTRIBUTES, "country", "region", "district", "last_date")
+    shown = fewer_labels(table.drop("last_date"))
     return shown.sort(table["reason"].is_not_null(), *order, maintain_order=True)
