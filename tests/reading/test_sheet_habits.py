@@ -1,7 +1,7 @@
 """What people do with a sheet: several tables, summaries among the months, crop years, ditto marks, odd names."""
 
 import io
-from datetime import date
+from datetime import date, timedelta
 
 import pandas as pd
 import polars as pl
@@ -10,6 +10,7 @@ import pytest
 import pricevane
 from pricevane.errors import InputError
 from pricevane.prices.reading import read_prices
+from pricevane.tables.dates import parse_dates
 
 MONTHS = pd.date_range("2024-01-01", periods=5, freq="MS")
 
@@ -57,6 +58,18 @@ def test_what_would_get_wrong_labels_or_dates_is_refused(file, text, cause):
             "Date,Market,Item,Price\n2024-01,Gulu,Rice,1\n2024-01,-do-,Oil,2\n2024-01,Lira,Rice,3\n2024-01,do,Oil,4\n",
             ["Gulu|Oil|2024-01-01|2", "Gulu|Rice|2024-01-01|1", "Lira|Oil|2024-01-01|4", "Lira|Rice|2024-01-01|3"],
         ),
+        ("Month,2020/21\nNov,1\nDec,2\nJan,3\n", ["2020-11-01|1", "2020-12-01|2", "2021-01-01|3"]),
+        (
+            "Month,2020/21,2021/22\nNov,1,\nDec,2,\nJan,3,4\n",
+            ["2020-11-01|1", "2020-12-01|2", "2021-01-01|3", "2022-01-01|4"],
+        ),
+        ("Week,Price\n2024-01,1\n2024-02,2\n", ["2024-01-01|1", "2024-01-08|2"]),
+        ("Quarter,Price\n2024-1,1\n2024-2,2\n", ["2024-01-01|1", "2024-04-01|2"]),
+        ("Quarter,Price\n2024-04,1\n2024-07,2\n", ["2024-04-01|1", "2024-07-01|2"]),
+        ("Month,Price\n2024.09,1\n2024.1,2\n", ["2024-09-01|1", "2024-10-01|2"]),
+        ("Item,Jan 2024 r,Feb 2024 (p)\nRice,1,2\n", ["Rice|2024-01-01|1", "Rice|2024-02-01|2"]),
+        ("Date,Price,Status\n2024-01,1,Final\n2024-02,2,Forecast\n", ["2024-01-01|1"]),
+        ("Date,Price,Type\n2024-01,1,Actual\n2024-02,2,Projected\n", ["2024-01-01|1"]),
         ("Last updated,Surveyed,Price\n2024-09-09,2024-01-15,1\n", ["2024-01-15|1"]),
         ("Timestamp,Date of visit,Price\n2024-09-09 10:00,2024-01-15,1\n", ["2024-01-15|1"]),
         (
@@ -114,3 +127,55 @@ def test_the_encoding_option_is_not_offered_in_vain_for_aliases(file):
     aliases = file("from,to\nSégou,Segou\n".encode("cp1252"), "aliases.csv")
     with pytest.raises(InputError, match="Save the file of --aliases as CSV UTF-8"):
         read_prices(file("date,price\n2024-01,1\n"), aliases=aliases, encoding="cp1252")
+
+
+@pytest.mark.parametrize(("count", "step"), [(31, 1), (40, 7), (800, 1)])
+def test_dates_that_a_spreadsheet_swapped_are_swapped_back(workbook, count, step):
+    days = [date(2023, 1, 1) + timedelta(step * number) for number in range(count)]
+    cells = [date(day.year, day.day, day.month) if day.day <= 12 else f"{day:%d/%m/%Y}" for day in days]
+    path = workbook({"Sheet": [["Date", "Price"], *([cell, 1] for cell in cells)]})
+    assert read_prices(path).rows["date"].to_list() == days
+
+
+@pytest.mark.parametrize("later", [2023, 2024])
+def test_two_spellings_of_right_dates_are_left_alone(later):
+    firsts, middles = ([date(year, month, day) for month in range(1, 13)] for year, day in ((2023, 1), (later, 15)))
+    texts = [*map(str, firsts), *(f"{day:%d/%m/%Y}" for day in middles)]
+    assert parse_dates(pl.Series(texts)).to_list() == firsts + middles
+
+
+def test_months_whose_year_became_a_day_are_refused(workbook):
+    rows = [[date(2025, month, year), 1] for year in (22, 23) for month in range(1, 13)]
+    with pytest.raises(InputError, match=r"Jan-22 became 2025-01-22\. Write them like 2022-01-01"):
+        read_prices(workbook({"Sheet": [["Date", "Price"], *rows]}))
+
+
+@pytest.mark.parametrize(
+    ("sheets", "rows", "days"),
+    [
+        (["Jan 2024", "2024-02"], [["Item", "Price"], ["Rice", 1]], ["2024-01-01", "2024-02-01"]),
+        (["Round 5 March 2024"], [["Item", "Price"], ["Rice", 1]], ["2024-03-05"]),
+        (["2023", "2024"], [["Month", "Rice"], ["Feb", 1]], ["2023-02-01", "2024-02-01"]),
+        (["2024"], [["Item", "Jan", "Feb", "Mar"], ["Rice", 1, 1, 1]], ["2024-01-01", "2024-02-01", "2024-03-01"]),
+    ],
+)
+def test_a_sheet_without_dates_takes_them_from_its_name(workbook, read, sheets, rows, days):
+    assert read(workbook(dict.fromkeys(sheets, rows))) == [f"Rice|{day}|1" for day in days]
+
+
+def test_a_file_for_each_month(file, read):
+    for name, price in (("survey_March_2024", 1), ("survey_2024_04", 2)):
+        path = file(f"Market,Rice,Beans\nGulu,{price},\n", f"months/{name}.csv")
+    file("District,People\nGulu,9\n", "months/census_2024_05.csv")
+    assert read(path.parent) == ["Gulu|Rice|2024-03-01|1", "Gulu|Rice|2024-04-01|2"]
+
+
+@pytest.mark.parametrize(("names", "role"), [(["KES", "USD"], "currency"), (["Nominal", "Real"], "variety")])
+def test_sheets_that_disagree_stay_apart(workbook, names, role):
+    header = ["Date", "Market", "Item", "Price"]
+    sheets = {
+        name: [header, *([f"2024-0{month}", "Gulu", "Rice", price] for month in (1, 2))]
+        for price, name in enumerate(names, 1)
+    }
+    series = pricevane.clean(workbook(sheets), table="series")
+    assert series.select(role, "last_price").rows() == [(names[0], 1), (names[1], 2)]

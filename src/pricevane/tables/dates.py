@@ -39,11 +39,18 @@ def parse_dates(
     if days.has_nulls():
         other = distinct.filter(days.is_null())
         bare = other.str.replace(CLOCK, " ")
+        if bare.str.contains(r"^\d{4}\.0[1-9]$").any():
+            bare = bare.str.replace(r"^(\d{4}\.1)$", "${1}0")  # as a number, October's 2024.10 has lost its zero
         locate = locator(name, texts, rows)
         meanings = {text: readings(text) for text in bare.unique(maintain_order=True)}
         meanings = _settle_split_years(meanings, len(distinct) - len(other))
         chosen = _choose_order(meanings, order, lambda text: locate(other.filter(bare == text)[0]))
         parsed = {text: each.get("any") or each.get(chosen) for text, each in meanings.items()}
+        if chosen != "any" and _are_swapped(days.drop_nulls(), meanings, chosen):
+            first = distinct.filter(days.is_not_null())[0]
+            told = "%s: a spreadsheet seems to have swapped day and month in dates such as %s. They are swapped back."
+            log.warning(told, locate(first), quoted(first))
+            days = pl.Series([day and _swapped(day) for day in days], dtype=pl.Date)
         days = days.scatter(days.is_null().arg_true(), pl.Series([parsed[text] for text in bare], dtype=pl.Date))
     return _in_range(days).gather(texts.cast(pl.Enum(distinct)).to_physical()).rename(values.name)
 
@@ -131,6 +138,20 @@ def _choose_order(meanings: dict[str, dict[str, date]], given: str | None, locat
         text = support[0]
         log.warning("%s: %s is not %s, so this file is read as %s.", locate(text), quoted(text.strip()), given, best)
     return best
+
+
+def _swapped(day: date) -> date:
+    return date(day.year, day.day, day.month)
+
+
+def _are_swapped(converted: pl.Series, meanings: dict[str, dict[str, date]], order: str) -> bool:
+    """Set to the other order, a spreadsheet converts each date up to the 12th wrongly, and leaves the rest as text."""
+    left = [each[order] for each in meanings.values() if order in each]
+    if min(len(converted), len(left)) < 3 or any(day.day <= 12 for day in left) or (converted.dt.day() > 12).any():
+        return False
+    months = {day.replace(day=1) for day in left}
+    as_found, swapped = ({day.replace(day=1) for day in days} for days in (converted, map(_swapped, converted)))
+    return len(swapped & months) >= max(len(as_found & months), len(swapped) / 2)
 
 
 def _ambiguous(meanings: dict[str, dict[str, date]], one: str, other: str, locate: Callable[[str], str]) -> InputError:

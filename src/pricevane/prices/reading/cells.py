@@ -155,6 +155,7 @@ def _stack(layout: Layout, rows: pl.DataFrame, offsets: list[int]) -> pl.DataFra
     """One row per price cell. `number` holds the cells of typed columns, whose marks are not in doubt."""
     names = [str(each.index) for each in layout.values]
     parts = {role: rows[str(index)] for role, index in layout.dates.items()}
+    parts |= {role: pl.repeat(text, rows.height, eager=True) for role, text in layout.named_date.items()}
     if len(names) == 1 and "date" in parts:
         return rows.select("label", ROW, FAULT, date_cell=parts["date"], price_cell=names[0])
     typed = {name for name in names if rows[name].dtype.is_numeric() or rows[name].null_count() == rows.height}

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
 
 import polars as pl
 
-from pricevane.errors import InputError
+from pricevane.prices.reading.contents import Contents
+from pricevane.prices.reading.dating import DATE_PARTS, find_dates
 from pricevane.prices.reading.headings import describe
 from pricevane.prices.reading.kinds import names_commodity
 from pricevane.prices.reading.names import is_country
@@ -16,19 +16,17 @@ from pricevane.prices.reading.values import ValueColumn, dated_columns, price_co
 from pricevane.prices.reading.vocabulary import size_headers, synonyms
 from pricevane.prices.schema import ATTRIBUTES, KEY
 from pricevane.tables.columns import find_header
-from pricevane.tables.headers import NoTableError
 from pricevane.tables.numbers import is_number
-from pricevane.tables.spellings import is_date, month_number, months_spanned, readings
+from pricevane.tables.spellings import is_date, month_number, months_spanned
 from pricevane.tables.table import Table
-from pricevane.tables.text import MISSING, as_text, listed, words
+from pricevane.tables.text import words
 
-DATE_PARTS = ("year", "quarter", "month", "week", "day")
 LABELS = (*KEY, *ATTRIBUTES, "flag")
 ROLES = ("date", "price", *DATE_PARTS, *LABELS, "ignore")
 ACROSS = "*"  # as in --column market=*: the headers are the markets
 SECTION = "section"
+FORECAST = "^(?:forecast|forecasted|projected|projection|pr[eé]vision|pron[oó]stico|prakiraan)$"
 DITTO = r"""^\s*(-\s?[Dd]o\s?-|do\.?|[Dd]itto|[Ii]dem|["\u201c\u201d\u3003]+|'')\s*$"""
-_LOOKED_AT = 40
 _MOST_SIZES = 30
 
 
@@ -37,6 +35,7 @@ class Layout:
     """A table's columns by position.
 
     dates: the `date` column, or those of DATE_PARTS. The headers of `values` may supply the rest.
+    named_date: the `date` or the `year`, where only the name of the sheet or file gives it.
     labels: the column of each of LABELS that the table has.
     constants: labels that hold for the whole table.
     spare: columns without a role that may yet tell series apart; `sure` ones do whenever they differ.
@@ -48,6 +47,7 @@ class Layout:
 
     table: Table
     dates: dict[str, int]
+    named_date: dict[str, str]
     labels: dict[str, int]
     values: list[ValueColumn]
     constants: dict[str, str]
@@ -65,54 +65,10 @@ class Layout:
         return {str(index): index for index in self.spare} | sections
 
 
-class _Columns:
-    """A first look at each column's content."""
-
-    def __init__(self, table: Table) -> None:
-        self.table, self.kinds = table, table.sample.dtypes
-        self.cells = cache(self._cells)
-
-    def _cells(self, index: int) -> list[str]:
-        values = self.table.sample.to_series(index).drop_nulls()
-        cells = as_text(values.gather_every(len(values) // _LOOKED_AT + 1)).drop_nulls()
-        return [cell.strip() for cell in cells if cell.strip().lower() not in MISSING]
-
-    def is_flat(self, index: int) -> bool:
-        kind = self.kinds[index]
-        return not kind.is_nested() and kind not in (pl.Object, pl.Binary, pl.Duration)
-
-    def holds_numbers(self, index: int) -> bool:
-        """An empty column counts: a market may start reporting late."""
-        if self.kinds[index].is_numeric():
-            return True
-        cells = self.cells(index)
-        return 2 * sum(is_number(cell) and not is_date(cell) for cell in cells) >= len(cells)
-
-    def holds_prose(self, index: int) -> bool:
-        if self.kinds[index].is_numeric() or synonyms().knows(self.table.header.names[index]):
-            return False
-        cells = self.cells(index)
-        return 2 * sum(len(cell) > 80 for cell in cells) > len(cells)
-
-    def holds_amounts(self, index: int) -> bool:
-        """Whether its numbers are no codes: they have fractions, or keep changing with one row for each date."""
-        cells, first = self.cells(index), self.table.sample.to_series(0).drop_nulls()
-        varied = 4 * len(set(cells)) > len(cells) > 3 and self.holds_dates(0, named=False) and first.is_unique().all()
-        return self.holds_numbers(index) and (varied or any(re.search(r"\d[.,]\d", cell) for cell in cells))
-
-    def holds_dates(self, index: int, *, named: bool) -> bool:
-        """Under a fitting header, numbers such as 202401 count too."""
-        if not self.is_flat(index) or (not named and self.kinds[index].is_numeric()):
-            return False
-        cells = self.cells(index)
-        dates = sum(bool(readings(cell)) if named else is_date(cell) for cell in cells)
-        return dates > 0 if named and not self.holds_numbers(index) else 2 * dates > len(cells)
-
-
 def find_layout(table: Table, chosen: Mapping[str, str]) -> Layout:
     """`chosen` maps roles to headers, and overrules what the headers suggest."""
     table = flattened(table)
-    names, columns = table.header.names, _Columns(table)
+    names, columns = table.header.names, Contents(table)
     across = next((role for role, header in chosen.items() if header == ACROSS), None)
     given = {role: find_header(table, name) for role, name in chosen.items() if name != ACROSS and role != "ignore"}
     if {"ds", "y"} <= set(names) and across is None and names.index("y") not in given.values():
@@ -128,12 +84,7 @@ def find_layout(table: Table, chosen: Mapping[str, str]) -> Layout:
     labels = {role: found[role][0] for role in LABELS if role in found}
     reserved = taken | {index for role, each in found.items() if role not in ("price", "ignore") for index in each}
     free = [index for index in range(len(names)) if index not in reserved]
-    values = [] if "price" in given else dated_columns(table, [each for each in free if columns.holds_numbers(each)])
-    if all(names[each.index].isdecimal() for each in values) and columns.holds_dates(0, named=False):
-        values = []  # with dates down the side, 2001 and 2002 across the top are numbered series
-    dates = _date_columns(found, given, columns, free, values)
-    if not dates and not values:
-        raise NoTableError(_no_dates(table, found))
+    dates, values, named_date = find_dates(found, given, columns, free)
     free = [index for index in free if index not in dates.values()]
     if len(values) < 2 and ("date" in dates or not values):
         numbers = [index for index in free if columns.holds_numbers(index)]
@@ -163,10 +114,10 @@ def find_layout(table: Table, chosen: Mapping[str, str]) -> Layout:
     filled += [index for index in outer if (filled or table.sheet) and _is_written_once(table, index)]
     filled += [index for index in {*blocks, *outer}.difference(filled) if _has_dittos(table, index)]
     sections = _sections(table, used | set(spare))
-    return Layout(table, dates, labels, values, constants, spare, sure, filled, sections, session, size)
+    return Layout(table, dates, named_date, labels, values, constants, spare, sure, filled, sections, session, size)
 
 
-def _size_column(unused: list[int], columns: _Columns) -> tuple[int, bool] | None:
+def _size_column(unused: list[int], columns: Contents) -> tuple[int, bool] | None:
     for role, indices in sorted(size_headers().candidates(columns.table).items(), reverse=True):
         for index in indices:
             few = role == "sure" or columns.table.sample.to_series(index).n_unique() <= _MOST_SIZES
@@ -190,7 +141,7 @@ def _split(table: Table, headers: str | None) -> list[str]:
     return [headers] if headers in table.header.names else headers.split(",")
 
 
-def _settle_roles(found: dict[str, list[int]], given: Mapping[str, int], columns: _Columns) -> None:
+def _settle_roles(found: dict[str, list[int]], given: Mapping[str, int], columns: Contents) -> None:
     """Correct the roles that a header alone gets wrong."""
     names = columns.table.header.names
 
@@ -218,7 +169,9 @@ def _settle_roles(found: dict[str, list[int]], given: Mapping[str, int], columns
             move(found["region"][1], "region", "district")
     for index in list(found.get("detail", [])):
         cells = columns.cells(index)
-        if cells and "price_type" not in found and all(describe(cell).price_type for cell in set(cells)):
+        if cells and "flag" not in found and all(re.match(f"(?i)actual$|observed$|{FORECAST}", cell) for cell in cells):
+            move(index, "detail", "flag")
+        elif cells and "price_type" not in found and all(describe(cell).price_type for cell in set(cells)):
             move(index, "detail", "price_type")
         elif cells and "commodity" not in found and 2 * sum(map(names_commodity, cells)) > len(cells):
             move(index, "detail", "commodity")
@@ -247,54 +200,7 @@ def _names_values(table: Table) -> bool:
     return len(dated) > 1 or any(describe(name).bare for name in names if name and not synonyms().knows(name))
 
 
-def _date_columns(
-    found: dict[str, list[int]], given: Mapping[str, int], columns: _Columns, free: list[int], across: list[ValueColumn]
-) -> dict[str, int]:
-    parts = {role: found[role][0] for role in DATE_PARTS if role in found}
-    if "date" in given:
-        return {"date": given["date"]}
-    if len(across) > 1:
-        periods = {each.period[0] for each in across if each.period}
-        if "date" in periods:
-            return {}
-        if "year" not in periods and "year" not in parts:
-            raise InputError(f"{columns.table.name} has months across but no year. Add a column named year.")
-        return {role: index for role, index in parts.items() if role not in periods}
-    if "year" not in given:
-        for index in (index for role in ("date", "day", "week", "month", "quarter") for index in found.get(role, [])):
-            if columns.holds_dates(index, named=True):
-                return {"date": index}
-    if "year" in parts and parts.keys() & {"month", "quarter", "week"}:
-        finest = next(role for role in ("month", "week", "quarter") if role in parts)
-        if finest == "month" and "week" in parts and "day" not in parts:
-            weeks = [int(cell) for cell in columns.cells(parts["week"]) if cell.isdecimal()]
-            finest = "week" if max(weeks, default=0) > 5 else finest  # else it counts weeks within the month
-        day = "day" in parts and finest == "month" and columns.holds_numbers(parts["day"])
-        return {role: parts[role] for role in ("year", finest, *(["day"] if day else []))}
-    for index in sorted(free, key=lambda index: index in found.get("ignore", [])):  # "Last updated" comes last
-        if columns.holds_dates(index, named=False):
-            return {"date": index}
-    if "year" in parts:
-        return {"year": parts["year"]}
-    return {}
-
-
-def _no_dates(table: Table, found: dict[str, list[int]]) -> str:
-    for index in (index for role in ("date", *DATE_PARTS) for index in found.get(role, [])):
-        cells = as_text(table.sample.to_series(index)).drop_nulls().head(3).to_list()
-        if not table.sample.height:
-            return f"{table.name} has a header but no rows."
-        return (
-            f"{table.name}: the column {listed([table.header.names[index]])} holds {listed(cells) or 'nothing'}, not "
-            "dates. Write them like 2024-01-31, or name another column with --column date=HEADER."
-        )
-    return (
-        f"{table.name} is not a price table: it has no dates in a column or in its header, "
-        f"{listed(table.header.names)}. If it has, name the column with --column date=HEADER."
-    )
-
-
-def _could_label(index: int, columns: _Columns, keyed: bool) -> bool:
+def _could_label(index: int, columns: Contents, keyed: bool) -> bool:
     cells = columns.cells(index)
     if not cells:
         return bool(columns.table.header.names[index])

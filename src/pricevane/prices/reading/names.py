@@ -6,11 +6,13 @@ from pricevane.prices.countries import look_up
 from pricevane.prices.reading.kinds import names_commodity
 from pricevane.prices.reading.measures import is_unit
 from pricevane.prices.reading.vocabulary import word_list
-from pricevane.tables.spellings import month_number
+from pricevane.tables.spellings import month_number, readings
 from pricevane.tables.table import Table
 from pricevane.tables.text import fold, words
 
 _LONGEST_COUNTRY = 8  # words
+_YEAR = r"(?<!\d)(?:19|20)\d\d(?!\d)"
+_DATE = rf"(?:\d\d?[ .-])?[^\W\d]{{3,}}[ .,-]*{_YEAR}|{_YEAR}[ .-]\d\d(?:[ .-]\d\d)?(?!\d)"
 _GENERIC = r"data|export|table|sheet|feuil|hoja|copy|monthly|weekly|daily|q"
 
 
@@ -30,6 +32,16 @@ def own_name(table: Table) -> str:
     """The name that is likeliest to say what a table prices: its sheet's, or else its file's."""
     sheet, file = plain_name(table.sheet or ""), plain_name(table.stem)
     return sheet if names_commodity(sheet) or not file else file
+
+
+def date_in_name(table: Table) -> dict[str, str]:
+    """The date, or else the year, that the name of the table's sheet or file gives."""
+    for name in (table.sheet or "", table.stem):
+        dates = [text for text in re.findall(rf"(?=\b({_DATE}))", name.replace("_", " ")) if "any" in readings(text)]
+        years = re.findall(rf"{_YEAR}(?:-\d\d(?!\d))?", name)
+        if len(years) == 1:
+            return {"date": dates[0]} if dates else {"year": years[0]}
+    return {}
 
 
 def is_country(text: str) -> bool:

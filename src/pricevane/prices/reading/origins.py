@@ -33,7 +33,9 @@ def add_origins(parts: list[Part]) -> list[Part]:
     names = [_name(part, parts) for part in parts]
     clashing = _clashing(parts, names)
     return [
-        _labelled(part, _lacking(part, name), name) if number in clashing else part
+        _labelled(part, role := _lacking(part, name), describe(name).labels.get(role, name))
+        if number in clashing
+        else part
         for number, (part, name) in enumerate(zip(parts, names, strict=True))
     ]
 
@@ -54,7 +56,15 @@ def _lacking(part: Part, name: str) -> str:
     """The role for a name, or nothing where the table names its own series: then an overlap is a later edition."""
     if describe(name).price_type and "price_type" not in part.roles:
         return "price_type"
-    return next((role for role in ("commodity", "market") if role not in part.roles), "")
+    if describe(name).currency and "currency" not in part.roles:
+        return "currency"
+    # Editions come as files, not as sheets.
+    roles = (
+        ("commodity", "market", "variety")
+        if name == plain_name(part.layout.table.sheet or "")
+        else ("commodity", "market")
+    )
+    return next((role for role in roles if role not in part.roles), "")
 
 
 def _clashing(parts: list[Part], names: list[str]) -> set[int]:

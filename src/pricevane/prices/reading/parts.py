@@ -7,7 +7,7 @@ import polars as pl
 
 from pricevane.errors import InputError
 from pricevane.prices.reading.cells import Cells, read_cells
-from pricevane.prices.reading.layout import Layout
+from pricevane.prices.reading.layout import FORECAST, Layout
 from pricevane.prices.reading.periods import are_summaries
 from pricevane.prices.reading.spare import use_spare_columns
 from pricevane.tables.table import FAULT, FAULTS, ROW
@@ -15,7 +15,6 @@ from pricevane.tables.text import MISSING, as_text, listed, quoted
 
 log = logging.getLogger(__name__)
 _FIRST_UNREAL_YEAR = 2060
-_FORECASTS = "^(?i)(forecast|forecasted|projected|projection|pr[eé]vision|pron[oó]stico|prakiraan)$"
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,7 @@ def read_part(layout: Layout, date_order: str | None, decimal: str | None) -> Pa
     read = read_cells(layout, date_order, decimal)
     price = pl.col("price")
     usable = (price > 0) & price.is_finite() & pl.col("date").is_not_null() & pl.col(FAULT).is_null()
-    forecast = read.labels["flag"].str.contains(_FORECASTS).fill_null(False)
+    forecast = read.labels["flag"].str.contains(f"(?i){FORECAST}").fill_null(False)
     if forecast.any():
         usable &= ~pl.lit(forecast).gather("label")
     keep = read.cells.select(usable.fill_null(False)).to_series()
@@ -120,8 +119,16 @@ def _check_losses(layout: Layout, kept: int, rejects: pl.DataFrame) -> None:
 
 
 def _check_calendar(layout: Layout, rows: pl.DataFrame) -> None:
-    """Nepal's years run 57 ahead, so they pass for Gregorian ones. The other calendars' are unreadable, or too near."""
-    ahead = rows.filter(pl.col("date").dt.year() >= _FIRST_UNREAL_YEAR)
+    """Refuse dates that are valid, but not the ones meant."""
+    years = rows["date"].dt.year()
+    days = rows["date"].unique(maintain_order=True) if years.min() == years.max() else rows["date"].clear()
+    if len(days) > 12 and ((12 * days.dt.day().cast(pl.Int32) + days.dt.month()).diff().abs() == 1).all():
+        raise InputError(
+            f"{layout.table.name}, row {rows[ROW][0]}: a spreadsheet seems to have taken each year for a day, "
+            f"so that {days[0]:%b-%d} became {days[0]}. Write them like {2000 + days[0].day}-{days[0]:%m}-01."
+        )
+    # Nepal's years run 57 ahead, so they pass for Gregorian ones. The other calendars' are unreadable, or too near.
+    ahead = rows.filter(years >= _FIRST_UNREAL_YEAR)
     if ahead.height > rows.height / 2:
         raise InputError(
             f"{layout.table.name}, row {ahead[ROW][0]}: the date {ahead['date'][0]} is far in the future, as most here "
@@ -136,6 +143,7 @@ def _understood(layout: Layout, added: dict[str, int], rows: pl.DataFrame) -> st
         return role if names[index].lower() == role else f"{role} from {quoted(names[index])}"
 
     roles = [source(role, index) for role, index in (layout.dates | layout.labels | added).items()]
+    roles += [f"{role} {quoted(text)} from the name" for role, text in layout.named_date.items()]
     headers = listed([names[each.index] for each in layout.values], 3)
     across = dict.fromkeys(
         role for each in layout.values for role in [*(each.period or ())[:1], *each.labels] if role not in layout.dates

@@ -5,7 +5,8 @@ from itertools import pairwise
 import polars as pl
 
 from pricevane.errors import InputError
-from pricevane.prices.reading.layout import DATE_PARTS, Layout
+from pricevane.prices.reading.dating import DATE_PARTS, YEAR_AND_NUMBER
+from pricevane.prices.reading.layout import Layout
 from pricevane.prices.schema import KEY
 from pricevane.tables.spellings import is_split_year, month_number, months_spanned
 from pricevane.tables.text import as_text, folded, quoted
@@ -27,6 +28,8 @@ def joined_dates(layout: Layout, parts: dict[str, pl.Series]) -> pl.Series:
             text = text.str.replace(r"^([0-4]\d)$", "20${1}").str.replace(r"^(\d\d)$", "19${1}")
             return _calendar_year(layout, distinct, text) if len(ordered) > 1 else text
         prefix = {"quarter": "Q", "week": "W"}.get(role, "")
+        if "year" not in ordered:
+            return text.str.replace(YEAR_AND_NUMBER, f"${{1}}-{prefix}${{2}}")
         return text.str.replace(r"^\d+\W+(\p{L}{3,})", "${1}").str.replace(r"^(\d+)$", prefix + "${1}")
 
     # A missing part must not leave a shorter date that is valid.
@@ -36,15 +39,16 @@ def joined_dates(layout: Layout, parts: dict[str, pl.Series]) -> pl.Series:
 
 
 def _calendar_year(layout: Layout, parts: pl.DataFrame, year: pl.Expr) -> pl.Expr:
-    """In a crop or fiscal year such as 2020/21, only months that run across the top show where it starts."""
-    across = {each.period[1]: month_number(each.period[1]) or 0 for each in layout.values if each.period}
-    months = list(dict.fromkeys(filter(None, across.values())))
-    wraps = (
-        len(months) > 2 and sum(later < earlier for earlier, later in pairwise(months)) == 1 and months[-1] < months[0]
-    )
+    """In a crop or fiscal year such as 2020/21, only a table of years by months shows where it starts."""
+    period = layout.values[0].period
+    names = parts["month"].drop_nulls() if period and "month" in parts else pl.Series([])
+    numbers = {name: number for name in names if (number := month_number(name))}
+    months = list(dict.fromkeys(numbers.values()))
+    turns = sum(later < earlier for earlier, later in pairwise(months))
+    wraps = len(months) > 2 and turns == 1 and months[-1] < months[0]
     years = parts["year"].drop_nulls().unique(maintain_order=True)
     split = [each for each in years if is_split_year(each)]
-    if not split and not wraps:
+    if not split and not (wraps and period and period[0] == "month"):
         return year
     if not split or not wraps:
         raise InputError(
@@ -52,7 +56,7 @@ def _calendar_year(layout: Layout, parts: pl.DataFrame, year: pl.Expr) -> pl.Exp
             "of each month is in doubt. Give each row its calendar year, or write the year like 2020/21 with its "
             "months across the top in their order."
         )
-    later = pl.col("month").is_in([name for name, month in across.items() if month < months[0]])
+    later = pl.col("month").is_in([name for name, month in numbers.items() if month < months[0]])
     return (year.str.head(4).cast(pl.Int32, strict=False) + later.cast(pl.Int32)).cast(pl.String)
 
 

@@ -1,0 +1,102 @@
+"""Where a table's dates are: in columns, across its header, or in its name."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+
+from pricevane.errors import InputError
+from pricevane.prices.reading.contents import Contents
+from pricevane.prices.reading.kinds import names_commodity
+from pricevane.prices.reading.names import date_in_name
+from pricevane.prices.reading.values import ValueColumn, dated_columns
+from pricevane.tables.headers import NoTableError
+from pricevane.tables.spellings import is_split_year
+from pricevane.tables.table import Table
+from pricevane.tables.text import as_text, listed
+
+DATE_PARTS = ("year", "quarter", "month", "week", "day")
+YEAR_AND_NUMBER = r"^(\d{4})\W?(\d\d?)$"
+
+
+def find_dates(
+    found: dict[str, list[int]], given: Mapping[str, int], columns: Contents, free: list[int]
+) -> tuple[dict[str, int], list[ValueColumn], dict[str, str]]:
+    """The columns of the date or its parts, the price columns whose headers give the rest, and what the name gives."""
+    table = columns.table
+    across = [] if "price" in given else _dates_across(found, columns, free)
+    dates = _date_columns(found, given, columns, free, across)
+    roles = {*dates, *(each.period[0] for each in across if each.period)}
+    named = {} if roles & {"date", "year"} else date_in_name(table)
+    if "year" in named and not roles and "month" in found:
+        dates = {role: found[role][0] for role in ("month", "day") if role in found}
+        roles = set(dates)
+    if roles == {"month"} and across and "year" not in named:
+        raise InputError(f"{table.name} has months across but no year. Add a column named year.")
+    if roles:
+        return dates, across, named if "year" in named else {}
+    # Many a file has a date in its name, so it must also name what it prices.
+    if "date" in named and ("commodity" in found or sum(map(names_commodity, table.header.names)) > 1):
+        return {}, [], named
+    raise NoTableError(_no_dates(table, found))
+
+
+def _dates_across(found: dict[str, list[int]], columns: Contents, free: list[int]) -> list[ValueColumn]:
+    names = columns.table.header.names
+    across = dated_columns(columns.table, [each for each in free if columns.holds_numbers(each)])
+    dates_down = columns.holds_dates(0, named=False) and len(set(columns.cells(0))) > 1
+    if dates_down and all(names[each.index].isdecimal() for each in across):
+        return []  # 2001 and 2002 are then numbered series
+    if "month" in found and all(each.period and is_split_year(each.period[1]) for each in across):
+        return [replace(each, period=("year", each.period[1])) for each in across if each.period]
+    return across
+
+
+def _date_columns(
+    found: dict[str, list[int]], given: Mapping[str, int], columns: Contents, free: list[int], across: list[ValueColumn]
+) -> dict[str, int]:
+    parts = {role: found[role][0] for role in DATE_PARTS if role in found}
+    if "date" in given:
+        return {"date": given["date"]}
+    periods = {each.period[0] for each in across if each.period}
+    lone_year = periods == {"year"} and "month" in parts and not columns.holds_dates(parts["month"], named=True)
+    if len(across) > 1 or (lone_year and not found.keys() & {"date", "year"}):
+        if "date" in periods:
+            return {}
+        return {role: index for role, index in parts.items() if role not in periods}
+    for role, most in (("week", 53), ("quarter", 4)):
+        if role in parts and not found.keys() & {"date", "year"}:
+            numbered = [re.match(YEAR_AND_NUMBER, cell) for cell in columns.cells(parts[role])]
+            if numbered and all(each and int(each[2]) <= most for each in numbered):
+                return {role: parts[role]}  # under this header, 2024-03 is not March
+    if "year" not in given:
+        for index in (index for role in ("date", "day", "week", "month", "quarter") for index in found.get(role, [])):
+            if columns.holds_dates(index, named=True):
+                return {"date": index}
+    if "year" in parts and parts.keys() & {"month", "quarter", "week"}:
+        finest = next(role for role in ("month", "week", "quarter") if role in parts)
+        if finest == "month" and "week" in parts and "day" not in parts:
+            weeks = [int(cell) for cell in columns.cells(parts["week"]) if cell.isdecimal()]
+            finest = "week" if max(weeks, default=0) > 5 else finest  # else it counts weeks within the month
+        day = "day" in parts and finest == "month" and columns.holds_numbers(parts["day"])
+        return {role: parts[role] for role in ("year", finest, *(["day"] if day else []))}
+    for index in sorted(free, key=lambda index: index in found.get("ignore", [])):  # "Last updated" comes last
+        if columns.holds_dates(index, named=False):
+            return {"date": index}
+    if "year" in parts:
+        return {"year": parts["year"]}
+    return {}
+
+
+def _no_dates(table: Table, found: dict[str, list[int]]) -> str:
+    for index in (index for role in ("date", *DATE_PARTS) for index in found.get(role, [])):
+        cells = as_text(table.sample.to_series(index)).drop_nulls().head(3).to_list()
+        if not table.sample.height:
+            return f"{table.name} has a header but no rows."
+        return (
+            f"{table.name}: the column {listed([table.header.names[index]])} holds {listed(cells) or 'nothing'}, not "
+            "dates. Write them like 2024-01-31, or name another column with --column date=HEADER."
+        )
+    return (
+        f"{table.name} is not a price table: it has no dates in a column or in its header, "
+        f"{listed(table.header.names)}. If it has, name the column with --column date=HEADER."
+    )
