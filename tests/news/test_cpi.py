@@ -1,8 +1,9 @@
-"""The layouts are MoSPI's and FRED's; the numbers are made up."""
+"""The layouts follow publishers' own; the numbers are made up."""
 
 from datetime import date
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from pricevane import InputError
@@ -51,6 +52,10 @@ def test_a_long_table(save):
         ("date,cpi\n2020-01-01,100\n2020-01-15,101\n", {}, "two values for 2020-01: 100 in row 2 and 101 in row 3"),
         ("date,cpi\n2020-01-01,0.4\n2020-02-01,-0.2\n", {}, "is -0.2 in 2020-02. Give the index itself"),
         ("date,cpi\n2020-01-01,100\nsoon,101\n", {}, 'row 3: "soon" is not a month'),
+        ("date,value\n2020-01,5.1\n2020-02,5.2\n", {}, "is 5.1 in 2020-01. Give the index itself"),
+        ("date,Food (% change)\n2020-01,65\n2020-02,66\n", {}, "not its rate of change"),
+        ("date,cpi\n2020-01,204\n2020-02,205\n2020-03,107\n", {}, "falls from 205 to 107 in 2020-03. If its base"),
+        ("date,Area,cpi\n2020-01,Kenya,100\n2020-01,Uganda,101\n", {}, 'Those rows differ in "Area"'),
         ("date,a,b\n2020-01-01,100,101\n", {}, "which of"),
         ("date,cpi\n2020-01-01,100\n", {"sector": "rural"}, "has no sector column"),
     ],
@@ -69,3 +74,41 @@ def test_mospis_own_file():
 def test_a_table_as_a_spreadsheet_saves_it(save):
     rows = read_headline(save("Year,Month,CPI\n2020.0,1.0,100.5\n2020.0,2.0,#DIV/0!\n2020.0,3.0,101.5\n"))
     assert rows.rows() == [(date(2020, 1, 1), 100.5), (date(2020, 3, 1), 101.5)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Area,Year,Item,Months,Value\n"
+        'Kenya,2023,"Consumer Prices, Food Indices (2015 = 100)",January,110\n'
+        'Kenya,2023,"Consumer Prices, Food Indices (2015 = 100)",February,111\n'
+        'Kenya,2023,"Consumer Prices, General Indices (2015 = 100)",January,100\n'
+        'Kenya,2023,"Consumer Prices, General Indices (2015 = 100)",February,101\n'
+        "Kenya,2023,Food price inflation,February,7\n",
+        "unit,coicop,geo,TIME_PERIOD,OBS_VALUE\nI15,CP00,AT,2023-01,100\nI15,CP00,AT,2023-02,101\n"
+        "I15,CP01,AT,2023-01,110\nI15,CP01,AT,2023-02,111\nI15,CP07,AT,2023-02,120\n",
+        "INDEX_TYPE,COICOP_1999,TIME_PERIOD,OBS_VALUE\nCPI,_T,2023-M01,100\nCPI,_T,2023-M02,101\n"
+        "CPI,CP01,2023-M01,110\nCPI,CP01,2023-M02,111\n",
+        "Year,Month,Overall CPI,Food & Non-Alcoholic Beverages,Inflation\n2023,Jan,100,110,5\n,Feb,101,111,6\n",
+        'Tahun;Bulan;Umum;"Makanan, Minuman dan Tembakau"\n2023;Januari;100,0;110,0\n2023;Februari;101,0;111,0\n',
+        "Code,,Weight,Jan 2023,Feb 2023\n,All Items Index,1000,100,101\n1,Food,270,110,111\n7,Transport,90,120,121\n",
+        "Year,Group,Jan,Feb,Annual\n2023,General,100,101,104\n2023,Food,110,111,114\n",
+    ],
+)
+def test_other_publishers_layouts(save, text):
+    months = date(2023, 1, 1), date(2023, 2, 1)
+    assert read_cpi(save(text)).rows() == [
+        (month, basket, level + step)
+        for basket, level in (("food", 110), ("headline", 100))
+        for step, month in enumerate(months)
+    ]
+
+
+def test_a_pandas_index_of_months():
+    frame = pd.DataFrame({"cpi": [100, 101]}, index=pd.period_range("2023-01", periods=2, freq="M"))
+    assert read_headline(frame).rows() == [(date(2023, 1, 1), 100), (date(2023, 2, 1), 101)]
+
+
+def test_a_fall_that_may_be_a_new_base_is_pointed_out(save, caplog):
+    assert read_headline(save("date,cpi\n2023-12,116.5\n2024-01,105.2\n")).height == 2
+    assert "falls from 116.5 to 105.2 in 2024-01" in caplog.text

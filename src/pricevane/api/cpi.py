@@ -1,10 +1,11 @@
-"""Consumer price indices as their publishers export them: MoSPI's table, FRED's series, or a date and an index."""
+"""Consumer price indices as their publishers export them: a column or a label for each basket, or months across."""
 
 import calendar
 import difflib
 import logging
+import re
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.resources import files
 from typing import Any
 
@@ -18,13 +19,19 @@ from pricevane.tables.frames import is_frame
 from pricevane.tables.numbers import parse_numbers
 from pricevane.tables.reading import read_table
 from pricevane.tables.sources import list_files
-from pricevane.tables.table import FAULT, ROW, Table
+from pricevane.tables.spellings import is_date
+from pricevane.tables.table import FAULT, ROW, Header, Table
 from pricevane.tables.text import MISSING, as_text, listed, quoted, words
 
 CpiData = Any  # a path, folder, pattern or frame, or a list of them
 SECTORS = {"both": ("rural urban", "combined", "both"), "rural": ("rural",), "urban": ("urban",)}
 _NAMES = tomllib.loads(files(__package__).joinpath("cpi.toml").read_text("utf-8"))
-_BASKETS, _COLUMNS = Synonyms(_NAMES["baskets"]), Synonyms(_NAMES["baskets"] | _NAMES["roles"])
+_COLUMNS = Synonyms(_NAMES["baskets"] | _NAMES["roles"])
+# The IMF's code for all items is a label only: a column named "t" is something else.
+_BASKETS = Synonyms(_NAMES["baskets"] | {HEADLINE: [*_NAMES["baskets"][HEADLINE], "_T"]})
+_RATE = re.compile(r"(?i)(?!.*ind(?:ex|ices|eks))(?:.*(?:%|percent|inflation|inflasi|change|\byoy\b|\bmom\b))")
+_LOWEST_TOP = 50  # an index whose base is 100 gets above this, and a rate seldom does
+_ODD_FALL = 1.07  # of the headline in one step
 _LARGEST_STEP = 1.5  # from one month to the next; rates of change exceed it often, and an index hardly ever
 log = logging.getLogger(__name__)
 
@@ -36,6 +43,7 @@ class _Series:
     basket: str
     rank: int
     label: str
+    is_rate: bool
     values: pl.DataFrame
 
 
@@ -53,16 +61,31 @@ def read_cpi(data: CpiData, *, sector: str = "both", **options: Any) -> pl.DataF
         if rival is not series:
             log.warning("%s is left out: the %s index is %s.", series.label, series.basket, rival.label)
     for series in chosen.values():
-        values = series.values["value"]
-        leaps = (values.log().diff().abs().exp() > _LARGEST_STEP).fill_null(False)
-        if (wrong := values <= 0).any() or leaps.sum() > len(values) / 4:
-            month, value = series.values.filter(wrong if wrong.any() else leaps).row(0)
-            raise InputError(
-                f"{series.label} is {value:g} in {month:%Y-%m}. Give the index itself, which is above 0 and moves "
-                "slowly, not its rate of change. Leave a missing month empty."
-            )
+        _require_levels(series)
     frames = [each.values.select("month", basket=pl.lit(name), index="value") for name, each in chosen.items()]
     return pl.concat(frames).sort("basket", "month")
+
+
+def _require_levels(series: _Series) -> None:
+    """Rates of change, or levels on two bases, would give an inflation that is wrong without looking so."""
+    values = series.values["value"]
+    falls = (values.shift() / values).fill_null(1)
+    leaps = (falls > _LARGEST_STEP) | (falls < 1 / _LARGEST_STEP)
+    rates = series.is_rate or not (values > _LOWEST_TOP).any() or leaps.sum() > max(2, len(values) / 4)
+    if (wrong := values <= 0).any() or rates:
+        month, value = series.values.row(wrong.arg_max() or 0)
+        raise InputError(
+            f"{series.label} is {value:g} in {month:%Y-%m}. Give the index itself, with 100 as its base and a name "
+            'such as "CPI", not its rate of change. Leave a missing month empty.'
+        )
+    at = falls.arg_max() or 0
+    told = f"{series.label} falls from {values[at - 1]:g} to {values[at]:g} in {series.values['month'][at]:%Y-%m}."
+    if falls[at] > _LARGEST_STEP:
+        raise InputError(
+            f"{told} If its base changed, link the two parts or keep the later one. If not, mend the slip."
+        )
+    if falls[at] > _ODD_FALL and series.basket == HEADLINE:
+        log.warning("%s That counts as deflation. If its base changed, link the two parts or keep the later one.", told)
 
 
 def read_headline(data: CpiData, *, sector: str = "both", **options: Any) -> pl.DataFrame:
@@ -98,10 +121,15 @@ def _read_all(data: CpiData, sector: str | None, options: dict[str, Any]) -> lis
 
 
 def _read(table: Table, sector: str | None, options: dict[str, Any]) -> list[_Series]:
-    roles = {role: places[0] for role, places in _COLUMNS.candidates(table).items()}
     cells = table.collect()
     if (damaged := cells.drop_nulls(FAULT)).height:
         raise InputError(f"{table.name}, row {damaged[ROW][0]}: {damaged[FAULT][0]}. Mend the row, or remove it.")
+    table, cells = _months_down(table, cells)
+    roles = {role: places[0] for role, places in _COLUMNS.candidates(table).items()}
+    if not roles.keys() & {"date", "month"} and not table.header.names[0]:  # a pandas index
+        roles["date"] = 0
+    if "year" in roles:  # often written beside its first month only
+        cells = cells.with_columns(pl.col(str(roles["year"])).forward_fill())
     columns = _index_columns(table, roles, cells)
     cells = _in_sector(table, cells, roles.get("sector"), sector)
     numbers = {}
@@ -127,10 +155,27 @@ def _read(table: Table, sector: str | None, options: dict[str, Any]) -> list[_Se
         named = [(str(name), rows, columns[0]) for (name,), rows in groups if _BASKETS.knows(str(name))]
     else:
         named = [(table.header.names[place], cells, place) for place in columns]
-    found = [_series(table, name, rows.select(ROW, "month", value=str(place))) for name, rows, place in named]
+    found = [_series(table, name, rows.rename({str(place): "value"})) for name, rows, place in named]
     if not (found := [each for each in found if each.values.height]):
         raise InputError(f"{table.name} names no known basket. Use some of: {', '.join(_NAMES['baskets'])}.")
     return found
+
+
+def _months_down(table: Table, cells: pl.DataFrame) -> tuple[Table, pl.DataFrame]:
+    """A table with a column for each month, as one with a row for each. Its rows are years, or else baskets."""
+    names, roles = table.header.names, _COLUMNS.candidates(table)
+    yearly = "year" in roles
+    across = [n for n, name in enumerate(names) if is_date(f"2000-{name}" if yearly else name) and not name.isdigit()]
+    if len(across) < 2:
+        return table, cells
+    kept = [n for n in range(len(names)) if n not in across and not _BASKETS.knows(names[n])]
+    labels = {n: as_text(cells[str(n)]).drop_nulls().unique() for n in kept}
+    basket = max(kept, key=lambda n: sum(map(_BASKETS.knows, labels[n])), default=None)
+    header = ["month" if yearly else "date", "index"]
+    header += ["basket" if n == basket and not yearly else names[n] for n in kept]
+    rest = [pl.col(str(n)).alias(str(place)) for place, n in enumerate(kept, 2)]
+    months = [cells.select(ROW, pl.lit(names[n]).alias("0"), as_text(cells[str(n)]).alias("1"), *rest) for n in across]
+    return replace(table, header=Header.plain(header)), pl.concat(months)
 
 
 def _index_columns(table: Table, roles: dict[str, int], cells: pl.DataFrame) -> list[int]:
@@ -193,10 +238,14 @@ def _series(table: Table, name: str, rows: pl.DataFrame) -> _Series:
     label = f"{quoted(name)} in {table.name}"
     rows = rows.filter(pl.col("value").is_finite()).unique(["month", "value"], keep="first", maintain_order=True)
     if (clash := rows.filter(pl.col("month").is_duplicated()).sort("month", ROW)).height:
-        (row, month, one), (other_row, _, other) = clash.head(2).rows()
+        (row, month, one), (other_row, _, other) = clash.select(ROW, "month", "value").head(2).rows()
+        labels = [
+            n for n in clash.columns if n.isdigit() and clash[n].dtype == pl.String and clash[n][0] != clash[n][1]
+        ]
+        apart = f" Those rows differ in {listed([table.header.names[int(n)] for n in labels])}." if labels else ""
         raise InputError(
-            f"{label} has two values for {month:%Y-%m}: {one:g} in row {row} and {other:g} in row {other_row}. "
-            "Give one value a month."
+            f"{label} has two values for {month:%Y-%m}: {one:g} in row {row} and {other:g} in row {other_row}."
+            f"{apart} Give one value a month."
         )
     basket, rank = _BASKETS.match(name) or _BASKETS.match(table.stem) or (HEADLINE, 1000)
-    return _Series(basket, rank, label, rows.select("month", "value").sort("month"))
+    return _Series(basket, rank, label, bool(_RATE.match(name)), rows.select("month", "value").sort("month"))

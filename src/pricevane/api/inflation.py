@@ -122,7 +122,7 @@ def _tell(record: pl.DataFrame, model: str, compared: bool) -> None:
     if not record.height:
         log.warning(
             "There is no out-of-sample error to give: no month has news, a prediction and its CPI. "
-            "Check that --cpi covers the articles' months and a year before them."
+            "Check that --cpi is monthly, and covers the articles' months and a year before them."
         )
         return
     lines = ["Out-of-sample RMSE, in percentage points:"]
