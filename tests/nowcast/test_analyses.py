@@ -6,6 +6,7 @@ from scipy.stats import pearsonr, spearmanr
 
 import pricevane
 from pricevane.posts.nowcast.simulation import simulate_path, simulate_quotes
+from pricevane.text.pseudonyms import hashed
 
 PATH = simulate_path(220, seed=7)
 QUOTES, PRICES = simulate_quotes(PATH, FIRST, seed=7), official(PATH)
@@ -63,7 +64,10 @@ def test_accounts_worked_out():
         quoted({1: [22] * 4}, author="seller", status="duplicate"),
     )
     table = pricevane.nowcast(quotes, start_price=100, model="paper", delta=0.1, table="accounts")
-    assert table.select("author", "quotes", "share", "copies", "credibility", "followers").rows() == [
+    names = dict(zip(hashed(pl.Series(["seller", "a", "b"])), ["seller", "a", "b"], strict=True))
+    assert table.select(
+        pl.col("author").replace_strict(names), "quotes", "share", "copies", "credibility", "followers"
+    ).rows() == [
         ("seller", 4, 50, 4, None, None),
         ("a", 3, 37.5, 0, pytest.approx(2 / 3), 5),
         ("b", 1, 12.5, 0, 1, None),

@@ -145,3 +145,18 @@ def test_scores_from_a_month_start_on_its_first_day():
         for start in ("2022-02", "2022-02-01")
     ]
     assert_frame_equal(*scores)
+
+
+def test_handles_in_a_table_of_the_users_own_come_out_as_the_hashes_that_quotes_gives():
+    rows = pl.DataFrame({"time": ["2024-03-01", "2024-03-02"], "author": "@Amina"})
+    found = pricevane.quotes(rows.with_columns(text=pl.lit("Rice is Rs 40 a kg")))
+    for table in (rows.with_columns(commodity=pl.lit("rice"), price=40), found):
+        assert pricevane.nowcast(table, start_price=40, table="accounts")["author"].to_list() == [found["author"][0]]
+
+
+@pytest.mark.parametrize(("options", "told"), [({}, True), ({"official_lag": 14}, False)])
+def test_prices_that_come_later_than_the_default_delay_are_pointed_out(caplog, options, told):
+    quotes = pl.DataFrame({"time": ["2024-03-03", "2024-03-16"], "commodity": "rice", "price": 40})
+    prices = pl.DataFrame({"date": ["2024-03-01", "2024-03-02"], "commodity": "rice", "price": 40})
+    pricevane.nowcast(quotes, prices, **options)
+    assert ("The newest official price is 14 days old" in caplog.text) == told

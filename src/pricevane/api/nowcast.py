@@ -98,6 +98,8 @@ def nowcast(
     reading = cast(TextOptions, among(options, TextOptions) | {"timezone": timezone, "column": own})
     quotes, end = _quotations(data, reading, rules, pack, signs, options.get("decimal"), end)
     quotes, end = _up_to(_canonical(quotes, meaning), end)
+    if official is not None and official_lag == Settings.lag and until is None:
+        _tell_if_late(official, end)
     accepted, wanted = accepted_quotes(quotes), _as_list(commodity)
     named = wanted or accepted["commodity"].unique().sort().to_list()
     starts = _start_prices(start_price, named)
@@ -115,6 +117,16 @@ def nowcast(
     if table in PER_COMMODITY:
         return pl.concat(_labelled(PER_COMMODITY[table](stream), commodity=stream.commodity) for stream in streams)
     return _study([Study(stream, name, first, repeats) for stream in streams for name in models], table)
+
+
+def _tell_if_late(official: pl.DataFrame, end: int) -> None:
+    newest = official.select(pl.max("date").cast(pl.Int64)).item()
+    if newest is not None and end - newest > 7:
+        log.warning(
+            "The newest official price is %d days old, yet scores and intervals assume a delay of %d day. "
+            "Give the usual delay with --official-lag DAYS.",
+            *(end - newest, Settings.lag),
+        )
 
 
 def _study(studies: list[Study], table: str) -> pl.DataFrame:

@@ -7,6 +7,7 @@ from pricevane.forecasting.metrics import correlation
 from pricevane.posts.nowcast.paper import paper, within
 from pricevane.posts.nowcast.running import MODELS
 from pricevane.posts.nowcast.stream import Stream
+from pricevane.text.pseudonyms import pseudonyms, salt
 
 # The lowest value of each group.
 GROUPS = {"quotes": (1, 2, 3, 5, 10, 30, 100), "followers": (0, 10, 100, 1000, 10_000, 100_000)}
@@ -26,8 +27,11 @@ def accounts(quotes: pl.DataFrame, verdicts: pl.DataFrame) -> pl.DataFrame:
     """Every author of `quotes`, accepted or not, the most prolific first."""
     # A quotation can serve two varieties, and is credible if it fits either.
     verdicts = verdicts.group_by("number").agg(pl.any("credible"))
+    # A table of the user's own may hold handles, where one from `quotes` holds their hashes.
+    is_hash = pl.col("author").str.contains("^[0-9a-f]{16}$")
     return (
-        quotes.drop_nulls("author")
+        quotes.with_columns(author=pl.when(is_hash).then("author").otherwise(pseudonyms(quotes["author"], salt())))
+        .drop_nulls("author")
         .join(verdicts, on="number", how="left", maintain_order="left")
         .group_by("author")
         .agg(
