@@ -46,6 +46,9 @@ UP = [
     "Penurunan harga minyak terhenti",
 ]
 DOWN = [
+    "Edible oil prices off the boil",
+    "Kenaikan harga BBM batal",
+    "Fuel price hike shelved",
     "Inflation eases",
     "Wheat erases gains",
     "Onion hits a 3-month low",

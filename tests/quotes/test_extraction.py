@@ -97,6 +97,29 @@ CASES = {
     "Bei ya maharagwe imepanda kutoka Sh120 hadi Sh160 kwa kilo": ["beans 120/kg KES past", "beans 160/kg KES"],
     "Bei ya sukari imepanda kwa shilingi 20": ["sugar 20/kg KES change"],
     "Mafuta ya kupikia lita moja 300/=": ["cooking oil 300/l KES"],
+    "Tray of 30 eggs costs Rs 210": ["egg 7/piece INR"],
+    "4 onions for 50 bob": ["onion 12.5/piece KES"],
+    "Two onion traders sold at Rs 40": ["onion 40/kg INR"],
+    "Nyanya nne kwa shilingi 80": ["tomato 20/piece KES"],
+    "Sukari robo ni 50 bob": ["sugar 200/kg KES"],
+    "cabe ¼ 20rb": ["chilli 80000/kg IDR"],
+    "½ kg tomato Rs 30": ["tomato 60/kg INR"],
+    "3/4 kg tomato Rs 30": ["tomato 40/kg INR"],
+    "1½ kg onion Rs 60": ["onion 40/kg INR"],
+    "Tamatar 20 rupaye pav": ["tomato 80/kg INR"],
+    "beras 1 karung 25kg 340rb": ["rice 13600/kg IDR"],
+    "Dairy hikes milk price by Rs 2 per litre": ["milk 2/l INR change"],
+    "Wheat MSP raised by Rs 100 to Rs 2,400 per quintal": ["wheat 1/kg INR change", "wheat 24/kg INR capped"],
+    "Mother Dairy milk costs Rs 68 per litre": ["milk 68/l INR"],
+    "Remember when onions were Rs 20 a kg?": ["onion 20/kg INR past"],
+    "The party promises rice at Rs 2 a kg": ["rice 2/kg INR wished"],
+    "Onions to be sold at Rs 24 a kg": ["onion 24/kg INR predicted"],
+    "Onions continued to be sold at Rs 24 a kg": ["onion 24/kg INR"],
+    "Benarkah harga beras Rp20.000 per kg?": ["rice 20000/kg IDR denied"],
+    "Jual beras 5kg Rp75.000 WA 080000000000": ["rice 15000/kg IDR advert"],
+    "beli cabe 5rb dapet dikit": ["chilli 5000/kg IDR not a price"],
+    "Beans cost Rwf 1,200 per kg": ["beans 1200/kg RWF"],
+    "Bag of rice don reach N100k": ["rice 100000/bag NGN"],
     "I love onions": [],
 }
 
@@ -124,7 +147,7 @@ def test_sentence(found, row, text):
 
 def test_a_text_is_read_the_same_whatever_its_neighbours(found):
     backwards = pricevane.quotes(posts(*reversed(CASES)))
-    assert backwards.drop("id").sort("text_hash", "price").equals(found.drop("id").sort("text_hash", "price"))
+    assert backwards.drop("id").sort(pl.all()).equals(found.drop("id").sort(pl.all()))
 
 
 def test_kind_place_variety_and_range():

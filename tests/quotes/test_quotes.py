@@ -158,3 +158,29 @@ def test_options_as_people_type_them():
     for options in ({"currency": "Shs"}, {"time_zone": "UTC"}):
         with pytest.raises(pricevane.InputError, match=r"Shs|time_zone"):
             pricevane.quotes(post, **options)
+
+
+def test_an_id_that_is_a_link_does_not_give_its_author_away():
+    ids = {
+        "https://x.com/amina/status/11?s=20": "11",
+        "https://social.example/users/amina/statuses/12/activity": "12",
+        "https://social.example/@amina/13": "13",
+        "at://did:plc:amina/app.bsky.feed.post/3kx": "3kx",
+        "https://t.me/amina/15": "15",
+        "https://paper.example/city/onions": "https://paper.example/city/onions",
+    }
+    data = pl.DataFrame({"id": list(ids), "time": "2024-03-01", "text": "Onion is Rs 40 a kg"})
+    assert pricevane.quotes(data)["id"].to_list() == list(ids.values())
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        {"posts": [{"author": {"did": "a"}, "record": {"text": "Rice Rs 40/kg", "createdAt": "2024-03-01T10:00:00Z"}}]},
+        {"orderedItems": [{"actor": "a", "published": "2024-03-01T10:00:00Z", "object": {"content": "Rice Rs 40/kg"}}]},
+        {"date_download": "2025-01-01 09:00:00", "date_publish": "2024-03-01 10:00:00", "maintext": "Rice Rs 40/kg"},
+    ],
+)
+def test_bluesky_search_mastodon_archive_and_news_please(tmp_path, document):
+    (tmp_path / "posts.json").write_text(json.dumps(document))
+    assert pricevane.quotes(tmp_path / "posts.json").select("time", "price").rows() == [(datetime(2024, 3, 1, 10), 40)]

@@ -20,6 +20,8 @@ COLUMNS = (
 )
 # What copies of a text differ in: the retweet's mark, links, handles, closing hashtags, and phone or serial numbers.
 _TRIMMINGS = r"^rt |https?://[^ \n]+|@[a-z0-9_]+|(?:#[^ \n]+\s*)+$|[0-9]{8,}"
+# A link to a post names its author. Group 1 is the post's own id.
+_POST_LINK = r"^\w+://(?:.+/(?:status|statuses|(?:app\.bsky\.feed\.)?post|@[^/]+)|t\.me/[^/]+)/(\w+)(?:[/?].*)?$"
 
 
 def extract(
@@ -45,6 +47,7 @@ def extract(
         plain = posts["text"].str.to_lowercase().str.replace_all(_TRIMMINGS, "").str.replace_all(r"[\s[:punct:]]+", " ")
         plain = plain.str.strip_chars()
     posts = posts.with_columns(
+        id=pl.col("id").str.replace(_POST_LINK, "${1}") if posts["id"].dtype == pl.String else "id",
         author=pseudonyms(posts["author"], key),
         text_hash=hashed(plain),
         template=plain.str.replace_all("[0-9][0-9 ]*", "").hash(),

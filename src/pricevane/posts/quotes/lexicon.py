@@ -19,6 +19,7 @@ TOKEN = (
     r"|\pL[\pL\pM]*(?:'\pL+)?|\.\.\.|[-.!?,;:()/%=@&~|\n\p{Sc}]"
 )
 _SAME = {"\u2019": "'", "\u2013": "-", "\u2014": "-", "\u2212": "-", "\u2026": "...", "\\n": "\n", "\u20a8": "rs"}
+_SAME |= {"½": " 1/2 ", "¼": " 1/4 ", "¾": " 3/4 "}
 _MARKS = {"stop": ".!?", "comma": ",", "semicolon": ";|\n", "open": "(", "close": ")", "cut": ["..."], "dash": "-~"}
 _PLAIN_TABLES = {"grades": "grade", "kinds": "kind", "containers": "container", "currencies": "currency"}
 _NUMBER_TABLES = {"numbers": "numeral", "scales": "scale", "leading_scales": "leading_scale"}

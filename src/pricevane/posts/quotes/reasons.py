@@ -97,6 +97,9 @@ def _is_capped() -> pl.Expr:
     listed &= ~before("but [^cap]* [kind price] [^cap]*")
     item = "money UNIT? [BREAK]+ [food grade word by is price for sort]{0,6}"
     listed |= before(f"^ [^money above from against]* cap [^money now]* (?: {item} )+")
+    listed |= before(
+        "^ [^above from against]* cap [^money but comma]{0,8} [by from] about* money UNIT? [to become] about*"
+    )
     return (before("cap [^money but]{0,20}") & ~compared & ~moved_on) | listed | after("UNIT? open cap close")
 
 

@@ -9,9 +9,11 @@ from pricevane.posts.quotes.shapes import CODES, of_class, recode
 _EDGE = "\x01"
 _FRESH_DAYS = 5  # a date this recent is still news
 LARGEST_PACK = 120  # kg or litres; a larger quantity is a whole load, and its price a total
+_PHONE = r"^(?:0|62|91|234|25[456])[0-9]{9,11}$"  # beside a price, a seller's
 # What typing and scraping do to text: each fault, and its mending.
 _MENDS = {
     r"([a-z]{2})([A-Z][a-z])": "${1} ${2}",  # a headline glued to the body
+    r"((?:^|[^0-9.,])[1-9])(?:½| 1/2(?-u:\b))": "${1}.5",
     r"([0-9])[oO](?-u:\b)": "${1}0",
     r"([0-9])(?:,00)?[,.] ?-([^0-9rR]|$)": "${1} ${2}",  # Rp12.000,-
     r"((?:^|[^0-9.,])[0-9]{1,3})[.,]? (000)(?-u:\b)": "${1}.${2}",  # 10. 000
@@ -27,7 +29,7 @@ def tokenise(texts: pl.Series, times: pl.Series, lexicon: Lexicon, look_alikes: 
     """
     tokens = _numbers(_words(texts, lexicon), lexicon)
     tokens = _times(_signs(tokens), times)
-    tokens = _quantities(tokens, lexicon)
+    tokens = _bare_counts(_quantities(tokens, lexicon), lexicon)
     if look_alikes:
         dish = of_class("food") & (of_class("before_name", at=-1) | of_class("after_name", at=1))
         tokens = tokens.with_columns(recode((dish, "other_goods")))
@@ -53,7 +55,8 @@ def _words(texts: pl.Series, lexicon: Lexicon) -> pl.DataFrame:
     word = pl.col("word")
     digits = pl.col("code").is_null() & (word >= "0") & (word < ":")
     tokens = tokens.with_columns(pl.col("code").fill_null(CODES["word"]), digits=digits)
-    tokens = tokens.with_columns(recode((word == _EDGE, "edge"), (pl.col("digits"), "digits"))).drop("digits")
+    changes = (word == _EDGE, "edge"), (word.str.contains(_PHONE), "advert"), (pl.col("digits"), "digits")
+    tokens = tokens.with_columns(recode(*changes)).drop("digits")
     # The full stop of "Rs.", "Sept." or an initial ends no sentence.
     short = of_class("currency", "month", at=-1) & of_class("digits", "numeral", "comma", at=1)
     initial = of_class("word", "a", at=-1) & (word.str.len_bytes().shift() == 1)
@@ -181,4 +184,21 @@ def _quantities(tokens: pl.DataFrame, lexicon: Lexicon) -> pl.DataFrame:
     one = bare & (value == 1) & of_class("container", at=1) & of_class("food", at=-1)  # telur satu papan
     # A quantity's unit is not said again by "5 kilogram (kg)" or "5 kg/pcs".
     again = of_class("unit") & of_class("open", "per", at=-1) & of_class("quantity", at=-2)
-    return tokens.with_columns(recode((one.shift(), "per_unit"), (again, "word"))).filter(~one)
+    tokens = tokens.with_columns(recode((one.shift(), "per_unit"), (again, "word")), one=one)
+    return tokens.filter(~pl.col("one")).drop("one")
+
+
+def _bare_counts(tokens: pl.DataFrame, lexicon: Lexicon) -> pl.DataFrame:
+    """ "3 onions" are pieces, and "sukari robo" is a quarter of the food's usual unit."""
+    value, bare = pl.col("value"), of_class("number") & pl.col("sign").is_null()
+    count = bare & value.is_in([float(each) for each in range(1, 61)])
+    pieces = count & of_class("food", at=1)
+    pieces &= of_class("edge", "stop", "comma", "trade", "of", "for", "about", "and", "but", "now", at=-1)
+    pieces &= ~of_class("word", "kind", "quantity", "unit", "per_unit", "per", at=2)  # two onion traders
+    trails = of_class("food", at=-1) & of_class("number", "is", "by", "price", at=1)
+    pieces |= count & trails & meaning(lexicon, "count_follows").shift()  # nyanya tatu
+    part = bare & value.is_in([0.25, 0.5, 0.75]) & trails
+    units = dict(lexicon.entries.with_row_index().filter(name="unit", value=1).select("key", "index").rows())
+    usual = meaning(lexicon, "usual_unit").shift().replace_strict(units, default=None, return_dtype=pl.UInt32)
+    entry = pl.when(pieces).then(pl.lit(units["piece"], pl.UInt32)).when(part).then(usual).otherwise("entry")
+    return tokens.with_columns(recode((pieces | part, "quantity")), entry=entry)

@@ -13,7 +13,10 @@ ARRAY = re.compile(r"\A\s*(?:window\.YTD\.[\w.]+\s*=\s*)?\[(?=\s*[{\]])")
 _MESSAGES = re.compile(r'"messages"\s*:\s*\[')
 _BETWEEN = re.compile(r"[\s,]*")
 _BLOCK = 1 << 20
-_LISTS = ("data", "messages", "statuses", "articles", "posts", "tweets", "results", "items", "records", "list")
+_LISTS = (
+    *("data", "messages", "statuses", "articles", "posts", "tweets"),
+    *("results", "items", "orderedItems", "records", "list"),
+)
 
 
 def unwrap(value: Any) -> list[Record]:
