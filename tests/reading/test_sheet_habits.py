@@ -179,3 +179,11 @@ def test_sheets_that_disagree_stay_apart(workbook, names, role):
     }
     series = pricevane.clean(workbook(sheets), table="series")
     assert series.select(role, "last_price").rows() == [(names[0], 1), (names[1], 2)]
+
+
+def test_columns_that_sound_like_no_price_are_listed_and_can_be_had(file, read, caplog):
+    caplog.set_level("INFO", "pricevane")
+    path = file("Date,Rice,Stock cubes,CPI\n2024-01,1,2,3\n")
+    assert read(path) == ["Rice|2024-01-01|1"]
+    assert 'Not used: "Stock cubes", "CPI"' in caplog.text
+    assert read(path, column={"price": "*"}) == ["CPI|2024-01-01|3", "Rice|2024-01-01|1", "Stock cubes|2024-01-01|2"]

@@ -1,6 +1,8 @@
 """Where a command's table goes: a file, or a short summary on the screen."""
 
+import sys
 from collections.abc import Callable, Sequence
+from io import TextIOWrapper
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -51,6 +53,8 @@ def _show(table: "pl.DataFrame") -> None:
     grid = Table(*headers, box=None, pad_edge=False)
     for row in zip(*filled, strict=True):
         grid.add_row(*(Text(_cell(value)) for value in row))
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a Windows pipe cannot hold every market's name
     # Never squeezed to the terminal's width: a wrapped line is easier to read than a cut-off number.
     Console(width=10_000).print(grid)
     if table.height > SHOWN_ROWS:

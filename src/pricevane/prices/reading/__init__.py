@@ -60,7 +60,7 @@ def read_prices(
         )
     chosen = {role.strip().lower(): header for role, header in column.items()}
     for role, header in chosen.items():
-        require_choice("The role in --column", role, KEY if header == ACROSS else ROLES)
+        require_choice("The role in --column", role, (*KEY, "price") if header == ACROSS else ROLES)
     if date_order is not None:
         require_choice("--date-order", date_order := date_order.lower(), ORDERS)
     if decimal is not None:

@@ -23,7 +23,7 @@ from pricevane.tables.text import words
 
 LABELS = (*KEY, *ATTRIBUTES, "flag")
 ROLES = ("date", "price", *DATE_PARTS, *LABELS, "ignore")
-ACROSS = "*"  # as in --column market=*: the headers are the markets
+ACROSS = "*"  # as in --column market=*: the headers are the markets. With price=*, none is passed over
 SECTION = "section"
 FORECAST = "^(?:forecast|forecasted|projected|projection|pr[eé]vision|pron[oó]stico|prakiraan)$"
 DITTO = r"""^\s*(-\s?[Dd]o\s?-|do\.?|[Dd]itto|[Ii]dem|["\u201c\u201d\u3003]+|'')\s*$"""
@@ -69,7 +69,7 @@ def find_layout(table: Table, chosen: Mapping[str, str]) -> Layout:
     """`chosen` maps roles to headers, and overrules what the headers suggest."""
     table = flattened(table)
     names, columns = table.header.names, Contents(table)
-    across = next((role for role, header in chosen.items() if header == ACROSS), None)
+    across = next((role for role, header in chosen.items() if header == ACROSS and role != "price"), None)
     given = {role: find_header(table, name) for role, name in chosen.items() if name != ACROSS and role != "ignore"}
     if {"ds", "y"} <= set(names) and across is None and names.index("y") not in given.values():
         given.setdefault("price", names.index("y"))  # beside them, a column "price" is a regressor
@@ -95,7 +95,7 @@ def find_layout(table: Table, chosen: Mapping[str, str]) -> Layout:
                 for index in numbers
                 if describe(names[index]).says_price or synonyms().knows(names[index]) or names_commodity(names[index])
             ]
-        values = price_columns(table, free, numbers, labels, given.get("price"), across)
+        values = price_columns(table, free, numbers, labels, given.get("price"), across, chosen.get("price") == ACROSS)
 
     session = {
         role: at for role, at in session_columns(table, values).items() if at in free and columns.holds_numbers(at)

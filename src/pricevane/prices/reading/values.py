@@ -71,9 +71,18 @@ def dated_columns(table: Table, numbers: list[int]) -> list[ValueColumn]:
 
 
 def price_columns(
-    table: Table, free: list[int], numbers: list[int], labels: Mapping[str, int], given: int | None, across: str | None
+    table: Table,
+    free: list[int],
+    numbers: list[int],
+    labels: Mapping[str, int],
+    given: int | None,
+    across: str | None,
+    every: bool,
 ) -> list[ValueColumn]:
-    """The price column of a long table, one for each price type, or all those of a wide table."""
+    """The price column of a long table, one for each price type, or all those of a wide table.
+
+    With `every`, columns whose headers sound like indices or counts are taken too.
+    """
     header = table.header
     pieces = _pieces(table, free if given is None else [given])
     parts = {index: [describe(piece) for piece in each] for index, each in pieces.items()}
@@ -92,7 +101,7 @@ def price_columns(
     # The dollar column is of use only where it is the one price.
     plain = [index for index in plain if matches[index][0] != "ignore"] or plain
     others = [each for each in numbers if each not in plain and matches[each][0] not in ("price", "ignore")]
-    named = _named_columns(table, others, headings)
+    named = [each for each in others if headings[each].name] if every else _named_columns(others, headings)
     complete = "market" in labels and "commodity" in labels and across is None
     summaries = all(headings[index].statistic for index in plain)
     if plain and across is None and (complete or not summaries or len(named) < 2):
@@ -117,7 +126,7 @@ def session_columns(table: Table, values: list[ValueColumn]) -> dict[str, int]:
     return {each.statistic: index for index, each in headings.items() if each.bare and each.statistic in SESSION}
 
 
-def _named_columns(table: Table, numbers: list[int], headings: Mapping[int, Heading]) -> list[int]:
+def _named_columns(numbers: list[int], headings: Mapping[int, Heading]) -> list[int]:
     """The columns that may each hold one market's or one commodity's prices."""
     named = [index for index in numbers if headings[index].name and not headings[index].is_other]
     all_words = {words(headings[index].name) for index in named}
