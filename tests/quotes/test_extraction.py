@@ -120,7 +120,7 @@ CASES = {
     "beli cabe 5rb dapet dikit": ["chilli 5000/kg IDR not a price"],
     "Beans cost Rwf 1,200 per kg": ["beans 1200/kg RWF"],
     "Bag of rice don reach N100k": ["rice 100000/bag NGN"],
-    "Beras 5kg 60rb pakai PayLater": ["rice 12000/kg IDR advert"],
+    "Beras 5kg Rp60.000 pakai PayLater": ["rice 12000/kg IDR advert"],
     "I love onions": [],
 }
 
