@@ -187,3 +187,20 @@ def test_columns_that_sound_like_no_price_are_listed_and_can_be_had(file, read, 
     assert read(path) == ["Rice|2024-01-01|1"]
     assert 'Not used: "Stock cubes", "CPI"' in caplog.text
     assert read(path, column={"price": "*"}) == ["CPI|2024-01-01|3", "Rice|2024-01-01|1", "Stock cubes|2024-01-01|2"]
+
+
+@pytest.mark.parametrize("step", [1, 7])
+def test_days_without_years_are_not_taken_for_months(step):
+    days = [date(2023, 1, 1) + timedelta(step * number) for number in range(40)]
+    with pytest.raises(InputError, match='"Jan-01" has no year'):
+        parse_dates(pl.Series([f"{day:%b-%d}" for day in days]))
+
+
+def test_months_in_any_order_keep_their_years():
+    months = [date(year, month, 1) for month in range(1, 13) for year in range(2001, 2027)]
+    assert parse_dates(pl.Series([f"{month:%b-%y}" for month in months])).to_list() == months
+
+
+def test_a_unit_in_a_cell_holds_for_its_own_commodity_alone(file, read):
+    path = file("Date,Item,Price\n2024-01,Rice,5/kg\n2024-02,Rice,6\n2024-01,Eggs,9\n")
+    assert read(path) == ["Eggs|2024-01-01|9", "Rice|kg|2024-01-01|5", "Rice|kg|2024-02-01|6"]

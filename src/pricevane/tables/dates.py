@@ -42,6 +42,7 @@ def parse_dates(
         if bare.str.contains(r"^\d{4}\.0[1-9]$").any():
             bare = bare.str.replace(r"^(\d{4}\.1)$", "${1}0")  # as a number, October's 2024.10 has lost its zero
         locate = locator(name, texts, rows)
+        _refuse_days_without_years(texts, distinct, locate)
         meanings = {text: readings(text) for text in bare.unique(maintain_order=True)}
         meanings = _settle_split_years(meanings, len(distinct) - len(other))
         chosen = _choose_order(meanings, order, lambda text: locate(other.filter(bare == text)[0]))
@@ -95,6 +96,18 @@ def parse_times(
 def _in_range(days: pl.Series) -> pl.Series:
     fits = days.is_between(date(FIRST_YEAR, 1, 1), date(LAST_YEAR, 12, 31))
     return days if fits.all() else pl.select(pl.when(fits).then(days)).to_series()
+
+
+def _refuse_days_without_years(texts: pl.Series, distinct: pl.Series, locate: Callable[[str], str]) -> None:
+    """Jan-24 is a month, unless the column runs through each month's days before it turns to the next."""
+    pattern = r"^\s*(\p{L}{3,})\.?[ -]([0-9]{1,2})\s*$"
+    if distinct.str.contains(pattern).sum() <= len(distinct) / 2:
+        return
+    written = texts.unique(maintain_order=True).drop_nulls()
+    written = written.filter(written.str.contains(pattern))
+    months, numbers = written.str.extract(pattern, 1), written.str.extract(pattern, 2).cast(pl.Int8).sort()
+    if 1 < months.rle().len() < len(written) / 2 and numbers[0] <= 7 and 28 <= numbers[-1] <= 31:
+        raise InputError(f"{locate(written[0])}: the date {quoted(written[0])} has no year. Write the years in full.")
 
 
 def _settle_split_years(meanings: dict[str, dict[str, date]], other_dates: int) -> dict[str, dict[str, date]]:

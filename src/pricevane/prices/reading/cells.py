@@ -221,13 +221,13 @@ def _with_affixes(labels: pl.DataFrame, cells: pl.DataFrame, numbers: pl.DataFra
     labels = labels[combinations["label"]].with_columns(combinations["own_currency"], combinations["own_unit"])
 
     def usual(own: str) -> pl.Expr:
-        """A cell without its unit shares the one that all the others have."""
+        """A cell without a currency shares the one that all the others have; a unit, within its commodity."""
         return pl.when(pl.col(own).drop_nulls().n_unique() == 1).then(pl.col(own).max())
 
     code = pl.when(pl.col("own_currency").str.contains("^[A-Z]{3}$")).then("own_currency")
     labels = labels.with_columns(
         currency=pl.coalesce(code, "currency", "own_currency", usual("own_currency")),
-        unit=pl.coalesce("own_unit", "unit", usual("own_unit")),
+        unit=pl.coalesce("own_unit", "unit", usual("own_unit").over("commodity")),
     ).drop("own_currency", "own_unit")
     matched = around.join(combinations, on=around.columns, how="left", nulls_equal=True, maintain_order="left")
     return Cells(labels, cells.with_columns(label=matched["new"], price=pl.when(matched["readable"]).then("price")))
