@@ -137,6 +137,20 @@ def test_a_covariate_is_known_only_after_its_period_and_lag(as_of, lag, latest):
     assert known[-3:].tolist() == [latest - 2, latest - 1, latest]
 
 
+@pytest.mark.parametrize("header", ["CPI", "rainfall", "usd"])
+def test_a_covariate_need_not_sound_like_a_price(header):
+    spy, values = Spy(), pl.DataFrame({"date": months(30), header: 101.0 + np.arange(30)})
+    pricevane.forecast(country(30), 1, model=spy, covariates=values, as_of="2016-12-31")
+    (known,) = spy.panel.covariates.values()
+    assert known[-1] == 124
+
+
+@pytest.mark.parametrize(("model", "told"), [("theta", True), ("pooled", False)])
+def test_a_model_that_reads_no_holidays_says_so(model, told, caplog):
+    pricevane.forecast(country(30), 1, model=model, holidays="ID")
+    assert ("--holidays are not used" in caplog.text) == told
+
+
 def test_only_holidays_that_move_are_passed_on():
     spy = Spy()
     pricevane.forecast(country(30), 1, model=spy, holidays="ID")

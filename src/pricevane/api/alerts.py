@@ -71,7 +71,7 @@ def prepare(
     chosen = knowledge.variant(find_model(model))
     raw, cleaning = read_raw(data, reading)
     cleaning["frequency"] = "month"
-    headline = None if cpi is None else read_headline(cpi)
+    headline = None if cpi is None else read_headline(cpi, as_of=cleaning["as_of"])
     prices = clean_and_tell(raw, cleaning)
     require_live(prices)
     return raw, cleaning, prices, Outlook(chosen, horizon, knowledge.load([chosen], raw, prices), headline)

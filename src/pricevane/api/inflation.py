@@ -9,7 +9,7 @@ from typing import Unpack
 import numpy as np
 import polars as pl
 
-from pricevane.api.cpi import CpiData, main_basket, read_cpi, read_survey
+from pricevane.api.cpi import NONE_OUT, CpiData, main_basket, read_cpi, read_survey
 from pricevane.api.news import NewsOptions, score_articles
 from pricevane.api.options import as_date, as_start
 from pricevane.articles.inflation.auto import HALF_LIFE
@@ -63,7 +63,7 @@ def inflation(
     days = shock if isinstance(shock, Iterable) and not isinstance(shock, str) else [shock]
     shocks = sorted({day for each in days if (day := as_start("--shock", each))})
     reading = {"date_order": options.get("date_order"), "decimal": decimal}
-    indices = read_cpi(cpi, sector=sector, **reading)
+    indices = read_cpi(cpi, sector=sector, as_of=as_of, **reading)
     if table == "multivariate" and HEADLINE not in indices["basket"]:
         raise InputError("The multivariate table needs the headline index. Add it to --cpi.")
     survey = None if compare is None else read_survey(compare, main_basket(indices), **reading)
@@ -107,7 +107,7 @@ def study_as_of(
             "`pricevane news` shows how each is read; --window-start and --window-end widen the window."
         )
     if not indices.height:
-        raise InputError("No month of --cpi was out by the as-of date. Give a later --as-of.")
+        raise InputError(NONE_OUT)
     return Study.of(news, indices, window, shocks, market)
 
 

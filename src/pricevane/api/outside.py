@@ -15,8 +15,11 @@ from pricevane.models.base import Model, name_of
 from pricevane.models.tsed import FEATURES, Regressor
 from pricevane.prices.holidays import moving_holidays
 from pricevane.prices.reading import PriceData, read_prices
+from pricevane.prices.reading.layout import ACROSS
 from pricevane.prices.schema import SESSION, PriceTable, RawPrices
+from pricevane.tables.reading import side_file
 
+POOLING = ("auto", "pooled", "mlp")
 MOST_COVARIATES = 20
 LONGEST_LAG = 3660  # days
 LONGEST_NEWS_WINDOW = 1000
@@ -106,8 +109,12 @@ class Knowledge:
         """Only what `models` read, and the `keywords` if a table needs them. A user's own model gets everything."""
         given = self.given
         holidays = moving_holidays(given["holidays"]) if given.get("holidays") else {}
-        outside = Outside(_read_covariates(given.get("covariates")), given["covariate_lag"], holidays)
-        own = any(name_of(each).partition("/")[0] not in BUILT_IN for each in models)
+        covariates = None if given.get("covariates") is None else read_covariates(given["covariates"])
+        outside = Outside(covariates, given["covariate_lag"], holidays)
+        names = {name_of(each).partition("/")[0] for each in models}
+        own = not names <= BUILT_IN.keys()
+        if (given.get("holidays") or covariates is not None) and not own and names.isdisjoint(POOLING):
+            log.warning("--covariates and --holidays are not used: only auto, pooled and mlp read them.")
         regressors = [each for each in models if isinstance(each, Regressor)]
         if (own or regressors) and any(role in raw.rows for role in SESSION):
             outside = replace(outside, sessions=raw.rows)
@@ -131,8 +138,10 @@ def takes_features(model: Model) -> bool:
     return isinstance(model, Regressor) or f"{type(model).__module__}:{type(model).__name__}" == BUILT_IN["auto"]
 
 
-def _read_covariates(covariates: "PriceData | None") -> RawPrices | None:
-    raw = None if covariates is None else read_prices(covariates)
-    if raw is not None and raw.series.height > MOST_COVARIATES:
+def read_covariates(covariates: PriceData) -> RawPrices:
+    """Every column of numbers counts, though its header names an index or rainfall."""
+    with side_file("--covariates"):
+        raw = read_prices(covariates, column={"price": ACROSS})
+    if raw.series.height > MOST_COVARIATES:
         raise InputError(f"--covariates holds {raw.series.height:,} series. Give at most {MOST_COVARIATES}.")
     return raw

@@ -70,12 +70,13 @@ class TextReader:
         if not sentiment.height:
             self.notices.append("No article in any month's news window is about prices, so there is no news section.")
         elif cpi is not None:
-            outlook = self._attempt(
-                "inflation outlook",
-                lambda: study_as_of(self.as_of, sentiment, read_cpi(cpi), window, [], None).predictions("auto"),
-            )
+            outlook = self._attempt("inflation outlook", lambda: self._inflation(sentiment, cpi, window))
         scores = study.scores(outlook, "auto", None) if outlook.height else outlook
         return News(scored.article_table(), sentiment, sentences, outlook, scores)
+
+    def _inflation(self, sentiment: pl.DataFrame, cpi: CpiData, window: Window) -> pl.DataFrame:
+        indices = read_cpi(cpi, as_of=self.as_of)
+        return study_as_of(self.as_of, sentiment, indices, window, [], None).predictions("auto")
 
     def _attempt(self, part: str, make: Callable[[], pl.DataFrame]) -> pl.DataFrame:
         try:

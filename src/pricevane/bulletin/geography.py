@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from pricevane.prices.panel import Floats, Mask
+from pricevane.prices.arrays import Floats, Mask
 from pricevane.prices.reading.names import country_in
 from pricevane.tables.text import words
 

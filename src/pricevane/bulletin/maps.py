@@ -11,7 +11,7 @@ from pricevane.bulletin.geography import LOCATED, countries, inside
 from pricevane.bulletin.summary import SHOWN_PHASE
 from pricevane.bulletin.words import inline
 from pricevane.prices import simulation
-from pricevane.prices.panel import Floats
+from pricevane.prices.arrays import Floats
 
 WIDTH, HEIGHTS, MARGIN = 480, (280, 500), 22
 SMALLEST_SPAN = 1.0  # degrees

@@ -14,7 +14,8 @@ from pricevane.models.pooled.cases import Cases
 from pricevane.models.pooled.news import NewsEffect, learn_news
 from pricevane.models.pooled.training import LARGEST_TARGET, Training
 from pricevane.models.theta import Theta
-from pricevane.prices.panel import GROUPS, Floats, Panel
+from pricevane.prices.arrays import Floats
+from pricevane.prices.panel import GROUPS, Panel
 
 MODELS: dict[str, Model] = {"ets": Ets(), "theta": Theta()}
 # The smoothing models are refitted for each past case that judges them, on this many prices in all.

@@ -15,10 +15,11 @@ from pricevane.forecasting.outside import Outside
 from pricevane.forecasting.running import run_model
 from pricevane.models.base import Model, fit
 from pricevane.parallel.mapping import chunks, parallel_map
+from pricevane.prices.arrays import Floats
 from pricevane.prices.calendar import FREQUENCIES, Frequency
 from pricevane.prices.cleaning import clean_prices
 from pricevane.prices.cleaning.flags import REPLACED, has_flag
-from pricevane.prices.panel import Floats, Panel
+from pricevane.prices.panel import Panel
 from pricevane.prices.schema import PriceTable, RawPrices
 
 Issue = Callable[[Model, Panel, PriceTable], pl.DataFrame]

@@ -8,10 +8,10 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from pricevane.prices.arrays import Days
+from pricevane.prices.arrays import Days, Floats
 from pricevane.prices.calendar import FREQUENCIES
 from pricevane.prices.cleaning import clean_prices
-from pricevane.prices.panel import Floats, News, Panel, panels
+from pricevane.prices.panel import News, Panel, panels
 from pricevane.prices.schema import SESSION, PriceTable, RawPrices
 
 # An open, high or low this many times from its close is a slip, or a 0 that stands for none.

@@ -11,7 +11,8 @@ from pricevane.errors import InputError
 from pricevane.models.base import BOUNDS, Model, name_of
 from pricevane.models.baselines import Naive
 from pricevane.models.spread import random_walk_offsets
-from pricevane.prices.panel import Floats, Mask, Panel, carry_forward
+from pricevane.prices.arrays import Floats, Mask
+from pricevane.prices.panel import Panel, carry_forward
 
 # A median may always lie this many times above or below the last price; further only if the series has moved so fast.
 PLAUSIBLE_FACTOR = 10

@@ -7,7 +7,7 @@ fits log prices and leaves the latest months out.
 import numpy as np
 
 from pricevane.markets.trend import SeasonalTrend
-from pricevane.prices.panel import Floats, Integers
+from pricevane.prices.arrays import Floats, Integers
 
 WINDOW_MONTHS = 60
 LEFT_OUT_MONTHS = 3

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pricevane.markets.trend import SeasonalTrend
-from pricevane.prices.panel import Floats, Integers
+from pricevane.prices.arrays import Floats, Integers
 
 PHASES = ("normal", "stress", "alert", "crisis")
 THRESHOLDS = {"stress": 0.25, "alert": 1.0, "crisis": 2.0}

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pricevane.prices.panel import Floats, Integers
+from pricevane.prices.arrays import Floats, Integers
 
 SHARES = {3: 0.4, 12: 0.6}  # months of compound growth, and their share in the indicator
 FEWEST_YEARS = 4

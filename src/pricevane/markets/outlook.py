@@ -11,8 +11,9 @@ from pricevane.markets import alps, ifpa
 from pricevane.markets.abnormal import usual_range
 from pricevane.markets.provisional import peer_gap, provisional_alps
 from pricevane.models.base import BOUNDS, Model
+from pricevane.prices.arrays import Floats, Integers, Mask
 from pricevane.prices.calendar import MONTH
-from pricevane.prices.panel import HISTORY, Floats, Integers, Mask, Panel
+from pricevane.prices.panel import HISTORY, Panel
 from pricevane.prices.schema import PriceTable
 
 # ALPS and IFPA use all of a series' history, where a model sees only the latest part.

@@ -3,8 +3,9 @@
 import numpy as np
 
 from pricevane.markets.alps import FEWEST_PRICES, judge
+from pricevane.prices.arrays import Floats, Integers
 from pricevane.prices.indices import chain_index, group_mean, renumber
-from pricevane.prices.panel import Floats, Integers, Panel, carry_forward
+from pricevane.prices.panel import Panel, carry_forward
 
 FEWEST_OWN_PRICES = 3
 LONGEST_GAP_MONTHS = 12

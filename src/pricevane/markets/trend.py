@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pricevane.prices.panel import Floats, Integers
+from pricevane.prices.arrays import Floats, Integers
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,8 @@ import numpy as np
 from pricevane.models.base import Prediction
 from pricevane.models.spread import borrow, offsets_for
 from pricevane.parallel.mapping import PROGRESS_SECONDS
-from pricevane.prices.panel import Floats, Panel
+from pricevane.prices.arrays import Floats
+from pricevane.prices.panel import Panel
 
 FEWEST_PRICES = 8
 LONGEST_HISTORY = 768

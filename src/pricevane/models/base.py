@@ -7,7 +7,8 @@ from typing import Protocol, runtime_checkable
 import numpy as np
 from numpy.typing import NDArray
 
-from pricevane.prices.panel import Floats, Panel
+from pricevane.prices.arrays import Floats
+from pricevane.prices.panel import Panel
 
 BOUNDS = {"lower_95": 0.025, "lower_80": 0.1, "upper_80": 0.9, "upper_95": 0.975}
 NORMAL_SCORES = np.array([NormalDist().inv_cdf(level) for level in BOUNDS.values()])

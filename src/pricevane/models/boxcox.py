@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pricevane.prices.panel import Floats
+from pricevane.prices.arrays import Floats
 
 # A series that barely moves has a likelihood so flat that its power could be anything.
 LARGEST_POWER = 5.0

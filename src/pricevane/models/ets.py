@@ -8,7 +8,8 @@ from pricevane.models.base import Prediction
 from pricevane.models.smoothing import LOSS, MUL, VARIANCE, Fits, Form, Singles, smooth, variance_growth
 from pricevane.models.spread import borrow, offsets_for
 from pricevane.parallel.mapping import chunks, parallel_map
-from pricevane.prices.panel import Floats, Integers, Panel
+from pricevane.prices.arrays import Floats, Integers
+from pricevane.prices.panel import Panel
 
 # Left out: the forms that mix an additive error with a multiplicative part, which fit no better and can explode.
 DEFAULT_FORMS = ("ANN", "AAN", "AAdN", "ANA", "AAA", "AAdA", "MNN", "MAN", "MAdN", "MMN", "MNM", "MAM", "MAdM")

@@ -22,7 +22,8 @@ from pricevane.models.smoothing import (
 )
 from pricevane.models.spread import RECENT_PERIODS, offsets_for, step_variance
 from pricevane.parallel.mapping import chunks, parallel_map
-from pricevane.prices.panel import Floats, Integers, Panel, previous_column
+from pricevane.prices.arrays import Floats, Integers
+from pricevane.prices.panel import Panel, previous_column
 
 # In the order of smoothing's NONE, ADD and MUL.
 COMPONENTS = ("none", "add", "mul")

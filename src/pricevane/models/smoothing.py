@@ -12,7 +12,8 @@ from numpy import float32
 from numpy.typing import NDArray
 
 from pricevane.parallel.kernels import kernel
-from pricevane.prices.panel import Floats, Integers, carry_forward
+from pricevane.prices.arrays import Floats, Integers
+from pricevane.prices.panel import carry_forward
 
 Singles = NDArray[np.float32]
 # A constant is passed as np.int64, or numba would compile its callee once more for that value.

@@ -4,7 +4,8 @@ import numpy as np
 
 from pricevane.models.base import NORMAL_SCORES
 from pricevane.parallel.mapping import chunks
-from pricevane.prices.panel import Floats, Integers, Panel, previous_column
+from pricevane.prices.arrays import Floats, Integers
+from pricevane.prices.panel import Panel, previous_column
 
 # The panel's usual variance counts as this many of a series' own changes.
 BORROWED_CHANGES = 4

@@ -8,7 +8,8 @@ from pricevane.models.base import Prediction
 from pricevane.models.smoothing import ALPHA, Form, error_ratio, seasonal_factors, smooth, variance_growth
 from pricevane.models.spread import RECENT_PERIODS, offsets_for, step_variance
 from pricevane.parallel.mapping import chunks, parallel_map
-from pricevane.prices.panel import Floats, Mask, Panel
+from pricevane.prices.arrays import Floats, Mask
+from pricevane.prices.panel import Panel
 
 FEWEST_PRICES = 5
 # The method's usual test of a season: the autocorrelation at its lag, at the 10% level.

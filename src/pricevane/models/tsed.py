@@ -11,7 +11,8 @@ from pricevane.models.base import Prediction
 from pricevane.models.spread import offsets_for, step_variance
 from pricevane.parallel.mapping import parallel_map
 from pricevane.parallel.native import one_thread_each
-from pricevane.prices.panel import Floats, Panel, carry_forward
+from pricevane.prices.arrays import Floats
+from pricevane.prices.panel import Panel, carry_forward
 
 # Prices alone; prices enriched with keywords; keywords alone.
 FEATURES = ("ts", "tsed", "dst")

@@ -3,7 +3,7 @@
 import numpy as np
 
 from pricevane.parallel.kernels import kernel
-from pricevane.prices.panel import Floats, Integers
+from pricevane.prices.arrays import Floats, Integers
 
 
 def renumber(groups: Integers) -> Integers:

@@ -9,10 +9,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from pricevane.prices.arrays import Days, spans
-from pricevane.prices.arrays import Floats as Floats
-from pricevane.prices.arrays import Integers as Integers
-from pricevane.prices.arrays import Mask as Mask
+from pricevane.prices.arrays import Days, Floats, Integers, Mask, spans
 from pricevane.prices.calendar import FREQUENCIES, Frequency
 from pricevane.prices.schema import PriceTable
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from pricevane.prices.panel import Floats
+from pricevane.prices.arrays import Floats
 
 COUNTRY = "Velmora (simulated)"
 CURRENCY = "VLM"

@@ -14,8 +14,9 @@ from pricevane.forecasting.tuning.windows import Source, Split, Window
 from pricevane.models.baselines import Naive
 from pricevane.models.holt_winters import HoltWinters, Setting, fit_settings
 from pricevane.parallel.mapping import chunks, parallel_map
+from pricevane.prices.arrays import Floats, Mask
 from pricevane.prices.calendar import FREQUENCIES, Frequency
-from pricevane.prices.panel import Floats, Mask, Panel
+from pricevane.prices.panel import Panel
 from pricevane.prices.schema import PriceTable
 
 Columns = dict[str, Any]

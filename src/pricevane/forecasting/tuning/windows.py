@@ -10,10 +10,10 @@ import polars as pl
 
 from pricevane.errors import InputError, require_between
 from pricevane.forecasting.backtest import LONGEST_HORIZON, Past, Schedule, origin_units
-from pricevane.prices.arrays import spans, stamps
+from pricevane.prices.arrays import Floats, Integers, spans, stamps
 from pricevane.prices.calendar import Frequency
 from pricevane.prices.cleaning.flags import REPLACED, has_flag
-from pricevane.prices.panel import GROUPS, Floats, Integers, Panel
+from pricevane.prices.panel import GROUPS, Panel
 
 TRAIN_SHARE = 0.4  # of what precedes validation: the paper's 692 of 1,730 days
 LONGEST_PART = 100_000

@@ -15,7 +15,8 @@ from pricevane.models.pooled.learners import linear, network, trees
 from pricevane.models.pooled.news import NewsEffect
 from pricevane.models.pooled.training import FEWEST_CASES, Training, train
 from pricevane.parallel.native import one_thread_each
-from pricevane.prices.panel import Floats, Panel
+from pricevane.prices.arrays import Floats
+from pricevane.prices.panel import Panel
 
 LEARNERS = {"linear": linear, "trees": trees, "network": network}
 

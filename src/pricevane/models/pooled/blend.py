@@ -14,7 +14,8 @@ from pricevane.models.pooled.news import NewsEffect, news_clues
 from pricevane.models.spread import WIDEST_OFFSET, random_walk_offsets
 from pricevane.parallel.mapping import chunks, parallel_map
 from pricevane.parallel.native import one_thread_each
-from pricevane.prices.panel import Floats, Panel
+from pricevane.prices.arrays import Floats
+from pricevane.prices.panel import Panel
 
 CASES_PER_PART = 20_000
 # The intervals lean on a random walk's as much as on this many past origins of a series.

@@ -8,7 +8,7 @@ from pricevane.models.base import BOUNDS
 from pricevane.models.pooled.features import MOVING, Features
 from pricevane.models.pooled.learners import standardiser
 from pricevane.models.pooled.training import LARGEST_TARGET, Training
-from pricevane.prices.panel import Floats
+from pricevane.prices.arrays import Floats
 
 Calibration = Callable[[Features, Floats], Floats]
 

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pricevane.prices.panel import Integers, Mask, Panel, previous_column
+from pricevane.prices.arrays import Integers, Mask
+from pricevane.prices.panel import Panel, previous_column
 
 # More cases than this cost time and add nothing: they are no longer independent.
 MOST_CASES = 24_000

@@ -8,8 +8,9 @@ import numpy as np
 
 from pricevane.models.pooled import seasons
 from pricevane.models.pooled.cases import Cases
+from pricevane.prices.arrays import Floats, Integers
 from pricevane.prices.indices import chain_index, group_mean, moving_mean, renumber
-from pricevane.prices.panel import Floats, Integers, Panel, carry_forward, previous_column
+from pricevane.prices.panel import Panel, carry_forward, previous_column
 
 # Look-back spans in periods, from the last period to about the longest that matters.
 SPANS = {

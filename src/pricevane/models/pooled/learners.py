@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from pricevane.models.pooled.features import MOVING, NOISE, SHARED, STEP, VOLATILITY, Features
-from pricevane.prices.panel import Floats
+from pricevane.prices.arrays import Floats
 
 Predictor = Callable[[Features], Floats]
 Learner = Callable[[Features, Floats, Floats], Predictor]

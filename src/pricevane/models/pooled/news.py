@@ -11,8 +11,9 @@ from pricevane.models.pooled.cases import Cases
 from pricevane.models.pooled.features import MOVING, SPANS
 from pricevane.models.pooled.learners import standardiser
 from pricevane.models.pooled.training import LARGEST_TARGET, Training
+from pricevane.prices.arrays import Floats, Mask
 from pricevane.prices.indices import moving_mean
-from pricevane.prices.panel import Floats, Mask, Panel
+from pricevane.prices.panel import Panel
 
 Effect = Callable[[Floats], Floats]
 

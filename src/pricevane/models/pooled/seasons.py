@@ -3,8 +3,9 @@
 import numpy as np
 
 from pricevane.models.pooled.cases import Cases
+from pricevane.prices.arrays import Floats, Integers
 from pricevane.prices.indices import moving_mean
-from pricevane.prices.panel import Floats, Integers, Panel
+from pricevane.prices.panel import Panel
 
 YEARS = 10
 YEARLY_DECAY = 0.92

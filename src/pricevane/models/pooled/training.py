@@ -11,7 +11,7 @@ from pricevane.models.pooled.features import MOVING, Features, Market
 from pricevane.models.pooled.learners import Learner, Predictor
 from pricevane.parallel.mapping import parallel_map
 from pricevane.parallel.native import one_thread_each
-from pricevane.prices.panel import Floats, Mask
+from pricevane.prices.arrays import Floats, Mask
 
 FOLDS = 3
 FEWEST_CASES = 5

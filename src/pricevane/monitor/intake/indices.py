@@ -7,11 +7,11 @@ import polars as pl
 from sqlalchemy import select
 
 from pricevane.api.cpi import read_cpi
+from pricevane.api.outside import read_covariates
 from pricevane.monitor.intake.arrival import ACCEPT, Arrival, Load
 from pricevane.monitor.settings import Project, fingerprint
 from pricevane.monitor.store import Store, schema
 from pricevane.monitor.store.ledger import Ledger
-from pricevane.prices.reading import read_prices
 
 
 def load(arrival: Arrival, ledger: Ledger) -> list[str]:
@@ -23,7 +23,7 @@ def load(arrival: Arrival, ledger: Ledger) -> list[str]:
     if before and before.digest == digest:
         return []
     contents = [path.read_bytes() for path in paths]
-    dates = read_cpi(paths)["month"] if source.holds == "cpi" else read_prices(paths).rows["date"]
+    dates = read_cpi(paths)["month"] if source.holds == "cpi" else read_covariates(paths).rows["date"]
     latest: date = pl.select(pl.lit(dates).max()).item()
     names = ", ".join(path.name for path in paths)
     if before and latest < before.latest and not arrival.accept_shorter:

@@ -8,7 +8,8 @@ import numpy as np
 
 from pricevane.models.arima import estimate
 from pricevane.posts.nowcast.stream import Stream, Track
-from pricevane.prices.panel import Floats, carry_forward
+from pricevane.prices.arrays import Floats
+from pricevane.prices.panel import carry_forward
 
 BANDWIDTHS = np.geomspace(0.005, 0.5, 11)  # shares of the starting price
 UNTRAINED_BANDWIDTH = 0.05

@@ -1,4 +1,4 @@
-"""Consumer price indices as their publishers export them: a column or a label for each basket, or months across."""
+"""Monthly indices as their publishers lay them out: a column or a label for each basket, or months across."""
 
 import calendar
 import difflib
@@ -12,7 +12,7 @@ from typing import Any
 import polars as pl
 
 from pricevane.articles.inflation.windows import HEADLINE
-from pricevane.errors import InputError, require_choice
+from pricevane.errors import InputError
 from pricevane.tables.columns import Synonyms
 from pricevane.tables.dates import parse_dates
 from pricevane.tables.frames import is_frame
@@ -25,19 +25,16 @@ from pricevane.tables.text import MISSING, as_text, listed, quoted, words
 
 CpiData = Any  # a path, folder, pattern or frame, or a list of them
 SECTORS = {"both": ("rural urban", "combined", "both"), "rural": ("rural",), "urban": ("urban",)}
-_NAMES = tomllib.loads(files(__package__).joinpath("cpi.toml").read_text("utf-8"))
+_NAMES = tomllib.loads(files(__package__).joinpath("names.toml").read_text("utf-8"))
 _COLUMNS = Synonyms(_NAMES["baskets"] | _NAMES["roles"])
 # The IMF's code for all items is a label only: a column named "t" is something else.
 _BASKETS = Synonyms(_NAMES["baskets"] | {HEADLINE: [*_NAMES["baskets"][HEADLINE], "_T"]})
 _RATE = re.compile(r"(?i)(?!.*ind(?:ex|ices|eks))(?:.*(?:%|percent|inflation|inflasi|change|\byoy\b|\bmom\b))")
-_LOWEST_TOP = 50  # an index whose base is 100 gets above this, and a rate seldom does
-_ODD_FALL = 1.07  # of the headline in one step
-_LARGEST_STEP = 1.5  # from one month to the next; rates of change exceed it often, and an index hardly ever
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class _Series:
+class Index:
     """One column of one file. `rank` is its name's place among its basket's; `values` are `month` and `value`."""
 
     basket: str
@@ -47,72 +44,7 @@ class _Series:
     values: pl.DataFrame
 
 
-def read_cpi(data: CpiData, *, sector: str = "both", **options: Any) -> pl.DataFrame:
-    """`month`, `basket` and `index`. The options are `date_order`, `decimal`, `sheet` and `encoding`.
-
-    A column's name gives its basket. A file's only index is the headline unless its name says otherwise.
-    """
-    require_choice("--sector", sector, SECTORS)
-    chosen: dict[str, _Series] = {}
-    for series in sorted(_read_all(data, sector, options), key=lambda each: each.rank):
-        rival = chosen.setdefault(series.basket, series)
-        if rival is not series and rival.rank == series.rank:
-            raise InputError(f"{rival.label} and {series.label} are both the {series.basket} index. Give one of them.")
-        if rival is not series:
-            log.warning("%s is left out: the %s index is %s.", series.label, series.basket, rival.label)
-    for series in chosen.values():
-        _require_levels(series)
-    frames = [each.values.select("month", basket=pl.lit(name), index="value") for name, each in chosen.items()]
-    return pl.concat(frames).sort("basket", "month")
-
-
-def _require_levels(series: _Series) -> None:
-    """Rates of change, or levels on two bases, would give an inflation that is wrong without looking so."""
-    values = series.values["value"]
-    falls = (values.shift() / values).fill_null(1)
-    leaps = (falls > _LARGEST_STEP) | (falls < 1 / _LARGEST_STEP)
-    rates = series.is_rate or not (values > _LOWEST_TOP).any() or leaps.sum() > max(2, len(values) / 4)
-    if (wrong := values <= 0).any() or rates:
-        month, value = series.values.row(wrong.arg_max() or 0)
-        raise InputError(
-            f"{series.label} is {value:g} in {month:%Y-%m}. Give the index itself, with 100 as its base and a name "
-            'such as "CPI", not its rate of change. Leave a missing month empty.'
-        )
-    at = falls.arg_max() or 0
-    told = f"{series.label} falls from {values[at - 1]:g} to {values[at]:g} in {series.values['month'][at]:%Y-%m}."
-    if falls[at] > _LARGEST_STEP:
-        raise InputError(
-            f"{told} If its base changed, link the two parts or keep the later one. If not, mend the slip."
-        )
-    if falls[at] > _ODD_FALL and series.basket == HEADLINE:
-        log.warning("%s That counts as deflation. If its base changed, link the two parts or keep the later one.", told)
-
-
-def read_headline(data: CpiData, *, sector: str = "both", **options: Any) -> pl.DataFrame:
-    """The headline index, or the only one given, as `date` (the month's first day) and `price`."""
-    cpi = read_cpi(data, sector=sector, **options)
-    return cpi.filter(basket=main_basket(cpi)).select(date="month", price="index")
-
-
-def main_basket(cpi: pl.DataFrame) -> str:
-    baskets = cpi["basket"].unique().sort().to_list()
-    if HEADLINE not in baskets and len(baskets) > 1:
-        raise InputError(f"--cpi holds {listed(baskets)} but no headline index. Add that, or give only one index.")
-    return HEADLINE if HEADLINE in baskets else str(baskets[0])
-
-
-def read_survey(data: CpiData, basket: str, **options: Any) -> pl.DataFrame:
-    """`month`, `basket` and `expected`. A column that names no basket is for `basket`."""
-    frames = [
-        each.values.select("month", basket=pl.lit(basket if each.basket == HEADLINE else each.basket), expected="value")
-        for each in _read_all(data, None, options)
-    ]
-    if (survey := pl.concat(frames)).select("month", "basket").is_duplicated().any():
-        raise InputError("--compare holds several expectations for one month and basket. Keep one.")
-    return survey
-
-
-def _read_all(data: CpiData, sector: str | None, options: dict[str, Any]) -> list[_Series]:
+def read_indices(data: CpiData, sector: str | None, options: dict[str, Any]) -> list[Index]:
     given = list(data) if isinstance(data, list | tuple) else [data]
     paths = [each for each in given if not is_frame(each)]
     sources = [*filter(is_frame, given), *(each.path for each in (list_files(paths) if paths or not given else []))]
@@ -120,7 +52,7 @@ def _read_all(data: CpiData, sector: str | None, options: dict[str, Any]) -> lis
     return [each for source in sources for each in _read(read_table(source, _COLUMNS, **opening), sector, options)]
 
 
-def _read(table: Table, sector: str | None, options: dict[str, Any]) -> list[_Series]:
+def _read(table: Table, sector: str | None, options: dict[str, Any]) -> list[Index]:
     cells = table.collect()
     if (damaged := cells.drop_nulls(FAULT)).height:
         raise InputError(f"{table.name}, row {damaged[ROW][0]}: {damaged[FAULT][0]}. Mend the row, or remove it.")
@@ -155,7 +87,7 @@ def _read(table: Table, sector: str | None, options: dict[str, Any]) -> list[_Se
         named = [(str(name), rows, columns[0]) for (name,), rows in groups if _BASKETS.knows(str(name))]
     else:
         named = [(table.header.names[place], cells, place) for place in columns]
-    found = [_series(table, name, rows.rename({str(place): "value"})) for name, rows, place in named]
+    found = [_index(table, name, rows.rename({str(place): "value"})) for name, rows, place in named]
     if not (found := [each for each in found if each.values.height]):
         raise InputError(f"{table.name} names no known basket. Use some of: {', '.join(_NAMES['baskets'])}.")
     return found
@@ -234,7 +166,7 @@ def _mended(name: str, months: list[str]) -> dict[str, str]:
     return mended
 
 
-def _series(table: Table, name: str, rows: pl.DataFrame) -> _Series:
+def _index(table: Table, name: str, rows: pl.DataFrame) -> Index:
     label = f"{quoted(name)} in {table.name}"
     rows = rows.filter(pl.col("value").is_finite()).unique(["month", "value"], keep="first", maintain_order=True)
     if (clash := rows.filter(pl.col("month").is_duplicated()).sort("month", ROW)).height:
@@ -248,4 +180,4 @@ def _series(table: Table, name: str, rows: pl.DataFrame) -> _Series:
             f"{apart} Give one value a month."
         )
     basket, rank = _BASKETS.match(name) or _BASKETS.match(table.stem) or (HEADLINE, 1000)
-    return _Series(basket, rank, label, bool(_RATE.match(name)), rows.select("month", "value").sort("month"))
+    return Index(basket, rank, label, bool(_RATE.match(name)), rows.select("month", "value").sort("month"))
