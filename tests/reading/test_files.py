@@ -45,7 +45,7 @@ def test_every_row_is_kept_or_has_a_reason(file):
         (10, "no date", 0),
         (11, "unreadable price", None),
         (12, "more cells than the header has", None),
-        (13, "cut-off last line", None),
+        (13, "cut-off last line", 0),
     ]
 
 

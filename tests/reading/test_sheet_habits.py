@@ -181,6 +181,38 @@ def test_sheets_that_disagree_stay_apart(workbook, names, role):
     assert series.select(role, "last_price").rows() == [(names[0], 1), (names[1], 2)]
 
 
+def sheets_of(months):
+    return {name: [["Date", "Rice"], *([f"2024-{each:02}", each] for each in own)] for name, own in months.items()}
+
+
+def test_markets_whose_dates_alternate_stay_apart(workbook):
+    series = read_prices(workbook(sheets_of({"Gulu": [1, 3, 5, 7], "Lira": [2, 4, 6, 8]}))).series
+    assert series.select("market", "commodity").rows() == [("Gulu", "Rice"), ("Lira", "Rice")]
+
+
+@pytest.mark.parametrize(
+    ("months", "told"),
+    [({"Archive": [1, 2, 3], "Recent": [4, 5]}, True), ({"Sheet1": [1, 3, 5, 7], "Sheet2": [2, 4, 6, 8]}, False)],
+)
+def test_sheets_that_complete_each_other_are_one_series(workbook, caplog, months, told):
+    assert read_prices(workbook(sheets_of(months))).series.height == 1
+    assert ("parts of the same series" in caplog.text) == told
+
+
+@pytest.mark.parametrize(
+    ("rows", "as_of", "expected"),
+    [
+        (["01,kg,KES", "02,,", "03,KG,"], None, 1),
+        (["01,kg,KES", "02,,KES", "03,bag,KES"], None, 3),
+        (["01,kg,KES", "02,,KES", "03,bag,KES"], date(2024, 2, 29), 2),
+        (["01,kg,KES", "01,,KES", "02,kg,KES"], None, 2),
+    ],
+)
+def test_a_blank_unit_is_the_usual_one_if_there_is_no_doubt(file, rows, as_of, expected):
+    path = file("Market,Item,Date,Unit,Currency,Price\n" + "".join(f"Gulu,Rice,2024-{row},5\n" for row in rows))
+    assert read_prices(path, as_of=as_of).series.height == expected
+
+
 def test_columns_that_sound_like_no_price_are_listed_and_can_be_had(file, read, caplog):
     caplog.set_level("INFO", "pricevane")
     path = file("Date,Rice,Stock cubes,CPI\n2024-01,1,2,3\n")

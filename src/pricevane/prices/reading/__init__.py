@@ -15,6 +15,7 @@ import polars as pl
 
 from pricevane.errors import InputError, require_choice
 from pricevane.prices.reading.aliases import read_aliases, suggest_aliases
+from pricevane.prices.reading.blanks import fill_blanks
 from pricevane.prices.reading.headings import is_known
 from pricevane.prices.reading.layout import ACROSS, ROLES, Layout, find_layout
 from pricevane.prices.reading.origins import add_origins
@@ -67,7 +68,8 @@ def read_prices(
         require_choice("--decimal", decimal, (".", ","))
     names = {} if aliases is None else read_aliases(aliases)
     layouts = [find_layout(open_frame(data), chosen)] if is_frame(data) else _layouts(data, chosen, sheet, encoding)
-    prices = combine(add_origins([read_part(layout, date_order, decimal) for layout in layouts]), names, as_of)
+    parts = [fill_blanks(read_part(layout, date_order, decimal), as_of) for layout in layouts]
+    prices = combine(add_origins(parts), names, as_of)
     suggest_aliases(prices.series, prices.rows)
     return prices
 

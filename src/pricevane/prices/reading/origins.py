@@ -10,7 +10,7 @@ from pricevane.prices.reading.kinds import names_commodity
 from pricevane.prices.reading.names import country_in, own_name, plain_name
 from pricevane.prices.reading.parts import Part
 from pricevane.prices.schema import KEY
-from pricevane.tables.text import fold, folded, quoted
+from pricevane.tables.text import fold, folded, listed, quoted
 
 log = logging.getLogger(__name__)
 
@@ -68,7 +68,8 @@ def _lacking(part: Part, name: str) -> str:
 
 
 def _clashing(parts: list[Part], names: list[str]) -> set[int]:
-    """The tables that mostly give other prices than a differently named one does for the same series and dates."""
+    """The tables that mostly give other prices than a differently named one does for the same series and dates, or
+    whose dates fall among that one's, as those of markets with different market days do."""
     open_ = [number for number, part in enumerate(parts) if _lacking(part, names[number])]
     if len({fold(names[number]) for number in open_}) < 2:
         return set()
@@ -86,6 +87,24 @@ def _clashing(parts: list[Part], names: list[str]) -> set[int]:
     differs = (pl.col("price").max() > 1.01 * pl.col("price").min()).over("key", "date")
     shares = together.with_columns(differs=differs).group_by("part").agg(pl.col("differs").mean(), pl.len())
     clashing = shares.filter(pl.col("differs") > 0.5, pl.col("len") > 1)["part"]
+    # Names such as "Jan" or "Sheet2" tell nothing, and a table that names its own series needs none.
+    telling = [each for each in open_ if plain_name(names[each]) and not {"commodity", "market"} <= parts[each].roles]
+    alone = rows.filter(pl.col("part").is_in(telling)).join(together, on=["key", "date"], how="anti")
+    alone = alone.sort("key", "date", "part")
+    turns = (pl.col("name") != pl.col("name").shift()).sum().over("key")
+    alternating = alone.filter(turns > 2 * pl.col("name").n_unique().over("key"))["key"]
     # Their fellows must be named too, even those that happen to cover other dates.
-    keys = rows.filter(pl.col("part").is_in(clashing.implode()))["key"].unique()
-    return set(rows.filter(pl.col("key").is_in(keys.implode()))["part"].unique())
+    keys = pl.concat([rows.filter(pl.col("part").is_in(clashing.implode()))["key"], alternating]).unique()
+    named = pl.col("key").is_in(keys.implode())
+    _tell_of_joins(parts, alone.filter(~named))
+    return set(rows.filter(named)["part"].unique())
+
+
+def _tell_of_joins(parts: list[Part], rows: pl.DataFrame) -> None:
+    """One table may go on where another ends, or price something else: only the user knows."""
+    if (joined := rows.filter(pl.col("name").n_unique().over("key") > 1)).height:
+        tables = joined.filter(key=joined["key"][0]).unique("name", keep="first", maintain_order=True)["part"]
+        log.warning(
+            "%s are read as parts of the same series. If they are different markets or goods, name those in a column.",
+            listed([parts[number].layout.table.name for number in tables], 3),
+        )

@@ -1,0 +1,45 @@
+"""A unit, currency or region that was left blank in some rows of a series, and written in the others."""
+
+import logging
+from dataclasses import replace
+from datetime import date
+
+import polars as pl
+
+from pricevane.prices.reading.parts import Part
+from pricevane.prices.schema import KEY
+from pricevane.tables.text import folded, listed
+
+log = logging.getLogger(__name__)
+# A blank variety, grade or price type may well mean the plain one.
+_FILLED = ("country", "region", "district", "unit", "currency")
+_OWN = [role for role in KEY if role not in _FILLED]
+
+
+def fill_blanks(part: Part, as_of: date | None) -> Part:
+    """Only where the rest agree on one label, and no two prices would then share a date. Later rows have no say."""
+    roles = [role for role in _FILLED if 0 < part.labels[role].null_count() < part.labels.height]
+    if not roles:
+        return part
+    rows = part.rows.select("label", "date").filter(pl.col("date") <= (as_of or date.max))
+    labels = part.labels.with_row_index("label").with_columns(
+        group=pl.struct(folded(pl.col(_OWN))).hash(), known=pl.col("label").is_in(rows["label"].unique().implode())
+    )
+
+    def filled(role: str) -> pl.Expr:
+        written = pl.col(role).filter("known").drop_nulls()
+        return pl.col(role).fill_null(pl.when(folded(written).n_unique() == 1).then(written.max()).over("group"))
+
+    def key(frame: pl.DataFrame) -> pl.Series:
+        return frame.select(pl.struct(folded(pl.col(KEY))).hash()).to_series()
+
+    tried = labels.with_columns(map(filled, roles))
+    keys = labels.select("label", "group", before=key(labels), after=key(tried))
+    keys = keys.filter((pl.col("before") != pl.col("after")).any().over("group"))
+    shared = rows.join(keys, on="label").filter(pl.col("before").n_unique().over("after", "date") > 1)
+    joins = pl.col("group").is_in(keys["group"].implode()) & ~pl.col("group").is_in(shared["group"].implode())
+    result = labels.with_columns(pl.when(joins).then(tried[role]).otherwise(role).alias(role) for role in roles)
+    used = rows["label"].unique()
+    if changed := [role for role in roles if result[role][used].null_count() < labels[role][used].null_count()]:
+        log.warning("%s: a blank %s is taken from its series' other rows.", part.layout.table.name, listed(changed))
+    return replace(part, labels=result.select(part.labels.columns))
