@@ -56,7 +56,8 @@ def test_an_older_vintage_that_comes_later_changes_no_price(monitor, prices, tog
 
 
 @pytest.mark.parametrize("order", ["date", "series", "newest first"])
-def test_an_empty_or_cut_off_file_withdraws_nothing(monitor, prices, order):
+def test_an_empty_or_cut_off_file_withdraws_nothing(monitor, prices, order, monkeypatch):
+    monkeypatch.setattr("time.sleep", lambda _: None)  # the wait for a writer
     rows = {"date": prices, "series": prices.sort(BY_SERIES), "newest first": prices.reverse()}[order]
     stored = rows.filter(day < date(2023, 12, 1))
     monitor.take(stored)

@@ -11,7 +11,8 @@ SHARED = Path(__file__).parents[3] / "shared/data/prices"
 
 
 @pytest.fixture
-def put(tmp_path, follow):
+def put(tmp_path, follow, monkeypatch):
+    monkeypatch.setattr("time.sleep", lambda _: None)
     run = follow(kind="files", paths="prices.csv")
 
     def put(text):
@@ -31,6 +32,20 @@ def test_only_new_content_is_given_the_oldest_file_first(tmp_path, follow, table
     assert run().files == ()
     (tmp_path / "b.csv").write_text(table(price=1300))
     assert [path.name for path in run().files] == ["b.csv"]
+
+
+def test_a_file_that_is_being_written_is_waited_for(tmp_path, put, table, monkeypatch):
+    whole = table()
+    monkeypatch.setattr("time.sleep", lambda _: (tmp_path / "prices.csv").write_text(whole))
+    (path,) = put(whole[:-3]).whole
+    assert path.read_text() == whole
+
+
+def test_a_file_that_keeps_growing_is_left_for_the_next_run(tmp_path, put, table, monkeypatch):
+    path = tmp_path / "prices.csv"
+    monkeypatch.setattr("time.sleep", lambda _: path.write_text(path.read_text() + "0"))
+    with pytest.raises(SourceError, match="still being written"):
+        put(table()[:-3])
 
 
 def test_a_moved_project_with_brackets_in_its_name_has_nothing_new(tmp_path, table):

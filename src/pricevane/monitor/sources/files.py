@@ -7,7 +7,7 @@ from pathlib import Path
 from pricevane.errors import InputError
 from pricevane.monitor.sources.fetched import Cursor, Fetched, SourceError
 from pricevane.monitor.sources.settings import FilesSource
-from pricevane.monitor.sources.wholeness import judge
+from pricevane.monitor.sources.wholeness import await_writer, judge
 from pricevane.tables.sources import list_files
 
 
@@ -16,11 +16,13 @@ def fetch_files(source: FilesSource, cursor: Cursor, root: Path) -> Fetched:
     found, problems = find_files(source, root)
     cursor, files, whole = dict(cursor), list[Path](), list[Path]()
     for key, path in sorted(found.items(), key=lambda item: item[1].stat().st_mtime_ns):
-        status, earlier = path.stat(), cursor.get(key, {})
-        stamp = [status.st_size, status.st_mtime_ns, status.st_ctime_ns]
-        if stamp == earlier.get("stamp"):
+        earlier = cursor.get(key, {})
+        if _stamp(path) == earlier.get("stamp"):
             continue
         try:
+            if not source.holds_texts:  # a text that was cut short is replaced later, and a stream never rests
+                await_writer(path)
+            stamp = _stamp(path)
             fetched = judge(path, earlier, source.is_vintage)
         except SourceError as error:
             problems.append(str(error))
@@ -60,6 +62,11 @@ def from_root(path: Path, root: Path) -> str:
     """Relative inside the project, so that it can be moved. Links are kept: one may point at the latest file."""
     path = Path(os.path.abspath(path.expanduser()))  # noqa: PTH100
     return (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()
+
+
+def _stamp(path: Path) -> list[int]:
+    status = path.stat()
+    return [status.st_size, status.st_mtime_ns, status.st_ctime_ns]
 
 
 def _rooted(pattern: str, root: Path) -> Path:

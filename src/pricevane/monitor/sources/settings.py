@@ -75,7 +75,11 @@ class TableSource(BaseSource):
 
     @property
     def is_vintage(self) -> bool:
-        return self.complete and self.holds not in ("posts", "articles")
+        return self.complete and not self.holds_texts
+
+    @property
+    def holds_texts(self) -> bool:
+        return self.holds in ("posts", "articles")
 
 
 class FilesSource(TableSource):

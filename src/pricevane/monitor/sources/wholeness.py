@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import time
 import zlib
 from pathlib import Path
 
@@ -9,17 +10,14 @@ from pricevane.monitor.sources.fetched import Cursor, Fetched, SourceError
 
 log = logging.getLogger(__name__)
 _END_BYTES, _LAST_LINES = 1 << 16, 3
+_PAUSE_SECONDS, _MOST_PAUSES = 2, 15
 # Zip, old Excel, Parquet and gzip: their readers notice a cut.
 _SEALED = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1", b"\x1f\x8b")
 
 
 def judge(path: Path, cursor: Cursor, complete: bool) -> Fetched:
     """The file if it differs from the one at `cursor`. `complete` says that it should be a whole vintage."""
-    size = path.stat().st_size
-    with path.open("rb") as file:
-        start = file.read(_END_BYTES)
-        file.seek(max(size - _END_BYTES, 0))
-        end = file.read()
+    size, start, end = _ends(path)
     if (digest := file_digest(path)) == cursor.get("sha256"):
         return Fetched((), cursor)
     if not start.removeprefix(b"\xef\xbb\xbf").strip():
@@ -30,7 +28,7 @@ def judge(path: Path, cursor: Cursor, complete: bool) -> Fetched:
         return Fetched((path,), {"sha256": digest}, (path,) if complete else ())
 
     lines = [line for line in end.splitlines() if line.strip()]
-    closed = end.rstrip(b"\0").endswith((b"\n", b"\r", b"]", b"}"))
+    closed = _is_closed(end)
     # What is known of the last version that was not under suspicion.
     known = cursor.get("known", {"size": 0, "closed": True})
     lost_its_end = size < known["size"] and not _has_any(path, known["last_lines"])
@@ -47,6 +45,31 @@ def judge(path: Path, cursor: Cursor, complete: bool) -> Fetched:
     if not lost_its_end:
         known = {"size": size, "closed": closed, "last_lines": [_mark(line) for line in lines[-_LAST_LINES:]]}
     return Fetched((path,), {"sha256": digest, "known": known}, (path,) if whole else ())
+
+
+def await_writer(path: Path) -> None:
+    """A fresh file that stops within a line may be growing still, and its last price be half a number."""
+    for _ in range(_MOST_PAUSES):
+        size, start, end = _ends(path)
+        if start.startswith(_SEALED) or _is_closed(end) or time.time() - path.stat().st_mtime > _PAUSE_SECONDS:
+            return
+        time.sleep(_PAUSE_SECONDS)
+        if path.stat().st_size == size:
+            return
+    raise SourceError(f"{path.name} is still being written. The next run will read it.")
+
+
+def _ends(path: Path) -> tuple[int, bytes, bytes]:
+    """The file's size, and its first and last bytes."""
+    size = path.stat().st_size
+    with path.open("rb") as file:
+        start = file.read(_END_BYTES)
+        file.seek(max(size - _END_BYTES, 0))
+        return size, start, file.read()
+
+
+def _is_closed(end: bytes) -> bool:
+    return end.rstrip(b"\0").endswith((b"\n", b"\r", b"]", b"}"))
 
 
 def file_digest(path: Path) -> str:
