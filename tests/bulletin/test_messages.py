@@ -35,7 +35,7 @@ def test_a_rise_counts_where_most_markets_are_new(page_of, priced):
 
 def test_a_doubtful_jump_in_the_staple_is_no_all_clear(page_of, monthly):
     first = page_of(pl.concat([monthly("A", last=(4,)), monthly("A", "Beans")])).messages[0]
-    assert first.startswith("Maize shows a rise of")
+    assert first.startswith("Maize showed a rise of")
     assert "needs verifying" in first
 
 

@@ -59,7 +59,7 @@ def _prices(findings: Findings, sections: Sections) -> Iterator[Message]:
     if rising.height:
         return
     for row in _widely_up(recent, "rise", "markets_rise").head(1).to_dicts():
-        lead = f"{_goods(row, sections)} shows a rise of {row['rise']:,.0f}% that needs verifying."
+        lead = f"{_goods(row, sections)} showed a rise of {row['rise']:,.0f}% that needs verifying."
         yield Message(lead, f"Half or more of its prices for {month(row['date'])} are doubtful.", "changes")
         return
     for span, other in (("12m", "5y"), ("5y", "12m")):
@@ -117,7 +117,7 @@ def _markets(findings: Findings, sections: Sections) -> Iterator[Message]:
         names = [
             inline(each["goods"]) if by_food else inline(each["short"]) + _in_country(each, sections) for each in sure
         ]
-        what = inline(first["goods"]) if by_food else f"In {inline(first['short'])}, {inline(first['goods'])}"
+        what = f"In {inline(first['short'])}, " * (not by_food) + f"the price of {inline(first['goods'])}"
         late = f" Its last price is from {month(first['date'])}." * (month(first["date"]) != month(sections["as_of"]))
         detail = f"{capital(what)} is {together(first['why'].split('; '))}.{late}"
         yield Message(f"Look first at {together(list(dict.fromkeys(names)))}.", detail, "markets")
@@ -133,8 +133,8 @@ def _other_food(findings: Findings, sections: Sections) -> Iterator[Message]:
     counts = others.agg(hit=pl.col("place").filter("at_risk").n_unique(), markets=pl.n_unique("place"))
     widespread = counts.filter(pl.col("hit") >= FEWEST_MARKETS, 3 * pl.col("hit") >= pl.col("markets"))
     for goods, hit, markets in widespread.sort("hit", descending=True, maintain_order=True).head(1).rows():
-        detail = f"It is likely to be abnormally high in {hit:,} of {markets:,} markets."
-        yield Message(f"Beyond staples, {inline(goods)} stands out.", detail, "series", spare=True)
+        detail = f"Its price is likely to be abnormally high in {hit:,} of {markets:,} markets."
+        yield Message(f"Beyond staples, keep an eye on {inline(goods)}.", detail, "series", spare=True)
 
 
 def _alerts(findings: Findings, sections: Sections) -> Iterator[Message]:
@@ -237,7 +237,8 @@ def _terms(findings: Findings, sections: Sections) -> Iterator[Message]:
 
 def _nowcast(findings: Findings, sections: Sections) -> Iterator[Message]:
     for row in sections["nowcasts"][:1]:
-        lead = f"{inline(row['commodity'])} is now estimated to be {against(row['change'])} its last official price."
+        level = f"{against(row['change'])} the last official one"
+        lead = f"The price of {inline(row['commodity'])} is now estimated to be {level}."
         price = f"{amount(row['nowcast'])} {inline('/'.join(filter(None, [row['currency'], row['unit']])))}".strip()
         detail = (
             f"The estimate for {day(row['date'])} is {price}, and likely between "
