@@ -141,6 +141,13 @@ def test_digests_that_waited_are_not_cut_off(monitor, hook):
     assert "".join(hook.received).count("crisis") == 600
 
 
+def test_a_basket_that_no_longer_fits_holds_up_no_alert(monitor, prices, caplog):
+    monitor.configure('basket = "basket.csv"')
+    monitor.write(pl.DataFrame({"item": ["Teff"], "quantity": 5, "unit": "kg"}), "basket.csv")
+    assert "There is no basket cost" in monitor.take(prices).bulletin.read_text("utf-8")
+    assert '"Teff" has no price' in caplog.text
+
+
 def test_a_basket_is_costed_as_report_costs_it_and_again_when_it_is_edited(monitor, prices):
     monitor.configure('basket = "basket.csv"')  # which the source's pattern matches too
     file = monitor.write(prices)

@@ -10,7 +10,7 @@ from pricevane.api.changes import at_level, check_level
 from pricevane.api.outside import OutlookOptions
 from pricevane.errors import InputError, require_between, require_choice
 from pricevane.markets.basket.costs import Basket
-from pricevane.markets.basket.items import Item, ItemData, offers, read_items
+from pricevane.markets.basket.items import Item, ItemData, UnpricedError, offers, read_items
 from pricevane.markets.basket.outlook import basket_outlook
 from pricevane.markets.outlook import as_forecasts
 from pricevane.markets.terms import terms_of_trade
@@ -62,7 +62,7 @@ def cost_basket(items: list[Item], prices: PriceTable, price_type: str | None) -
     costed = Basket(prices, offers(items, prices.series, price_type))
     markets = costed.latest.filter(level="market")
     if not markets.height:
-        raise InputError("No item of the basket has a live price. Give an earlier --as-of, or other items.")
+        raise UnpricedError("No item of the basket has a live price. Give an earlier --as-of, or other items.")
     if refused := markets["note"].count():
         log.warning("%d of %d markets have too few of the basket's prices for a total.", refused, markets.height)
     return costed

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import polars as pl
@@ -14,6 +14,7 @@ from pricevane.api.report import Report, make_report
 from pricevane.bulletin.findings import Findings
 from pricevane.errors import InputError
 from pricevane.forecasting.catalogue import find_model
+from pricevane.markets.basket.items import UnpricedError
 from pricevane.monitor.intake.indices import stored_files
 from pricevane.monitor.intake.texts import in_utc, stored_texts
 from pricevane.monitor.rounds import Bases
@@ -55,21 +56,25 @@ class Signals:
                 moving_holidays(settings.holidays)
         except InputError as error:  # named by its key, and not as an option
             raise InputError(f"{FILE_NAME}, {str(error).removeprefix('--')}") from error
-        return make_report(
+        make = partial(
+            make_report,
             self.prices.raw,
             horizon=settings.horizon,
             model=model,
             posts=self.posts,
             news=self.articles,
             cpi=self.cpi,
-            items=self.project.file("basket"),
-            notices=notices,
             timezone=settings.timezone,
             covariates=stored_files(self.project, self.store, "covariates"),
             covariate_lag=settings.covariate_lag,
             holidays=settings.holidays,
             **self.prices.options,
         )
+        try:
+            return make(items=self.project.file("basket"), notices=notices)
+        except UnpricedError as error:  # a publisher's renaming of one item must not hold up the alerts
+            log.warning("The basket is left out. %s", error)
+            return make(notices=[*notices, "There is no basket cost: its items do not all match these prices."])
 
     def keep_prices(self, findings: Findings) -> None:
         """The bulletin's own forecasts and alerts, and each series' quality."""

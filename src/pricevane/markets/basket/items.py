@@ -32,6 +32,10 @@ _COLUMNS = Synonyms(
 log = logging.getLogger(__name__)
 
 
+class UnpricedError(InputError):
+    """The basket is well written, but these prices do not fit it."""
+
+
 @dataclass(frozen=True)
 class Item:
     """`names` are the item and then its substitutes, in order. `where` is its file and row."""
@@ -91,7 +95,7 @@ def offers(items: Sequence[Item], series: pl.DataFrame, price_type: str | None) 
             for choice, each in enumerate(named)
         ]
         if not any(each.height for each in found):
-            raise InputError(_unpriced(item, pl.concat(named), [name for _, name in labels]))
+            raise UnpricedError(_unpriced(item, pl.concat(named), [name for _, name in labels]))
         for name, priced, fitting in zip(item.names, named, found, strict=True):
             if not fitting.height:
                 unit = f" in a unit that fits {item.unit}" if priced.height else ""
@@ -107,7 +111,7 @@ def _of_price_type(series: pl.DataFrame, asked: str | None) -> pl.DataFrame:
         return series
     chosen = [each for each in types if set(words(asked or "")) <= set(words(each)) and (asked or _is_retail(each))]
     if not chosen:
-        raise InputError(f"The prices are {listed(types) or 'of no stated type'}. Choose one with --price-type.")
+        raise UnpricedError(f"The prices are {listed(types) or 'of no stated type'}. Choose one with --price-type.")
     return series.filter(pl.col("price_type").is_in(chosen))
 
 
@@ -121,7 +125,7 @@ def _meant(name: str, labels: list[tuple[str, str]], item: Item) -> list[str]:
     exact = [full for _, full in labels if words(full) == wanted]
     near = [full for commodity, full in labels if wanted in (words(commodity), words(commodity.partition("(")[0]))]
     if not exact and len(near) > 1:
-        raise InputError(
+        raise UnpricedError(
             f"{item.where}: {quoted(name)} could be {listed(near)}. Name one, and the rest as substitutes."
         )
     return exact or near
