@@ -144,7 +144,8 @@ def test_digests_that_waited_are_not_cut_off(monitor, hook):
 def test_a_basket_that_no_longer_fits_holds_up_no_alert(monitor, prices, caplog):
     monitor.configure('basket = "basket.csv"')
     monitor.write(pl.DataFrame({"item": ["Teff"], "quantity": 5, "unit": "kg"}), "basket.csv")
-    assert "There is no basket cost" in monitor.take(prices).bulletin.read_text("utf-8")
+    monitor.write(prices)
+    assert "There is no basket cost" in monitor.run().bulletin.read_text("utf-8")
     assert '"Teff" has no price' in caplog.text
 
 
