@@ -111,7 +111,8 @@ class _Parse:
         opening = np.roll(sentence, 1) != sentence
         role[(role == Role.REASON) & unmoved & (self.previous(self.noun, sentence) > 0)] = Role.PREPOSITION
         fronted = self.previous((role == Role.REASON) & opening, sentence) > 0
-        role[(role == Role.COMMA) & unmoved & ~fronted] = Role.NONE
+        halted = self.previous(role == Role.HALT, sentence) > 0  # "India halts exports, prices surge"
+        role[(role == Role.COMMA) & unmoved & ~fronted & ~halted] = Role.NONE
 
     def _cut_clauses(self) -> None:
         opens = self.has(*_OPENERS)
@@ -167,22 +168,23 @@ class _Parse:
         distance = np.where(borrows, self.first - self.past[self.opener], self.gap(subject))
         return np.where(borrows, lent, subject), np.maximum(distance, 0)
 
-    def _reversals(self) -> tuple[Mask, Mask, Mask]:
-        """Moves that are negated, moves that are undone ("erases gains", "the rise eases"), and those that undo."""
+    def _reversals(self) -> tuple[Places, Mask, Mask]:
+        """What negates each move, the moves that are undone ("erases gains", "the rise eases"), and those that undo."""
         ends = self.has(Role.FADE, Role.HALT)
         last, coming = self.previous(self.move, self.clause), self.following(self.move | ends, self.clause)
 
-        def governed(reach: int, *roles: Role) -> Mask:
+        def governor(*roles: Role) -> Places:
             word = self.previous(self.has(*roles), self.clause)
-            return (word > last) & (self.gap(word) <= reach)
+            return np.where((word > last) & (self.gap(word) <= SCOPE), word, 0)
 
-        negated, undone = governed(SCOPE, Role.NEGATION, Role.DOUBT), governed(SCOPE, Role.UNDO)
-        undone |= governed(SCOPE, Role.ORIGIN) & (self.role == Role.LEVEL) & (last > 0)  # "slips from a high"
-        negated[last[(self.role == Role.DOUBT) & (coming == 0) & (self.gap(last) <= SCOPE)]] = True  # "rise unlikely"
+        negation, undone = governor(Role.NEGATION, Role.DOUBT), governor(Role.UNDO) > 0
+        undone |= (governor(Role.ORIGIN) > 0) & (self.role == Role.LEVEL) & (last > 0)  # "slips from a high"
+        trailing = (self.role == Role.DOUBT) & (coming == 0) & (self.gap(last) <= SCOPE)  # "rise unlikely"
+        negation[last[trailing]] = self.place[trailing]
         ended = np.where(ends & (last == 0), self.previous(self.has(Role.SHOCK), self.clause), last)  # "drought ends"
         fading = self._fading(ends, ended)
-        undone[ended[fading & ~negated]] ^= True
-        return negated, undone | self._halted(self.has(Role.HALT) & ~fading, last), fading
+        undone[ended[fading & (negation == 0)]] ^= True
+        return negation, undone | self._halted(self.has(Role.HALT) & ~fading, last), fading
 
     def _fading(self, ends: Mask, ended: Places) -> Mask:
         """The verbs whose subject is the move `ended` before them: "the fall in prices slows", "the rally is over"."""
@@ -209,7 +211,8 @@ class _Parse:
 
     def statements(self, priced: Mask) -> Statements:
         subject, distance = self._subjects()
-        negated, undone, fading = self._reversals()
+        negation, undone, fading = self._reversals()
+        negated = negation > 0
         head = self.head[subject]
         kind, polarity = self.role[head], self.sign[head]
         # "Dearer" needs no subject, nor does "X jumps to $9 an ounce", whatever X is.
@@ -218,11 +221,12 @@ class _Parse:
         kind[own], polarity[own], distance[own] = Role.PRICE, 1, 0
         kept = self.move & ~fading & (distance <= REACH) & (kind < Role.OTHER)
         kept[kept] &= (kind[kept] != Role.GOODS) | priced[self.sentence[kept]]
-        sign = self.sign * polarity * np.where(negated ^ undone, -1, 1)
+        turned = self.sign * np.where(negated, self.sign[negation], 1) * np.where(undone, -1, 1)
+        sign = turned * polarity
         # A shortage or glut that nothing moves speaks for itself.
         alone = (self.role == Role.SHOCK) & ~np.isin(self.place, head[kept])
         kind[alone], distance[alone], subject[alone], head[alone] = Role.SHOCK, 0, self.place[alone], self.place[alone]
-        sign[alone] = (self.sign * np.where(negated ^ undone, -1, 1))[alone]
+        sign[alone] = turned[alone]
         kept |= alone
         weight, tense = self._weights(kept, kind)
         columns: list[NDArray[Any]] = [self.sentence, self.word, kind, self.basket[subject], sign.astype(np.int8)]

@@ -33,7 +33,8 @@ class Role(IntEnum):
     LINK, ORIGIN, PREPOSITION, MONEY, UNIT, QUESTION, COMPANY, NONE = range(23, 31)
 
 
-# Each list in a pack. A noun's sign is what more of it does to prices; a move's is its direction.
+# Each list in a pack. A noun's sign is what more of it does to prices; a move's is its direction; a negation's is
+# what it multiplies the move by.
 LISTS = {
     "prices": (Role.PRICE, 1),
     "commodities": (Role.GOODS, 1),
@@ -57,8 +58,10 @@ LISTS = {
     "undo": (Role.UNDO, 0),
     "fade": (Role.FADE, 0),
     "halt": (Role.HALT, -1),
-    "negations": (Role.NEGATION, 0),
-    "doubts": (Role.DOUBT, 0),
+    "negations": (Role.NEGATION, -1),
+    "denials": (Role.NEGATION, 0),
+    "doubts": (Role.DOUBT, -1),
+    "cancellations": (Role.DOUBT, 0),
     "past": (Role.PAST, 0),
     "future": (Role.FUTURE, 0),
     "joins": (Role.COMMA, 0),
