@@ -14,6 +14,9 @@ def status(tokens: pl.DataFrame, lexicon: Lexicon) -> pl.Expr:
     denied = before(
         "denial [^but]{0,14}", "not [reach is price to become]{0,3}", "not trade [^money comma]{0,4} above"
     ) | after("[^but money]{0,6} denial")
+    wished = before("wish [^but now]{0,16}") & ~before("wish .* comma [^wish]* [price food] .*")
+    # Unlike a wish, "suppose today onions cost Rs 90" is not ended by a word for now.
+    supposed = before("supposing comma? [^but comma semicolon]{0,16} (?: money [^but now]* )?")
     in_place = before("in place [^money place]*") | after("OWN{0,4} in place")
     return first_reason(
         {
@@ -29,7 +32,7 @@ def status(tokens: pl.DataFrame, lexicon: Lexicon) -> pl.Expr:
             "denied": denied,
             "capped": _is_capped(),
             "subsidised": _is_subsidised() | (anywhere("cheap_sale") & ~before("kind [^money cheap_sale]{0,8}")),
-            "wished": before("wish [^but now]{0,16}") & ~before("wish .* comma [^wish]* [price food] .*"),
+            "wished": wished | supposed,
             "predicted": pl.col("tense") == "future",
             "past": pl.col("tense") == "past",
             "raw crop": pl.col("commodity").is_in(lexicon.raw_crops),
