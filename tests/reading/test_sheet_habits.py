@@ -30,6 +30,7 @@ MONTHS = pd.date_range("2024-01-01", periods=5, freq="MS")
         ),
         ("Date,Maize,,Date,Beans\n2024-01,1,,2020-01,2\n2024-02,1,,2020-02,2\n", "side by side"),
         ("Fiscal year,Month,Price\n2020/21,Dec,1\n2020/21,Jan,2\n", '"2020/21" is a crop or fiscal year'),
+        ("Fiscal year,Month,Price\n2021,Dec,1\n2021,Jan,2\n", '"2021" is a crop or fiscal year'),
         ("Year,Jan,Feb,Mar\n2020/21,1,2,3\n2021/22,4,5,6\n", '"2020/21" is a crop or fiscal year'),
         ("Year,Nov,Dec,Jan\n2020,1,2,3\n2021,4,5,6\n", '"2020" is a crop or fiscal year'),
     ],
@@ -144,6 +145,18 @@ def test_two_spellings_of_right_dates_are_left_alone(later):
     assert parse_dates(pl.Series(texts)).to_list() == firsts + middles
 
 
+@pytest.mark.parametrize("step", [1, -1])
+def test_dates_that_run_in_order_through_a_change_of_spelling_are_left_alone(step):
+    texts = [*(f"2024-{month:02}-05" for month in (1, 2, 3, 4)), *(f"15/{month:02}/2024" for month in (5, 6, 7))]
+    days = [date(2024, month, 5 if month < 5 else 15) for month in range(1, 8)]
+    assert parse_dates(pl.Series(texts[::step])).to_list() == days[::step]
+
+
+def test_months_listed_year_by_year_since_2000_are_not_taken_for_days():
+    days = [date(year, month, 1) for month in (1, 2) for year in range(2000, 2029)]
+    assert parse_dates(pl.Series([f"{day:%b-%y}" for day in days])).to_list() == days
+
+
 def test_months_whose_year_became_a_day_are_refused(workbook):
     rows = [[date(2025, month, year), 1] for year in (22, 23) for month in range(1, 13)]
     with pytest.raises(InputError, match=r"Jan-22 became 2025-01-22\. Write them like 2022-01-01"):
@@ -236,3 +249,53 @@ def test_months_in_any_order_keep_their_years():
 def test_a_unit_in_a_cell_holds_for_its_own_commodity_alone(file, read):
     path = file("Date,Item,Price\n2024-01,Rice,5/kg\n2024-02,Rice,6\n2024-01,Eggs,9\n")
     assert read(path) == ["Eggs|2024-01-01|9", "Rice|kg|2024-01-01|5", "Rice|kg|2024-02-01|6"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("prices_2024-03.csv", "Day,Item,Price\n1,Rice,1\n2,Rice,2\n", '"Day" holds "1", "2", not dates'),
+        ("export_2024-03-05.csv", "Month,Item,Price\nJan,Rice,1\nFeb,Rice,2\n", '"Month" holds "Jan", "Feb"'),
+        ("rice_2024.csv", "Month,Price\nNov,1\nDec,2\nJan,3\n", "months that run into another year"),
+    ],
+)
+def test_a_name_does_not_date_rows_of_other_dates(file, name, text, cause):
+    with pytest.raises(InputError, match=cause):
+        read_prices(file(text, name))
+
+
+def test_a_market_that_starts_late_keeps_the_names_year(file, read):
+    path = file("Month,Market,Price\nMar,A,1\nApr,A,2\nFeb,B,3\nMar,B,4\n", "prices_2024.csv")
+    assert read(path) == ["A|2024-03-01|1", "A|2024-04-01|2", "B|2024-02-01|3", "B|2024-03-01|4"]
+
+
+@pytest.mark.parametrize(("years", "count"), [(lambda month: (2022, 2023), 2), (lambda month: (2024 + month // 7,), 1)])
+def test_a_crop_year_tells_series_apart_only_where_two_sell_at_once(file, years, count):
+    lines = [f"2024-{month:02},Gulu,Rice,{year},{year % 10}" for month in range(1, 13) for year in years(month)]
+    assert read_prices(file("\n".join(["Date,Market,Item,Crop year,Price", *lines]))).series.height == count
+
+
+def test_without_a_market_a_blank_region_is_another_series(file, read):
+    path = file("Date,Region,Item,Price\n2024-01-01,,Rice,1\n2024-01-15,North,Rice,3\n")
+    assert read(path) == ["North|Rice|2024-01-15|3", "Rice|2024-01-01|1"]
+
+
+@pytest.mark.parametrize(
+    "tables",
+    [
+        {"Gulu": [f"2024-0{month},,1" for month in "12468"], "Lira": [f"2024-0{month},,2" for month in "579"]},
+        {"Gulu": [f"2024-{month:02},{stall},1" for month in range(1, 13) for stall in "AB"[: 1 + (month > 3)]]},
+        {"Gulu": ["2023,,1", "2024,,2", "2024-06,,3"]},
+        {"Gulu": ["2023-11,,1", "2023-12,,1", "2024,,2", "2024-06,,3"]},
+    ],
+)
+def test_later_rows_do_not_change_how_earlier_ones_are_read(file, read, tables):
+    def until_march(last):
+        paths = [
+            file("\n".join(["Date,Lot,Price", *kept, ""]), f"{name}.csv")
+            for name, lines in tables.items()
+            if (kept := [line for line in lines if line < last])
+        ]
+        return [line for line in read(paths, as_of=date(2024, 3, 31)) if line.split("|")[-2] < "2024-04"]
+
+    assert until_march("2025") == until_march("2024-04") != []

@@ -47,12 +47,17 @@ def parse_dates(
         meanings = _settle_split_years(meanings, len(distinct) - len(other))
         chosen = _choose_order(meanings, order, lambda text: locate(other.filter(bare == text)[0]))
         parsed = {text: each.get("any") or each.get(chosen) for text, each in meanings.items()}
-        if chosen != "any" and _are_swapped(days.drop_nulls(), meanings, chosen):
-            first = distinct.filter(days.is_not_null())[0]
+        converted = days.is_not_null()
+        days = days.scatter((~converted).arg_true(), pl.Series([parsed[text] for text in bare], dtype=pl.Date))
+        if (
+            chosen != "any"
+            and _are_swapped(days.filter(converted), meanings, chosen)
+            and not _run_in_order(texts.unique(maintain_order=True).replace_strict(distinct, days, default=None))
+        ):
+            first = distinct.filter(converted)[0]
             told = "%s: a spreadsheet seems to have swapped day and month in dates such as %s. They are swapped back."
             log.warning(told, locate(first), quoted(first))
-            days = pl.Series([day and _swapped(day) for day in days], dtype=pl.Date)
-        days = days.scatter(days.is_null().arg_true(), pl.Series([parsed[text] for text in bare], dtype=pl.Date))
+            days = days.scatter(converted.arg_true(), pl.Series([_swapped(day) for day in days.filter(converted)]))
     return _in_range(days).gather(texts.cast(pl.Enum(distinct)).to_physical()).rename(values.name)
 
 
@@ -106,7 +111,7 @@ def _refuse_days_without_years(texts: pl.Series, distinct: pl.Series, locate: Ca
     written = texts.unique(maintain_order=True).drop_nulls()
     written = written.filter(written.str.contains(pattern))
     months, numbers = written.str.extract(pattern, 1), written.str.extract(pattern, 2).cast(pl.Int8).sort()
-    if 1 < months.rle().len() < len(written) / 2 and numbers[0] <= 7 and 28 <= numbers[-1] <= 31:
+    if 1 < months.rle().len() < len(written) / 2 and 1 <= numbers[0] <= 7 and 28 <= numbers[-1] <= 31:
         raise InputError(f"{locate(written[0])}: the date {quoted(written[0])} has no year. Write the years in full.")
 
 
@@ -165,6 +170,12 @@ def _are_swapped(converted: pl.Series, meanings: dict[str, dict[str, date]], ord
     months = {day.replace(day=1) for day in left}
     as_found, swapped = ({day.replace(day=1) for day in days} for days in (converted, map(_swapped, converted)))
     return len(swapped & months) >= max(len(as_found & months), len(swapped) / 2)
+
+
+def _run_in_order(days: pl.Series) -> bool:
+    """Then the column only changed its spelling along the way."""
+    days = days.drop_nulls()
+    return days.is_sorted() or days.is_sorted(descending=True)
 
 
 def _ambiguous(meanings: dict[str, dict[str, date]], one: str, other: str, locate: Callable[[str], str]) -> InputError:

@@ -68,8 +68,8 @@ def read_prices(
         require_choice("--decimal", decimal, (".", ","))
     names = {} if aliases is None else read_aliases(aliases)
     layouts = [find_layout(open_frame(data), chosen)] if is_frame(data) else _layouts(data, chosen, sheet, encoding)
-    parts = [fill_blanks(read_part(layout, date_order, decimal), as_of) for layout in layouts]
-    prices = combine(add_origins(parts), names, as_of)
+    parts = [fill_blanks(read_part(layout, date_order, decimal, as_of), as_of) for layout in layouts]
+    prices = combine(add_origins(parts, as_of), names, as_of)
     suggest_aliases(prices.series, prices.rows)
     return prices
 

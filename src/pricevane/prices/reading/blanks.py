@@ -12,7 +12,8 @@ from pricevane.tables.text import folded, listed
 
 log = logging.getLogger(__name__)
 # A blank variety, grade or price type may well mean the plain one.
-_FILLED = ("country", "region", "district", "unit", "currency")
+_PLACES = ("country", "region", "district")
+_FILLED = (*_PLACES, "unit", "currency")
 _OWN = [role for role in KEY if role not in _FILLED]
 
 
@@ -28,7 +29,10 @@ def fill_blanks(part: Part, as_of: date | None) -> Part:
 
     def filled(role: str) -> pl.Expr:
         written = pl.col(role).filter("known").drop_nulls()
-        return pl.col(role).fill_null(pl.when(folded(written).n_unique() == 1).then(written.max()).over("group"))
+        agreed = pl.when(folded(written).n_unique() == 1).then(written.max()).over("group")
+        if role in _PLACES:  # without a market, a blank region may be the whole country
+            agreed = pl.when(pl.col("market").is_not_null()).then(agreed)
+        return pl.col(role).fill_null(agreed)
 
     def key(frame: pl.DataFrame) -> pl.Series:
         return frame.select(pl.struct(folded(pl.col(KEY))).hash()).to_series()

@@ -12,7 +12,7 @@ from pricevane.prices.reading.values import ValueColumn, dated_columns
 from pricevane.tables.headers import NoTableError
 from pricevane.tables.spellings import is_split_year
 from pricevane.tables.table import Table
-from pricevane.tables.text import as_text, listed
+from pricevane.tables.text import as_text, listed, words
 
 DATE_PARTS = ("year", "quarter", "month", "week", "day")
 YEAR_AND_NUMBER = r"^(\d{4})\W?(\d\d?)$"
@@ -35,9 +35,17 @@ def find_dates(
     if roles:
         return dates, across, named if "year" in named else {}
     # Many a file has a date in its name, so it must also name what it prices.
-    if "date" in named and ("commodity" in found or sum(map(names_commodity, table.header.names)) > 1):
+    priced = "commodity" in found or sum(map(names_commodity, table.header.names)) > 1
+    # A column of days or weeks shows that the rows are not all of the name's date.
+    several = any(len(set(columns.cells(index))) > 1 for role in ("date", *DATE_PARTS) for index in found.get(role, []))
+    if "date" in named and priced and not several:
         return {}, [], named
     raise NoTableError(_no_dates(table, found))
+
+
+def names_crop_year(header: str) -> bool:
+    """Whether a column's years need not start in January."""
+    return not {"crop", "marketing", "fiscal", "financial"}.isdisjoint(words(header))
 
 
 def _dates_across(found: dict[str, list[int]], columns: Contents, free: list[int]) -> list[ValueColumn]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from pricevane.prices.reading.contents import Contents
-from pricevane.prices.reading.dating import DATE_PARTS, find_dates
+from pricevane.prices.reading.dating import DATE_PARTS, find_dates, names_crop_year
 from pricevane.prices.reading.headings import describe
 from pricevane.prices.reading.kinds import names_commodity
 from pricevane.prices.reading.names import is_country
@@ -102,6 +102,7 @@ def find_layout(table: Table, chosen: Mapping[str, str]) -> Layout:
     }
     used = {each.index for each in values} | set(dates.values()) | set(labels.values()) | set(session.values())
     never = {index for role in ("ignore", "price", "date", "flag", *DATE_PARTS) for index in found.get(role, [])}
+    never -= {index for index in found.get("year", []) if names_crop_year(names[index])}  # old crop sells beside new
     unused = sorted(set(range(len(names))) - used - never - taken)
     keyed = bool(labels.keys() & {"market", "commodity"})
     size = _size_column(unused, columns) if "unit" in labels else None

@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import replace
+from datetime import date
 
 import polars as pl
 
@@ -15,7 +16,7 @@ from pricevane.tables.text import fold, folded, listed, quoted
 log = logging.getLogger(__name__)
 
 
-def add_origins(parts: list[Part]) -> list[Part]:
+def add_origins(parts: list[Part], as_of: date | None) -> list[Part]:
     """Name the commodity after the file where that is one, and keep apart files that would otherwise run together."""
     parts = [
         _labelled(part, "commodity", name)
@@ -31,7 +32,7 @@ def add_origins(parts: list[Part]) -> list[Part]:
             _labelled(part, "country", code) if code else part for part, code in zip(parts, countries, strict=True)
         ]
     names = [_name(part, parts) for part in parts]
-    clashing = _clashing(parts, names)
+    clashing = _clashing(parts, names, as_of or date.max)
     return [
         _labelled(part, role := _lacking(part, name), describe(name).labels.get(role, name))
         if number in clashing
@@ -67,7 +68,7 @@ def _lacking(part: Part, name: str) -> str:
     return next((role for role in roles if role not in part.roles), "")
 
 
-def _clashing(parts: list[Part], names: list[str]) -> set[int]:
+def _clashing(parts: list[Part], names: list[str], as_of: date) -> set[int]:
     """The tables that mostly give other prices than a differently named one does for the same series and dates, or
     whose dates fall among that one's, as those of markets with different market days do."""
     open_ = [number for number, part in enumerate(parts) if _lacking(part, names[number])]
@@ -82,7 +83,7 @@ def _clashing(parts: list[Part], names: list[str]) -> set[int]:
             part=pl.lit(number, pl.UInt32),
         )
         for number in open_
-    )
+    ).filter(pl.col("date") <= as_of)
     together = rows.filter(pl.col("name").n_unique().over("key", "date") > 1)
     differs = (pl.col("price").max() > 1.01 * pl.col("price").min()).over("key", "date")
     shares = together.with_columns(differs=differs).group_by("part").agg(pl.col("differs").mean(), pl.len())

@@ -2,12 +2,13 @@
 
 import logging
 from dataclasses import dataclass
+from datetime import date
 
 import polars as pl
 
 from pricevane.errors import InputError
 from pricevane.prices.reading.cells import Cells, read_cells
-from pricevane.prices.reading.layout import FORECAST, Layout
+from pricevane.prices.reading.layout import FORECAST, LABELS, Layout
 from pricevane.prices.reading.periods import are_summaries
 from pricevane.prices.reading.spare import use_spare_columns
 from pricevane.tables.table import FAULT, FAULTS, ROW
@@ -31,7 +32,7 @@ class Part:
     rejects: pl.DataFrame
 
 
-def read_part(layout: Layout, date_order: str | None, decimal: str | None) -> Part:
+def read_part(layout: Layout, date_order: str | None, decimal: str | None, as_of: date | None) -> Part:
     read = read_cells(layout, date_order, decimal)
     price = pl.col("price")
     usable = (price > 0) & price.is_finite() & pl.col("date").is_not_null() & pl.col(FAULT).is_null()
@@ -41,8 +42,9 @@ def read_part(layout: Layout, date_order: str | None, decimal: str | None) -> Pa
     keep = read.cells.select(usable.fill_null(False)).to_series()
     cells = read.cells.filter(keep)
     rejects = _rejects(layout, Cells(read.labels, read.cells.filter(~keep)), forecast)
-    labels, added = use_spare_columns(layout, read.labels, cells) if cells.height else (read.labels, {})
-    summary = are_summaries(cells, labels)
+    known = cells.filter(pl.col("date") <= as_of) if as_of else cells
+    labels, added = use_spare_columns(layout, read.labels, known) if known.height else (read.labels.select(LABELS), {})
+    summary = are_summaries(cells, labels, as_of or date.max)
     if summary.any():
         written = {"date": as_text(cells["date_cell"]), "price": as_text(cells["price_cell"])}
         means = cells.select("label", ROW, reason=pl.lit("summary of finer prices"), **written).filter(summary)
@@ -105,8 +107,8 @@ def _check_losses(layout: Layout, kept: int, rejects: pl.DataFrame) -> None:
         FAULTS.categories[0]: "Put quotation marks around cells that hold the separator, or name every column.",
     }
     summary = []
-    for reason, count, row, date, price in counts.iter_rows():
-        cell = f" {quoted(date if reason.endswith('date') else price)}" if reason.startswith("unreadable") else ""
+    for reason, count, row, day, price in counts.iter_rows():
+        cell = f" {quoted(day if reason.endswith('date') else price)}" if reason.startswith("unreadable") else ""
         in_parts = reason == "unreadable date" and "date" not in layout.dates  # yearly means among the months
         if reason in fixes and count > kept and not (kept and in_parts):
             raise InputError(f"{name}, row {row}: {reason}{cell} ({count:,} in all). {fixes[reason]}")

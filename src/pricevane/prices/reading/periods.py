@@ -1,11 +1,12 @@
 """Dates that are written in parts, and figures for a year or a quarter that stand among those of its months."""
 
+from datetime import date
 from itertools import pairwise
 
 import polars as pl
 
 from pricevane.errors import InputError
-from pricevane.prices.reading.dating import DATE_PARTS, YEAR_AND_NUMBER
+from pricevane.prices.reading.dating import DATE_PARTS, YEAR_AND_NUMBER, names_crop_year
 from pricevane.prices.reading.layout import Layout
 from pricevane.prices.schema import KEY
 from pricevane.tables.spellings import is_split_year, month_number, months_spanned
@@ -21,6 +22,8 @@ def joined_dates(layout: Layout, parts: dict[str, pl.Series]) -> pl.Series:
     ordered = [role for role in DATE_PARTS if role in parts]
     if ordered == ["year", "month"] and distinct["month"].str.contains(_WHOLE_YEAR).all():
         ordered = ["year"]
+    if "year" in layout.named_date and "month" in layout.dates:
+        _refuse_second_year(layout, frame["month"])
 
     def part(role: str) -> pl.Expr:
         text = pl.col(role).str.strip_chars().str.replace(r"\.0$", "")
@@ -38,17 +41,33 @@ def joined_dates(layout: Layout, parts: dict[str, pl.Series]) -> pl.Series:
     return frame.join(distinct, on=frame.columns, how="left", nulls_equal=True, maintain_order="left")["text"]
 
 
+def _refuse_second_year(layout: Layout, names: pl.Series) -> None:
+    """The year in a file's name cannot serve months that run from July to June."""
+    written = names.drop_nulls().rle().struct.field("value")
+    months = [number for name in written if (number := month_number(name))]
+    if _wraps(list(dict.fromkeys(months))) and months[-1] < months[0]:
+        raise InputError(f"{layout.table.name} has months that run into another year. Add a column named year.")
+
+
+def _wraps(months: list[int]) -> bool:
+    turns = sum(later < earlier for earlier, later in pairwise(months))
+    return len(months) > 2 and turns == 1 and months[-1] < months[0]
+
+
 def _calendar_year(layout: Layout, parts: pl.DataFrame, year: pl.Expr) -> pl.Expr:
     """In a crop or fiscal year such as 2020/21, only a table of years by months shows where it starts."""
     period = layout.values[0].period
     names = parts["month"].drop_nulls() if period and "month" in parts else pl.Series([])
     numbers = {name: number for name in names if (number := month_number(name))}
     months = list(dict.fromkeys(numbers.values()))
-    turns = sum(later < earlier for earlier, later in pairwise(months))
-    wraps = len(months) > 2 and turns == 1 and months[-1] < months[0]
+    wraps = _wraps(months)
     years = parts["year"].drop_nulls().unique(maintain_order=True)
     split = [each for each in years if is_split_year(each)]
-    if not split and not (wraps and period and period[0] == "month"):
+    if period:
+        doubtful = wraps and period[0] == "month"
+    else:
+        doubtful = "year" in layout.dates and names_crop_year(layout.table.header.names[layout.dates["year"]])
+    if not split and not doubtful:
         return year
     if not split or not wraps:
         raise InputError(
@@ -60,10 +79,11 @@ def _calendar_year(layout: Layout, parts: pl.DataFrame, year: pl.Expr) -> pl.Exp
     return (year.str.head(4).cast(pl.Int32, strict=False) + later.cast(pl.Int32)).cast(pl.String)
 
 
-def are_summaries(cells: pl.DataFrame, labels: pl.DataFrame) -> pl.Series:
+def are_summaries(cells: pl.DataFrame, labels: pl.DataFrame, as_of: date) -> pl.Series:
     """Whether each cell is for a year or a quarter within which its series has finer prices.
 
-    Taken as a price of its first day, a year's mean would show the months to come.
+    Taken as a price of its first day, a year's mean would show the months to come. Prices after `as_of` have no say,
+    so a period that is still under way then goes by its series' earlier ones.
     """
     written = as_text(cells["date_cell"].filter(cells["date"].dt.day() == 1).unique())
     spans = {text: span for text in written if (span := months_spanned(text))}
@@ -73,7 +93,10 @@ def are_summaries(cells: pl.DataFrame, labels: pl.DataFrame) -> pl.Series:
     lengths = as_text(cells["date_cell"]).replace_strict(spans, default=1, return_dtype=pl.Int8)
     series = labels.select(pl.struct(folded(pl.col(KEY))).hash()).to_series().gather(cells["label"])
     rows = cells.select("date", series=series, span=lengths)
+    shortest = pl.col("span").filter(pl.col("date") <= as_of).min()
     for months in (3, 12):
-        finest = pl.col("span").min().over("series", pl.col("date").dt.truncate(f"{months}mo"))
-        found |= rows.select((pl.col("span") == months) & (finest < months)).to_series()
+        start = pl.col("date").dt.truncate(f"{months}mo")
+        over = start.dt.offset_by(f"{months}mo") <= as_of
+        finest = pl.when(over).then(shortest.over("series", start)).otherwise(shortest.over("series"))
+        found |= rows.select((pl.col("span") == months) & (finest < months)).to_series().fill_null(False)
     return found
