@@ -104,6 +104,11 @@ def test_other_publishers_layouts(save, text):
     ]
 
 
+def test_the_only_label_is_the_headline_whatever_it_is_called(save):
+    path = save("date,item,value\n2023-01,National CPI,100\n2023-02,National CPI,101\n")
+    assert read_cpi(path).select("basket", "index").rows() == [("headline", 100), ("headline", 101)]
+
+
 def test_a_pandas_index_of_months():
     frame = pd.DataFrame({"cpi": [100, 101]}, index=pd.period_range("2023-01", periods=2, freq="M"))
     assert read_headline(frame).rows() == [(date(2023, 1, 1), 100), (date(2023, 2, 1), 101)]

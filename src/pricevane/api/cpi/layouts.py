@@ -83,8 +83,10 @@ def _read(table: Table, sector: str | None, options: dict[str, Any]) -> list[Ind
         raise InputError(f"{table.name} has no number under {listed([table.header.names[n] for n in columns])}.")
     cells = cells.with_columns(month=_months(table, cells, roles, options.get("date_order")))
     if "basket" in roles and len(columns) == 1:
-        groups = cells.group_by(str(roles["basket"]), maintain_order=True)
-        named = [(str(name), rows, columns[0]) for (name,), rows in groups if _BASKETS.knows(str(name))]
+        groups = list(cells.group_by(str(roles["basket"]), maintain_order=True))
+        named = [
+            (str(name), rows, columns[0]) for (name,), rows in groups if len(groups) == 1 or _BASKETS.knows(str(name))
+        ]
     else:
         named = [(table.header.names[place], cells, place) for place in columns]
     found = [_index(table, name, rows.rename({str(place): "value"})) for name, rows, place in named]
