@@ -165,6 +165,23 @@ def test_texts_that_cannot_be_used_leave_a_notice_and_a_bulletin(page_of, countr
     assert "Maize rose" in text
 
 
+@pytest.mark.parametrize(("given", "lag"), [(None, 20), (5, 5)])
+def test_the_nowcast_is_judged_on_prices_as_late_as_they_are(given, lag):
+    path = 100 + np.arange(150.0)
+    posts = simulate_posts(path, date(2026, 1, 1), "maize", per_day=8)
+    days = pl.date_range(date(2026, 1, 1), date(2026, 5, 10), eager=True)
+    prices = pl.DataFrame({"date": days, "commodity": "Maize", "price": path[: len(days)]})
+    made = make_report(prices, model="naive", posts=posts, official_lag=given)
+    assert posts["time"].max().date() == date(2026, 5, 30)
+    assert made.tables()["Nowcast"].equals(pricevane.nowcast(posts, prices, official_lag=lag))
+
+
+def test_an_estimate_that_prices_have_overtaken_is_no_key_message(page_of, country):
+    text = page_of(country, posts=simulate_posts(np.full(60, 100.0), date(2026, 2, 1), "maize", per_day=3)).text
+    assert "Maize: nowcast" in text
+    assert "is now estimated" not in text
+
+
 def test_texts_after_the_as_of_date_are_unseen_and_headlines_stay_text(page_of, country):
     posts = simulate_posts(np.full(120, 100.0), date(2026, 2, 1), "maize", per_day=3)
     news = simulate_news(6, 12, end=date(2026, 6, 1))[0].with_columns(pl.col("title") + " as 1 < 2")

@@ -113,7 +113,7 @@ def test_a_failed_digest_is_retried_and_a_delivered_one_is_not(monitor, prices, 
     assert monitor.run().ok
     assert monitor.run().ok
     (message,) = hook.received
-    assert "Maize, KG in Gulu: normal to crisis" in message
+    assert "Maize, KG in Gulu: crisis" in message
     assert "Maize, KG in Lira: normal to crisis" in message
     assert "hunter2" not in caplog.text + repr(monitor.dump(without=())) + (monitor.folder / "report.html").read_text(
         "utf-8"
@@ -127,7 +127,7 @@ def test_a_target_that_is_added_or_mended_later_is_told_what_stands(monitor, pri
         assert monitor.run().ok == ("HOKO" not in targets)
     monitor.run()
     (message,) = hook.received
-    assert "Maize, KG in Gulu: normal to crisis" in message
+    assert "Maize, KG in Gulu: crisis" in message
 
 
 def test_digests_that_waited_are_not_cut_off(monitor, hook):

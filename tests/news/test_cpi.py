@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from pricevane import InputError
-from pricevane.api.cpi import read_cpi, read_headline
+from pricevane.api.cpi import headline_of, read_cpi
 
 MOSPI = """Sector,Year,Month,Egg,Food and beverages,Clothing,Clothing and footwear,Housing,General index
 Rural,2014,February,1,110,2,120,NA,130
@@ -17,6 +17,10 @@ Rural,2014,Marcrh,1,113,2,123,-,133
 Rural+Urban,2014,November ,1,114,2,NA,142,134
 """
 REAL = Path(__file__).parents[3] / "shared/data/news/india/All_India_Index_Upto_Feb24.csv"
+
+
+def read_headline(data, **options):
+    return headline_of(read_cpi(data, **options))
 
 
 @pytest.fixture

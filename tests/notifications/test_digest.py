@@ -58,6 +58,17 @@ def test_noise_at_a_threshold_is_told_once(run, column, level):
     assert told == [np.argmax(values >= level)]
 
 
+def test_the_first_digest_claims_no_change_and_leads_with_food(run):
+    digest = run(row(2.5, commodity="Charcoal", kind="non-food"), row(1.5, kind="staple"))
+    assert str(digest).splitlines() == [
+        "Food prices: 2 above normal",
+        "",
+        "Above normal:",
+        "- Maize, KG in Gulu: alert, at 1,500 UGX/KG in 2024-05",
+        "- Charcoal, KG in Gulu: crisis, at 1,500 UGX/KG in 2024-05",
+    ]
+
+
 def test_a_clear_fall_is_told(run):
     run(row(2.1, 0.6))
     assert "crisis to alert" in run(row(0.9, 0.6)).body
@@ -85,7 +96,7 @@ def test_a_silence_is_told_once_for_each_last_price(run):
 
 def test_a_long_list_is_counted(run):
     digest = run(*(row(1.5, market=f"M{number}") for number in range(1500)))
-    assert (digest.title, digest.body.splitlines()[-1]) == ("Food prices: 1,500 worse", "- and 1,490 more")
+    assert (digest.title, digest.body.splitlines()[-1]) == ("Food prices: 1,500 above normal", "- and 1,490 more")
 
 
 def test_labels_stay_text(run):

@@ -194,6 +194,12 @@ def test_sheets_that_disagree_stay_apart(workbook, names, role):
     assert series.select(role, "last_price").rows() == [(names[0], 1), (names[1], 2)]
 
 
+@pytest.mark.parametrize("written", ["-1.25,36.8", "\u22121.25,36.8°", "1.25° S,36.8 E"])
+def test_coordinates_as_a_map_gives_them(file, written):
+    series = read_prices(file(f"Date,Market,Price,Latitude,Longitude\n2024-01,Kibera,5,{written}\n")).series
+    assert series.select("latitude", "longitude").rows() == [(-1.25, 36.8)]
+
+
 def sheets_of(months):
     return {name: [["Date", "Rice"], *([f"2024-{each:02}", each] for each in own)] for name, own in months.items()}
 

@@ -1,10 +1,10 @@
 """pricevane.alerts"""
 
-from typing import Unpack
+from typing import NamedTuple, Unpack
 
 import polars as pl
 
-from pricevane.api.cpi import CpiData, read_headline
+from pricevane.api.cpi import CpiData, headline_of, read_cpi
 from pricevane.api.forecast import require_live
 from pricevane.api.loading import Cleaning, clean_and_tell, read_raw, with_key
 from pricevane.api.outside import ForecastOptions, Knowledge, OutlookOptions
@@ -45,7 +45,7 @@ def alerts(
     require_between("--horizon", horizon, 0, LONGEST_HORIZON)
     require_between("--months", months, 1, 1200)
     require_choice("--table", table, TABLES)
-    raw, cleaning, prices, outlook = prepare(data, horizon, model, cpi, options)
+    raw, cleaning, prices, outlook, _ = prepare(data, horizon, model, cpi, options)
     if table == "silent":
         return silent_markets(prices.series).drop("place")
     if table in ("history", "grid", "prevalence"):
@@ -63,15 +63,25 @@ def alerts(
     return with_key(prices, watch) if table == "watch" else market_list(watch, prices.series).drop("place", "worst")
 
 
+class Prepared(NamedTuple):
+    raw: RawPrices
+    cleaning: Cleaning
+    prices: PriceTable
+    outlook: Outlook
+    indices: pl.DataFrame | None
+
+
 def prepare(
     data: PriceData, horizon: int, model: str | Model, cpi: CpiData, options: ForecastOptions | OutlookOptions
-) -> tuple[RawPrices, Cleaning, PriceTable, Outlook]:
+) -> Prepared:
     """Read and clean to monthly means, and set up the outlook that will judge them."""
     knowledge, reading = Knowledge.split(options)
     chosen = knowledge.variant(find_model(model))
     raw, cleaning = read_raw(data, reading)
     cleaning["frequency"] = "month"
-    headline = None if cpi is None else read_headline(cpi, as_of=cleaning["as_of"])
+    indices = None if cpi is None else read_cpi(cpi, as_of=cleaning["as_of"])
+    headline = None if indices is None else headline_of(indices)
     prices = clean_and_tell(raw, cleaning)
     require_live(prices)
-    return raw, cleaning, prices, Outlook(chosen, horizon, knowledge.load([chosen], raw, prices), headline)
+    outlook = Outlook(chosen, horizon, knowledge.load([chosen], raw, prices), headline)
+    return Prepared(raw, cleaning, prices, outlook, indices)

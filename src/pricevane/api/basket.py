@@ -44,7 +44,7 @@ def basket(
     if items is None and table != "terms":
         raise InputError("Give the basket with --items FILE, a table of item, quantity and unit; or --items example.")
     listed = [] if table == "terms" else read_items(items, options.get("decimal"))
-    _, _, prices, outlook = prepare(data, horizon, model, None, options)
+    _, _, prices, outlook, _ = prepare(data, horizon, model, None, options)
     if table == "terms":
         if not (terms := terms_of_trade(prices)).height:
             raise InputError("No market has a live wage or livestock price beside a staple that is priced by weight.")

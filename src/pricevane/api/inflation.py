@@ -4,7 +4,7 @@ import logging
 import math
 from collections.abc import Iterable, Sequence
 from datetime import date
-from typing import Unpack
+from typing import Any, Unpack
 
 import numpy as np
 import polars as pl
@@ -62,12 +62,12 @@ def inflation(
     )
     days = shock if isinstance(shock, Iterable) and not isinstance(shock, str) else [shock]
     shocks = sorted({day for each in days if (day := as_start("--shock", each))})
-    reading = {"date_order": options.get("date_order"), "decimal": decimal}
+    reading: dict[str, Any] = {"date_order": options.get("date_order"), "decimal": decimal}
     indices = read_cpi(cpi, sector=sector, as_of=as_of, **reading)
     if table == "multivariate" and HEADLINE not in indices["basket"]:
         raise InputError("The multivariate table needs the headline index. Add it to --cpi.")
     survey = None if compare is None else read_survey(compare, main_basket(indices), **reading)
-    market = None if prices is None else read_prices(prices, date_order=reading["date_order"], decimal=decimal).rows
+    market = None if prices is None else read_prices(prices, as_of=as_of, **reading).rows
 
     scored = score_articles(data, options, sentences="scored" if table == "sentences" else "none", as_of=as_of)
     news = monthly_sentiment(scored.by_basket(), window, HALF_LIFE if model == "auto" else math.inf)

@@ -22,7 +22,7 @@ from pricevane.posts.nowcast.official import first_currency, labelled_rows
 from pricevane.posts.nowcast.paper import delta_table
 from pricevane.posts.nowcast.reading import COLUMNS, open_quotes, read_quotes
 from pricevane.posts.nowcast.running import MODELS
-from pricevane.posts.nowcast.stream import Settings, Stream
+from pricevane.posts.nowcast.stream import LONGEST_LAG, Settings, Stream
 from pricevane.prices.reading import PriceData, read_prices
 from pricevane.tables.text import listed
 from pricevane.text.languages import PackFiles, match_variety
@@ -92,7 +92,8 @@ def nowcast(
     official, currency = None, as_currency(currency, pack)
     if prices is not None:
         others = ReadOptions(column={role: header for role, header in column.items() if role not in own})
-        official = labelled_rows(read_prices(prices, **(options | others)), market, end, pack)
+        raw = read_prices(prices, as_of=as_date("--as-of", as_of), **(options | others))
+        official = labelled_rows(raw, market, end, pack)
     signs = currency or (None if official is None else first_currency(official))
     meaning = cache(partial(match_variety, pack=pack))
     reading = cast(TextOptions, among(options, TextOptions) | {"timezone": timezone, "column": own})
@@ -220,7 +221,7 @@ def _start_prices(given: float | Mapping[str, float] | None, commodities: list[s
 
 
 def _checked(settings: Settings) -> Settings:
-    require_between("--official-lag", settings.lag, 0, 180)
+    require_between("--official-lag", settings.lag, 0, LONGEST_LAG)
     require_between("--train-days", settings.train_days, 1, LONGEST_SPAN)
     require_between("--silent-days", settings.silent_days, 1, LONGEST_SPAN)
     require_between("--average-days", settings.average_days, 1, LONGEST_SPAN)

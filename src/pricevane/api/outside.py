@@ -3,11 +3,12 @@
 import logging
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 from typing import Any, TypedDict, cast
 
 from pricevane.api.keywords import Keywords, KeywordSource
 from pricevane.api.news_days import check_overlap, read_news
-from pricevane.api.options import PriceOptions, TextOptions, among, check_names
+from pricevane.api.options import PriceOptions, TextOptions, among, as_date, check_names
 from pricevane.errors import InputError, require_between, require_choice
 from pricevane.forecasting.catalogue import BUILT_IN
 from pricevane.forecasting.outside import Outside
@@ -63,6 +64,7 @@ class Knowledge:
     given: Mapping[str, Any]
     features: tuple[str, ...]
     keywords: Keywords
+    as_of: date | None
 
     @classmethod
     def split(
@@ -83,7 +85,8 @@ class Knowledge:
         require_between("--news-window", given.setdefault("news_window", 1), 1, LONGEST_NEWS_WINDOW)
         require_between("--covariate-lag", given.setdefault("covariate_lag", 0), 0, LONGEST_LAG)
         keywords = Keywords.read(given.get("keywords")) if has_news else Keywords((), ())
-        return cls(given, chosen, keywords), cast(PriceOptions, among(options, PriceOptions))
+        as_of = as_date("--as-of", options.get("as_of"))
+        return cls(given, chosen, keywords, as_of), cast(PriceOptions, among(options, PriceOptions))
 
     def variant(self, model: Model) -> Model:
         """The model with the one set of features that a single forecast can have."""
@@ -109,7 +112,7 @@ class Knowledge:
         """Only what `models` read, and the `keywords` if a table needs them. A user's own model gets everything."""
         given = self.given
         holidays = moving_holidays(given["holidays"]) if given.get("holidays") else {}
-        covariates = None if given.get("covariates") is None else read_covariates(given["covariates"])
+        covariates = None if given.get("covariates") is None else read_covariates(given["covariates"], self.as_of)
         outside = Outside(covariates, given["covariate_lag"], holidays)
         names = {name_of(each).partition("/")[0] for each in models}
         own = not names <= BUILT_IN.keys()
@@ -138,10 +141,10 @@ def takes_features(model: Model) -> bool:
     return isinstance(model, Regressor) or f"{type(model).__module__}:{type(model).__name__}" == BUILT_IN["auto"]
 
 
-def read_covariates(covariates: PriceData) -> RawPrices:
+def read_covariates(covariates: PriceData, as_of: date | None = None) -> RawPrices:
     """Every column of numbers counts, though its header names an index or rainfall."""
     with side_file("--covariates"):
-        raw = read_prices(covariates, column={"price": ACROSS})
+        raw = read_prices(covariates, column={"price": ACROSS}, as_of=as_of)
     if raw.series.height > MOST_COVARIATES:
         raise InputError(f"--covariates holds {raw.series.height:,} series. Give at most {MOST_COVARIATES}.")
     return raw

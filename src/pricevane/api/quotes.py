@@ -150,6 +150,9 @@ def _resized(batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
 
 
 def _report(rows: pl.DataFrame) -> None:
+    if not rows.height:
+        log.info("No post names both a food and an amount. If some should, check --column text=HEADER and --pack.")
+        return
     counts = dict(rows.group_by("status").len().sort("len", "status", descending=[True, False]).rows())
     accepted = counts.pop("accepted", 0)
     reasons = ", ".join(f"{count:,} {reason}" for reason, count in counts.items())

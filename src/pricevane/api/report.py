@@ -24,6 +24,7 @@ from pricevane.forecasting.backtest import Past
 from pricevane.markets.basket.items import ItemData, read_items
 from pricevane.models.base import Model
 from pricevane.parallel.mapping import parallel_map
+from pricevane.posts.nowcast.stream import LONGEST_LAG
 from pricevane.prices.reading import PriceData
 from pricevane.tables.sources import refuse_overwriting
 from pricevane.tables.writing import atomic_path, check_path
@@ -93,7 +94,8 @@ def report(data: PriceData, out: str | PathLike[str] = "report.html", **argument
 
     `horizon` and `model` are those of `alerts`. `items` adds a food basket, `posts` a nowcast and their volume, and
     `news` inflation sentiment, with an outlook if there is a `cpi`. `notices` are sentences to show at the top.
-    `price_type` is that of `basket`, and `timezone` and `pack` are for the texts. The other arguments are `covariates`,
+    `price_type` is that of `basket`, and `timezone` and `pack` are for the texts. `official_lag` is that of `nowcast`,
+    but by default the age of the newest price on the last post's day. The other arguments are `covariates`,
     `covariate_lag`, `holidays` and the price options, as for `forecast`.
     """
     _checked_suffix(out)
@@ -108,6 +110,7 @@ def make_report(
     horizon: int = 6,
     model: str | Model = "auto",
     posts: "TextData | None" = None,
+    official_lag: int | None = None,
     news: "TextData | None" = None,
     cpi: CpiData = None,
     items: ItemData = None,
@@ -119,8 +122,10 @@ def make_report(
 ) -> Report:
     """`report` without the file, for a caller that also wants the `alerts`, `watch` and `forecasts` tables."""
     require_between("--horizon", horizon, 1, LONGEST_HORIZON)
+    if official_lag is not None:
+        require_between("--official-lag", official_lag, 0, LONGEST_LAG)
     listed = [] if items is None else read_items(items, options.get("decimal"))
-    raw, cleaning, prices, outlook = prepare(data, horizon, model, cpi, options)
+    raw, cleaning, prices, outlook, indices = prepare(data, horizon, model, cpi, options)
     if prices.series.height > MOST_SERIES:
         raise InputError(
             f"The data has {prices.series.height:,} series, and one page holds {MOST_SERIES:,}. "
@@ -142,8 +147,8 @@ def make_report(
         reader = TextReader(cleaning["as_of"], timezone, pack, [*findings.notices])
         findings = replace(
             findings,
-            posts=None if posts is None else reader.posts(posts, raw, prices),
-            news=None if news is None else reader.news(news, cpi),
+            posts=None if posts is None else reader.posts(posts, raw, prices, official_lag),
+            news=None if news is None else reader.news(news, indices),
             notices=reader.notices,
         )
     log.info("Forecasting, and testing the forecasts on the past.")

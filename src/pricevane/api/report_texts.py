@@ -9,7 +9,6 @@ from typing import Any
 
 import polars as pl
 
-from pricevane.api.cpi import CpiData, read_cpi
 from pricevane.api.inflation import study_as_of
 from pricevane.api.news import score_articles
 from pricevane.api.nowcast import nowcast
@@ -21,6 +20,7 @@ from pricevane.articles.inflation.windows import Window, monthly_sentiment
 from pricevane.bulletin.findings import News, Posts
 from pricevane.errors import InputError
 from pricevane.posts.nowcast.scores import score
+from pricevane.posts.nowcast.stream import LONGEST_LAG, Settings
 from pricevane.prices.schema import PriceTable, RawPrices
 from pricevane.text.languages import PackFiles
 from pricevane.text.reading import TextData
@@ -38,23 +38,24 @@ class TextReader:
     pack: PackFiles
     notices: list[str] = field(default_factory=list)
 
-    def posts(self, posts: TextData, official: RawPrices, prices: PriceTable) -> Posts:
+    def posts(self, posts: TextData, official: RawPrices, prices: PriceTable, lag: int | None) -> Posts:
         currencies = prices.series.filter("live")["currency"].drop_nulls().mode().sort()
         currency = next((each for each in currencies if re.fullmatch("[A-Za-z]{3}", each)), None)
         found = find_quotes(posts, pack=self.pack, currency=currency, count=["days", "minutes"], timezone=self.timezone)
         end = self.as_of or found.days.select(pl.max("date")).item()
         quotes, days = found.quotes.filter(pl.col("time").dt.date() <= end), found.days.filter(pl.col("date") <= end)
         shared: dict[str, Any] = {"pack": self.pack, "timezone": self.timezone}
-        nowcasts = self._attempt("nowcast", lambda: nowcast(quotes, official, as_of=end, **shared))
+        lag = _seen_lag(official, end) if lag is None else lag
+        nowcasts = self._attempt("nowcast", lambda: nowcast(quotes, official, as_of=end, official_lag=lag, **shared))
         window = "1d" if days.height >= FEWEST_DAYS_FOR_DAILY else "1h"
         times = found.minutes.select(pl.col("time").repeat_by("posts").explode())  # so the files are read once
         counts = self._attempt("count of posts", lambda: volume(times, window, as_of=self.as_of, **shared))
         scored = nowcasts.filter(~pl.col("training")).drop_nulls("official") if nowcasts.height else nowcasts
         parts = scored.partition_by("commodity") if scored.height else []
         scores = [score(rows).select(pl.lit(rows["commodity"][0]).alias("commodity"), pl.all()) for rows in parts]
-        return Posts(quotes, nowcasts, pl.concat(scores, how="diagonal") if scores else pl.DataFrame(), counts)
+        return Posts(quotes, nowcasts, pl.concat(scores, how="diagonal") if scores else pl.DataFrame(), counts, lag)
 
-    def news(self, articles: TextData, cpi: CpiData) -> News:
+    def news(self, articles: TextData, indices: pl.DataFrame | None) -> News:
         window = Window()
         scored = score_articles(
             articles, {"pack": self.pack, "timezone": self.timezone}, sentences="scored", as_of=self.as_of
@@ -69,14 +70,13 @@ class TextReader:
         outlook = pl.DataFrame()
         if not sentiment.height:
             self.notices.append("No article in any month's news window is about prices, so there is no news section.")
-        elif cpi is not None:
-            outlook = self._attempt("inflation outlook", lambda: self._inflation(sentiment, cpi, window))
+        elif indices is not None:
+            outlook = self._attempt(
+                "inflation outlook",
+                lambda: study_as_of(self.as_of, sentiment, indices, window, [], None).predictions("auto"),
+            )
         scores = study.scores(outlook, "auto", None) if outlook.height else outlook
         return News(scored.article_table(), sentiment, sentences, outlook, scores)
-
-    def _inflation(self, sentiment: pl.DataFrame, cpi: CpiData, window: Window) -> pl.DataFrame:
-        indices = read_cpi(cpi, as_of=self.as_of)
-        return study_as_of(self.as_of, sentiment, indices, window, [], None).predictions("auto")
 
     def _attempt(self, part: str, make: Callable[[], pl.DataFrame]) -> pl.DataFrame:
         try:
@@ -85,3 +85,9 @@ class TextReader:
             self.notices.append(f"There is no {part}. {error}")
             log.warning("%s", self.notices[-1])
             return pl.DataFrame()
+
+
+def _seen_lag(official: RawPrices, end: date | None) -> int:
+    """The newest price's age on the last day. A shorter delay would flatter the record of today's nowcast."""
+    ages = official.rows.select(age=(pl.lit(end, pl.Date) - pl.col("date")).dt.total_days()).filter(pl.col("age") >= 0)
+    return int(ages.select(pl.min("age").clip(Settings.lag, LONGEST_LAG).fill_null(Settings.lag)).item())

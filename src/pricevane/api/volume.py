@@ -72,7 +72,7 @@ def volume(
         tally = _kept(tally, ~pl.col("second").is_in(strays["second"].to_list()))
     grid = lay_grid(tally, minutes, max(horizon, 1), timezone, end)
     if (outages := int(grid.down.any(axis=1).sum())) and table != "outages":
-        log.warning("The collector seems to have been down in %d window(s). --table outages lists them.", outages)
+        log.warning("The collector seems down in %d window(s); `volume --table outages` lists them.", outages)
 
     def run(rows: pl.DataFrame) -> pl.DataFrame:
         stream, outage = grid.stream(rows)

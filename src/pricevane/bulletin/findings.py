@@ -24,12 +24,16 @@ GROUPS = {"food": "Food", "non-food": "Non-food", "other": "Wages and exchange r
 
 @dataclass(frozen=True)
 class Posts:
-    """The default tables of `quotes`, `nowcast` and `volume`, and the nowcast's scores. Any can be empty."""
+    """The default tables of `quotes`, `nowcast` and `volume`, and the nowcast's scores. Any can be empty.
+
+    `lag` is the days after which the nowcast took an official price to be known.
+    """
 
     quotes: pl.DataFrame
     nowcasts: pl.DataFrame
     scores: pl.DataFrame
     volume: pl.DataFrame
+    lag: int
 
 
 @dataclass(frozen=True)

@@ -236,7 +236,8 @@ def _terms(findings: Findings, sections: Sections) -> Iterator[Message]:
 
 
 def _nowcast(findings: Findings, sections: Sections) -> Iterator[Message]:
-    for row in sections["nowcasts"][:1]:
+    """An estimate that official prices have overtaken is no news."""
+    for row in [each for each in sections["nowcasts"] if each["date"] >= sections["as_of"]][:1]:
         level = f"{against(row['change'])} the last official one"
         lead = f"The price of {inline(row['commodity'])} is now estimated to be {level}."
         price = f"{amount(row['nowcast'])} {inline('/'.join(filter(None, [row['currency'], row['unit']])))}".strip()

@@ -67,6 +67,7 @@ def nowcasts(posts: Posts) -> list[Row]:
             last
             | {
                 "change": 100 * (last["nowcast"] / last["last_official"] - 1),
+                "lag": posts.lag,
                 "week": rows["quotes"].tail(7).sum(),
                 "scores": {"nowcast" if each["model"] == last["model"] else each["model"]: each for each in scores},
                 "chart": _rows(shown) if number < MOST_CHARTS else None,

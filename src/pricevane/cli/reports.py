@@ -20,6 +20,10 @@ def report(
     items: Items = None,
     price_type: PriceType = None,
     posts: Annotated[list[str] | None, Option(metavar="FILE", help="Posts, for a nowcast. Repeatable.")] = None,
+    official_lag: Annotated[
+        int | None,
+        Option(metavar="DAYS", help="How late prices come out. Default: the newest one's age."),
+    ] = None,
     news: Annotated[
         list[str] | None, Option(metavar="FILE", help="Articles, for inflation sentiment. Repeatable.")
     ] = None,
@@ -38,7 +42,7 @@ def report(
     Example: pricevane report wfp_food_prices_uga.csv --out report.html
     """
     options |= {"posts": posts, "news": news, "cpi": cpi, "timezone": timezone, "pack": pack}
-    options |= {"items": items, "price_type": price_type, "notices": notice or ()}
+    options |= {"items": items, "price_type": price_type, "notices": notice or (), "official_lag": official_lag}
     print(f"Wrote {pricevane.report(prices, out, horizon=horizon, model=model, **options)}.")
 
 

@@ -19,7 +19,7 @@ _NEEDS = {
     ),
     "tuned": (("prices",), ("tune", "max_age", "aliases")),
     "quotes": (("posts", "prices"), ("timezone",)),
-    "nowcasts": (("posts", "prices"), ("timezone", "aliases")),
+    "nowcasts": (("posts", "prices"), ("timezone", "aliases", "official_lag")),
     "news": (("articles",), ("timezone",)),
     "inflation": (("articles", "cpi"), ("timezone",)),
 }

@@ -58,6 +58,7 @@ class Settings(_Section):
     max_age: Annotated[int, Field(ge=0, le=100_000)] | None = None
     covariate_lag: Annotated[int, Field(ge=0, le=3660)] = 0
     holidays: str | None = None
+    official_lag: Annotated[int, Field(ge=0, le=180)] | None = None
     basket: str | None = None
     aliases: str | None = None
     store: Annotated[str, Field(min_length=1), AfterValidator(_check_store)] = "pricevane.db"

@@ -62,6 +62,7 @@ class Signals:
             horizon=settings.horizon,
             model=model,
             posts=self.posts,
+            official_lag=settings.official_lag,
             news=self.articles,
             cpi=self.cpi,
             timezone=settings.timezone,

@@ -12,7 +12,7 @@ from pricevane.articles.inflation.windows import HEADLINE
 from pricevane.errors import InputError, require_choice
 from pricevane.tables.text import listed
 
-__all__ = ["NONE_OUT", "CpiData", "main_basket", "read_cpi", "read_headline", "read_survey"]
+__all__ = ["NONE_OUT", "CpiData", "headline_of", "main_basket", "read_cpi", "read_survey"]
 
 NONE_OUT = "No month of --cpi was out by the as-of date. Give a later --as-of."
 _LOWEST_TOP = 50  # an index whose base is 100 gets above this, and a rate seldom does
@@ -66,9 +66,8 @@ def _require_levels(series: Index) -> None:
         log.warning("%s That counts as deflation. If its base changed, link the two parts or keep the later one.", told)
 
 
-def read_headline(data: CpiData, **options: Any) -> pl.DataFrame:
+def headline_of(cpi: pl.DataFrame) -> pl.DataFrame:
     """The headline index, or the only one given, as `date` (the month's first day) and `price`."""
-    cpi = read_cpi(data, **options)
     return cpi.filter(basket=main_basket(cpi)).select(date="month", price="index")
 
 

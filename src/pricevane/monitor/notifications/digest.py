@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from pricevane.markets.alps import PHASES
+from pricevane.markets.watch import KIND_ORDER
 from pricevane.monitor.notifications.changes import Row, State, find_changes
 from pricevane.monitor.notifications.settings import NotificationSettings
 
@@ -36,8 +37,9 @@ def compose(
     `watch` is `alerts(..., table="watch")`. `silent` has `country region district market` for the markets with no
     live series; the rows of every stale series will do. Save the new state even when there is no digest.
     """
+    is_first = state is None
     changes, state = find_changes(state or {}, watch, silent, settings)
-    worse = sorted(changes.worse, key=lambda row: -PHASES.index(row["now"]))
+    worse = sorted(changes.worse, key=lambda row: (KIND_ORDER.get(row.get("kind", ""), 0), -PHASES.index(row["now"])))
     sections: list[tuple[str, str, list[Row], Callable[[Row], str]]] = [
         ("Phase worse", "worse", worse, _phase_line),
         ("Newly at risk of an abnormally high price", "newly at risk", changes.at_risk, _risk_line),
@@ -45,6 +47,11 @@ def compose(
         ("Phase better", "better", changes.better, _phase_line),
         ("No longer at risk", "no longer at risk", changes.out_of_risk, _risk_line),
     ]
+    if is_first:  # no earlier phase was seen, so none is claimed
+        sections[:2] = [
+            ("Above normal", "above normal", [row | {"was": None} for row in worse], _phase_line),
+            ("At risk of an abnormally high price", "at risk", changes.at_risk, _risk_line),
+        ]
     counts, paragraphs = [], []
     for heading, word, rows, line in sections:
         if rows:
@@ -59,7 +66,8 @@ def compose(
 def _phase_line(row: Row) -> str:
     per = "/".join(_labels(row, "currency", "unit"))
     price = f"{row['price']:,.0f}" if row["price"] >= 1000 else f"{row['price']:.4g}"
-    line = f"{_series(row)}: {row['was']} to {row['now']}, at {f'{price} {per}'.strip()} in {str(row['date'])[:7]}"
+    phase = f"{row['was']} to {row['now']}" if row["was"] else row["now"]
+    line = f"{_series(row)}: {phase}, at {f'{price} {per}'.strip()} in {str(row['date'])[:7]}"
     return line + (" (a doubtful price: verify it)" if row.get("doubtful") else "")
 
 

@@ -41,7 +41,7 @@ def judge(path: Path, cursor: Cursor, complete: bool) -> Fetched:
     whole = not lost_its_end and not header_only and (closed or not known["closed"])
     if not whole and known["size"]:
         why = "has shrunk and lost its last rows" if lost_its_end else "does not end with a line break"
-        log.warning("%s %s, so it may be cut off. Its rows are read, and none is withdrawn.", path.name, why)
+        log.warning("%s %s, so it may be cut off. It will withdraw no stored row.", path.name, why)
     if not lost_its_end:
         known = {"size": size, "closed": closed, "last_lines": [_mark(line) for line in lines[-_LAST_LINES:]]}
     return Fetched((path,), {"sha256": digest, "known": known}, (path,) if whole else ())

@@ -9,6 +9,7 @@ import polars as pl
 from pricevane.prices.arrays import Floats, Integers, Mask
 
 TRAINING_SHARE = 0.8
+LONGEST_LAG = 180  # days
 
 
 @dataclass(frozen=True)

@@ -142,7 +142,8 @@ def _understood(layout: Layout, added: dict[str, int], rows: pl.DataFrame) -> st
     names = layout.table.header.names
 
     def source(role: str, index: int) -> str:
-        return role if names[index].lower() == role else f"{role} from {quoted(names[index])}"
+        header = quoted(names[index]) if names[index] else f"column {index + 1}"
+        return role if names[index].lower() == role else f"{role} from {header}"
 
     roles = [source(role, index) for role, index in (layout.dates | layout.labels | added).items()]
     roles += [f"{role} {quoted(text)} from the name" for role, text in layout.named_date.items()]

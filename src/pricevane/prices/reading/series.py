@@ -104,7 +104,9 @@ def _describe(labels: pl.DataFrame) -> pl.DataFrame:
     """One row per series, with what follows from its labels."""
 
     def degrees(role: str, limit: int) -> pl.Expr:
-        value = pl.col(role).str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+        text = pl.col(role).str.replace(",", ".", literal=True).str.replace("\u2212", "-")
+        value = text.str.replace(r"\s*°?\s*[NSEW]?$", "").cast(pl.Float64, strict=False)
+        value = pl.when(text.str.contains("[SW]$")).then(-value.abs()).otherwise(value)
         return pl.when(value.abs() <= limit).then(value).alias(role)
 
     labels = labels.with_columns(degrees("latitude", 90), degrees("longitude", 180))
