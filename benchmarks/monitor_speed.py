@@ -53,7 +53,7 @@ def measure(folder: str, split: bool) -> None:
         from pricevane.monitor.store import Store, ledger, opening
 
         for part, owner, names in (
-            ("reading", prices, "read_prices"),
+            ("reading", prices, "read_files"),
             ("storing", prices, "load"),
             ("storing", Store, "append frame execute rows value put"),
             ("storing", ledger.Ledger, "enter"),
