@@ -78,8 +78,8 @@ def nowcast(
     require_between("--repeats", repeats, 1, 1000)
     check_timezone(timezone)
     settings = _checked(Settings(official_lag, train_days, alpha, delta, silent_days, average_days, seed))
-    until, end = _day("--official-until", official_until), _day("--as-of", as_of)
-    first = _day("--score-from", as_start("--score-from", score_from))
+    until, as_of = _day(as_date("--official-until", official_until)), as_date("--as-of", as_of)
+    first, end = _day(as_start("--score-from", score_from)), _day(as_of)
     if prices is None and start_price is None:
         raise InputError("A nowcast needs a price to start from. Give --prices FILE or --start-price COMMODITY=PRICE.")
     if prices is None and (table in STUDIES or table == "delta"):
@@ -92,7 +92,7 @@ def nowcast(
     official, currency = None, as_currency(currency, pack)
     if prices is not None:
         others = ReadOptions(column={role: header for role, header in column.items() if role not in own})
-        raw = read_prices(prices, as_of=as_date("--as-of", as_of), **(options | others))
+        raw = read_prices(prices, as_of=as_of, **(options | others))
         official = labelled_rows(raw, market, end, pack)
     signs = currency or (None if official is None else first_currency(official))
     meaning = cache(partial(match_variety, pack=pack))
@@ -238,8 +238,7 @@ def _positive(option: str, value: object) -> float:
     return float(value)
 
 
-def _day(option: str, value: date | str | None) -> int | None:
-    day = as_date(option, value)
+def _day(day: date | None) -> int | None:
     return None if day is None else (day - _EPOCH).days
 
 

@@ -10,6 +10,7 @@ from sqlalchemy import func, select
 
 from pricevane.api.options import PriceOptions
 from pricevane.monitor.environment import unlogged
+from pricevane.monitor.intake.prices import OLDER
 from pricevane.monitor.settings import Project
 from pricevane.monitor.store import schema
 from pricevane.monitor.store.ledger import PRICE_KEY, Ledger
@@ -53,7 +54,7 @@ class StoredPrices:
         files = files.with_columns(file=pl.Series([PurePosixPath(each).name for each in files["file"]]))
         latest = files.select(pl.last("file").over("lineage")).to_series()
         source = pl.col("load_id").replace_strict(files["id"], latest).alias("source")
-        heads = select(func.max(loads.id)).where(loads.outcome != "older vintage").group_by(loads.lineage)
+        heads = select(func.max(loads.id)).where(loads.outcome != OLDER).group_by(loads.lineage)
         rejects = store.frame(select(schema.rejects).where(schema.rejects.c.load_id.in_(heads)))
         rejects = rejects.with_columns(source, series=None).select(raw.rejects.columns).cast(raw.rejects.schema)
         origins = self.rows.select(source, pl.col("row").cast(pl.UInt32))[raw.rows["row"]]

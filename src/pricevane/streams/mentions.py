@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from pricevane.tables.text import ACCENTS
 from pricevane.text.languages import PackFiles, commodity_names, pack_sources
 
 
@@ -17,7 +18,7 @@ class Mentions:
         """`rows`, once for each commodity that the same row of `texts` names, which goes in `group`."""
         text = pl.concat_str(pl.lit(""), "title", "text", pl.lit(""), separator=" ", ignore_nulls=True)
         # Accents go, as in the names. The vowel signs of other scripts part words, in both alike.
-        spaced = text.str.to_lowercase().str.normalize("NFKD").str.replace_all("[\u0300-\u036f]", "")
+        spaced = text.str.to_lowercase().str.normalize("NFKD").str.replace_all(ACCENTS, "")
         found = spaced.str.replace_all(r"[^\p{L}\p{N}]+", "  ").str.extract_many(
             sorted(self._meanings, key=len, reverse=True), leftmost=True
         )

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
 
 import polars as pl
@@ -11,13 +12,13 @@ MISSING = frozenset(
     {"", "-", "--", "---", "\u2013", "\u2014", ".", "..", "...", "…", ":", "?", "x", "*", "na", "n/a", "n.a.", "n.a"}
     | {"nd", "n/d", "n.d.", "s/d", "nan", "nat", "null", "none", "nil", "missing", "<na>", "#n/a", "\\n"}
 )
-_ACCENTS = "[\u0300-\u036f]"  # only these marks: in other scripts, a mark is a vowel
+ACCENTS = "[\u0300-\u036f]"  # only these marks: in other scripts, a mark is a vowel
 _INVISIBLE = "[\x00\ufeff\u200b\u200e\u200f\u00ad]"
 
 
 def fold(text: str) -> str:
     """Lower case, without accents."""
-    return text.lower() if text.isascii() else re.sub(_ACCENTS, "", unicodedata.normalize("NFKD", text)).lower()
+    return text.lower() if text.isascii() else re.sub(ACCENTS, "", unicodedata.normalize("NFKD", text)).lower()
 
 
 @lru_cache(maxsize=4096)
@@ -41,7 +42,12 @@ def folded(text: pl.Expr) -> pl.Expr:
     plain = text.str.normalize("NFKD").str.to_lowercase().str.replace_all("[\u2018\u2019]", "'")
     plain = plain.str.replace_all("[\u2010-\u2014]", "-").str.replace(r"(\w)\.$", "${1}")
     # A space between digits means something: "2 50 g" is not "250 g".
-    return plain.str.replace_all(r"(\d)\s+(\d)", "${1}\x01${2}").str.replace_all(rf"\s|{_ACCENTS}", "")
+    return plain.str.replace_all(r"(\d)\s+(\d)", "${1}\x01${2}").str.replace_all(rf"\s|{ACCENTS}", "")
+
+
+def folded_hash(columns: Sequence[str]) -> pl.Expr:
+    """One number for rows whose `columns` are the same once `folded`."""
+    return pl.struct(folded(pl.col(columns))).hash()
 
 
 def as_text(values: pl.Series) -> pl.Series:

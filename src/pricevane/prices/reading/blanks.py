@@ -8,7 +8,7 @@ import polars as pl
 
 from pricevane.prices.reading.parts import Part
 from pricevane.prices.schema import KEY
-from pricevane.tables.text import folded, listed
+from pricevane.tables.text import folded, folded_hash, listed
 
 log = logging.getLogger(__name__)
 # A blank variety, grade or price type may well mean the plain one.
@@ -24,7 +24,7 @@ def fill_blanks(part: Part, as_of: date | None) -> Part:
         return part
     rows = part.rows.select("label", "date").filter(pl.col("date") <= (as_of or date.max))
     labels = part.labels.with_row_index("label").with_columns(
-        group=pl.struct(folded(pl.col(_OWN))).hash(), known=pl.col("label").is_in(rows["label"].unique().implode())
+        group=folded_hash(_OWN), known=pl.col("label").is_in(rows["label"].unique().implode())
     )
 
     def filled(role: str) -> pl.Expr:
@@ -34,11 +34,8 @@ def fill_blanks(part: Part, as_of: date | None) -> Part:
             agreed = pl.when(pl.col("market").is_not_null()).then(agreed)
         return pl.col(role).fill_null(agreed)
 
-    def key(frame: pl.DataFrame) -> pl.Series:
-        return frame.select(pl.struct(folded(pl.col(KEY))).hash()).to_series()
-
     tried = labels.with_columns(map(filled, roles))
-    keys = labels.select("label", "group", before=key(labels), after=key(tried))
+    keys = labels.select("label", "group", before=folded_hash(KEY), after=tried.select(folded_hash(KEY)).to_series())
     keys = keys.filter((pl.col("before") != pl.col("after")).any().over("group"))
     shared = rows.join(keys, on="label").filter(pl.col("before").n_unique().over("after", "date") > 1)
     joins = pl.col("group").is_in(keys["group"].implode()) & ~pl.col("group").is_in(shared["group"].implode())

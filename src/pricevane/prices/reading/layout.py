@@ -13,7 +13,7 @@ from pricevane.prices.reading.kinds import names_commodity
 from pricevane.prices.reading.names import is_country
 from pricevane.prices.reading.records import flattened
 from pricevane.prices.reading.values import ValueColumn, dated_columns, price_columns, session_columns
-from pricevane.prices.reading.vocabulary import size_headers, synonyms
+from pricevane.prices.reading.vocabulary import synonyms
 from pricevane.prices.schema import ATTRIBUTES, KEY
 from pricevane.tables.columns import find_header
 from pricevane.tables.numbers import is_number
@@ -119,7 +119,7 @@ def find_layout(table: Table, chosen: Mapping[str, str]) -> Layout:
 
 
 def _size_column(unused: list[int], columns: Contents) -> tuple[int, bool] | None:
-    for role, indices in sorted(size_headers().candidates(columns.table).items(), reverse=True):
+    for role, indices in sorted(synonyms("sizes").candidates(columns.table).items(), reverse=True):
         for index in indices:
             few = role == "sure" or columns.table.sample.to_series(index).n_unique() <= _MOST_SIZES
             if index in unused and few and columns.cells(index) and columns.holds_numbers(index):

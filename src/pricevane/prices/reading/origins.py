@@ -11,7 +11,7 @@ from pricevane.prices.reading.kinds import names_commodity
 from pricevane.prices.reading.names import country_in, own_name, plain_name
 from pricevane.prices.reading.parts import Part
 from pricevane.prices.schema import KEY
-from pricevane.tables.text import fold, folded, listed, quoted
+from pricevane.tables.text import fold, folded_hash, listed, quoted
 
 log = logging.getLogger(__name__)
 
@@ -69,8 +69,7 @@ def _lacking(part: Part, name: str) -> str:
 
 
 def _clashing(parts: list[Part], names: list[str], as_of: date) -> set[int]:
-    """The tables that mostly give other prices than a differently named one does for the same series and dates, or
-    whose dates fall among that one's, as those of markets with different market days do."""
+    """The tables that would share a series with a differently named one, yet disagree or alternate with it."""
     open_ = [number for number, part in enumerate(parts) if _lacking(part, names[number])]
     if len({fold(names[number]) for number in open_}) < 2:
         return set()
@@ -78,27 +77,37 @@ def _clashing(parts: list[Part], names: list[str], as_of: date) -> set[int]:
         parts[number].rows.select(
             "date",
             "price",
-            key=pl.lit(parts[number].labels.select(pl.struct(folded(pl.col(KEY))).hash()).to_series()).gather("label"),
+            key=pl.lit(parts[number].labels.select(folded_hash(KEY)).to_series()).gather("label"),
             name=pl.lit(fold(names[number])),
             part=pl.lit(number, pl.UInt32),
         )
         for number in open_
     ).filter(pl.col("date") <= as_of)
     together = rows.filter(pl.col("name").n_unique().over("key", "date") > 1)
-    differs = (pl.col("price").max() > 1.01 * pl.col("price").min()).over("key", "date")
-    shares = together.with_columns(differs=differs).group_by("part").agg(pl.col("differs").mean(), pl.len())
-    clashing = shares.filter(pl.col("differs") > 0.5, pl.col("len") > 1)["part"]
     # Names such as "Jan" or "Sheet2" tell nothing, and a table that names its own series needs none.
     telling = [each for each in open_ if plain_name(names[each]) and not {"commodity", "market"} <= parts[each].roles]
     alone = rows.filter(pl.col("part").is_in(telling)).join(together, on=["key", "date"], how="anti")
     alone = alone.sort("key", "date", "part")
-    turns = (pl.col("name") != pl.col("name").shift()).sum().over("key")
-    alternating = alone.filter(turns > 2 * pl.col("name").n_unique().over("key"))["key"]
     # Their fellows must be named too, even those that happen to cover other dates.
-    keys = pl.concat([rows.filter(pl.col("part").is_in(clashing.implode()))["key"], alternating]).unique()
+    keys = pl.concat(
+        [rows.filter(pl.col("part").is_in(_disagreeing(together).implode()))["key"], _alternating(alone)]
+    ).unique()
     named = pl.col("key").is_in(keys.implode())
     _tell_of_joins(parts, alone.filter(~named))
     return set(rows.filter(named)["part"].unique())
+
+
+def _disagreeing(together: pl.DataFrame) -> pl.Series:
+    """The parts whose prices mostly differ from another's on the dates that they share."""
+    differs = (pl.col("price").max() > 1.01 * pl.col("price").min()).over("key", "date")
+    shares = together.with_columns(differs=differs).group_by("part").agg(pl.col("differs").mean(), pl.len())
+    return shares.filter(pl.col("differs") > 0.5, pl.col("len") > 1)["part"]
+
+
+def _alternating(alone: pl.DataFrame) -> pl.Series:
+    """The keys whose rows, in order of date, keep passing from one name to another."""
+    turns = (pl.col("name") != pl.col("name").shift()).sum().over("key")
+    return alone.filter(turns > 2 * pl.col("name").n_unique().over("key"))["key"]
 
 
 def _tell_of_joins(parts: list[Part], rows: pl.DataFrame) -> None:

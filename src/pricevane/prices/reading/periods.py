@@ -10,7 +10,7 @@ from pricevane.prices.reading.dating import DATE_PARTS, YEAR_AND_NUMBER, names_c
 from pricevane.prices.reading.layout import Layout
 from pricevane.prices.schema import KEY
 from pricevane.tables.spellings import is_split_year, month_number, months_spanned
-from pricevane.tables.text import as_text, folded, quoted
+from pricevane.tables.text import as_text, folded_hash, quoted
 
 _WHOLE_YEAR = r"(?i)^\s*(annual|annuel|anual|tahunan)"
 
@@ -91,7 +91,7 @@ def are_summaries(cells: pl.DataFrame, labels: pl.DataFrame, as_of: date) -> pl.
     if not spans:
         return found
     lengths = as_text(cells["date_cell"]).replace_strict(spans, default=1, return_dtype=pl.Int8)
-    series = labels.select(pl.struct(folded(pl.col(KEY))).hash()).to_series().gather(cells["label"])
+    series = labels.select(folded_hash(KEY)).to_series().gather(cells["label"])
     rows = cells.select("date", series=series, span=lengths)
     shortest = pl.col("span").filter(pl.col("date") <= as_of).min()
     for months in (3, 12):

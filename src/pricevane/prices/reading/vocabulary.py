@@ -20,10 +20,5 @@ def word_list(file: str, name: str) -> dict[str, int]:
 
 
 @cache
-def synonyms() -> Synonyms:
-    return Synonyms({role: map(str.strip, names.split(",")) for role, names in data_file("columns")["roles"].items()})
-
-
-@cache
-def size_headers() -> Synonyms:
-    return Synonyms({role: map(str.strip, names.split(",")) for role, names in data_file("columns")["sizes"].items()})
+def synonyms(section: str = "roles") -> Synonyms:
+    return Synonyms({role: map(str.strip, names.split(",")) for role, names in data_file("columns")[section].items()})
