@@ -20,6 +20,7 @@ from pricevane.cli import (  # noqa: F401  (importing a module registers its com
     volume,
 )
 from pricevane.cli.app import SETTINGS, app
+from pricevane.cli.process import stop_at_ctrl_c, write_any_letter
 from pricevane.errors import InputError
 
 
@@ -29,13 +30,17 @@ def main() -> None:
     atexit.register(gc.freeze)
     if sys.argv[1:] in ([], ["--help"]):
         _overview()(prog_name="pricevane")
+    write_any_letter()
+    if "--help" not in sys.argv:
+        stop_at_ctrl_c()
     import logging
 
     log = logging.getLogger("pricevane")
     log.addHandler(logging.StreamHandler(sys.stderr))
     log.setLevel(logging.INFO)
     try:
-        app(prog_name="pricevane")
+        # Patterns stay as typed, since a monitor must match them again at each run.
+        app(prog_name="pricevane", windows_expand_args=False)
     except InputError as error:
         print(error, file=sys.stderr)
         sys.exit(2)

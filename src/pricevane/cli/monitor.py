@@ -1,6 +1,5 @@
 """The commands of a standing monitor."""
 
-import shlex
 import sys
 import traceback
 from functools import partial
@@ -11,7 +10,7 @@ from typer import Argument, Exit, Option
 import pricevane
 from pricevane.cli.app import app
 from pricevane.cli.options import Out
-from pricevane.cli.output import deliver
+from pricevane.cli.output import as_typed, deliver
 from pricevane.errors import InputError
 
 if TYPE_CHECKING:
@@ -45,7 +44,7 @@ def init(
         )
     texts: dict[str, Any] = {"posts": posts, "news": news, "cpi": cpi, "basket": basket, "timezone": timezone}
     path = pricevane.init(folder, [*(prices or ()), *(more or ())], country=country, horizon=horizon, **texts)
-    print(f"Wrote {path}. Next: pricevane run {shlex.quote(folder)}")
+    print(f"Wrote {path}. Next: pricevane run {as_typed(folder)}")
 
 
 @app.command()

@@ -1,8 +1,10 @@
 """Where a command's table goes: a file, or a short summary on the screen."""
 
-import sys
+import os
+import re
+import shlex
 from collections.abc import Callable, Sequence
-from io import TextIOWrapper
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -43,6 +45,14 @@ def fewer_labels(table: "pl.DataFrame", columns: Sequence[str] | None = None) ->
     return table.select(*(name for name in labels if name not in same), *others)
 
 
+def as_typed(path: str | Path) -> str:
+    """A path as a word of a command that the user can paste. Windows' cmd knows only double quotes."""
+    text = str(Path(path).expanduser())
+    if os.name != "nt":
+        return shlex.quote(text)
+    return text if re.fullmatch(r"[\w.:\\-]+", text) else f'"{text}"'
+
+
 def _show(table: "pl.DataFrame") -> None:
     from rich.console import Console
     from rich.table import Column, Table
@@ -53,8 +63,6 @@ def _show(table: "pl.DataFrame") -> None:
     grid = Table(*headers, box=None, pad_edge=False)
     for row in zip(*filled, strict=True):
         grid.add_row(*(Text(_cell(value)) for value in row))
-    if isinstance(sys.stdout, TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # a Windows pipe cannot hold every market's name
     # Never squeezed to the terminal's width: a wrapped line is easier to read than a cut-off number.
     Console(width=10_000).print(grid)
     if table.height > SHOWN_ROWS:

@@ -1,6 +1,5 @@
 """Commands that write the report."""
 
-import shlex
 from typing import Annotated, Any
 
 from typer import Option
@@ -9,6 +8,7 @@ import pricevane
 from pricevane.cli.app import app, command
 from pricevane.cli.costs import Items, PriceType
 from pricevane.cli.options import ModelName, Packs, Prices, covariate_options, price_options
+from pricevane.cli.output import as_typed
 
 
 @command(covariate_options, price_options)
@@ -61,7 +61,7 @@ def demo(
     print("\nThe demo is ready. All its data is simulated.")
     for name, content in CONTENTS.items():
         print(f"  {folder / name!s:<{len(str(folder / PRICES))}}  {content}")
-    prices = shlex.quote((folder / PRICES).as_posix())
+    prices = as_typed(folder / PRICES)
     print(
         "\nNext, try:\n"
         f"  pricevane alerts {prices}\n"

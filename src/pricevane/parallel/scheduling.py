@@ -8,6 +8,7 @@ from importlib.util import find_spec
 from typing import ParamSpec, TypeVar
 
 from pricevane.errors import InputError
+from pricevane.parallel.forks import refuse_fork
 from pricevane.parallel.mapping import current_cluster
 
 Arguments = ParamSpec("Arguments")
@@ -19,6 +20,7 @@ def uses_scheduler(function: Callable[Arguments, Result]) -> Callable[Arguments,
 
     @wraps(function)
     def run(*arguments: Arguments.args, **options: Arguments.kwargs) -> Result:
+        refuse_fork()
         if (address := options.get("scheduler")) is None:
             return function(*arguments, **options)
         with on_cluster(address):

@@ -3,7 +3,9 @@
 import errno
 import os
 import secrets
+import signal
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from io import BytesIO
@@ -43,6 +45,14 @@ def check_path(path: str | os.PathLike[str]) -> None:
         raise _unwritable(path, error) from error
     if not os.access(target.parent, os.W_OK):
         raise InputError(f"{path}: the folder {target.parent} cannot be written to. Choose another.")
+    if os.name == "nt" and target.is_file():  # Windows replaces no file that Excel holds
+        try:
+            target.open("r+b").close()
+        except OSError as error:
+            raise InputError(
+                f"{path} is open in another program, such as Excel, or is read-only. It is unchanged. "
+                "Close it and try again, or give another name."
+            ) from error
 
 
 @contextmanager
@@ -53,17 +63,31 @@ def atomic_path(path: str | os.PathLike[str]) -> Iterator[Path]:
     if target.exists() and not target.is_file():
         raise InputError(f"{path} is not an ordinary file. Give the name of a file to write.")
     temporary = target.with_name(f".{secrets.token_hex(6)}.tmp{target.suffix}")
+    with _ctrl_c_raises():
+        try:
+            temporary.touch()
+            if target.exists():
+                temporary.chmod(target.stat().st_mode | 0o200)  # a private file stays private
+            yield temporary
+            temporary.replace(target)
+        except OSError as error:
+            raise _unwritable(path, error) from error
+        finally:
+            with suppress(OSError):
+                temporary.unlink()
+
+
+@contextmanager
+def _ctrl_c_raises() -> Iterator[None]:
+    """Where Ctrl-C ends the process at once, as in a command, it would leave the temporary file behind."""
+    if signal.getsignal(signal.SIGINT) is not signal.SIG_DFL or threading.current_thread() != threading.main_thread():
+        yield
+        return
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
-        temporary.touch()
-        if target.exists():
-            temporary.chmod(target.stat().st_mode | 0o200)  # a private file stays private
-        yield temporary
-        temporary.replace(target)
-    except OSError as error:
-        raise _unwritable(path, error) from error
+        yield
     finally:
-        with suppress(OSError):
-            temporary.unlink()
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def write_table(frame: pl.DataFrame, out: str | os.PathLike[str]) -> None:
@@ -73,19 +97,39 @@ def write_table(frame: pl.DataFrame, out: str | os.PathLike[str]) -> None:
         _print_csv(frame)
         return
     suffix = Path(out).suffix.lower()
+    if suffix == ".csv":
+        _write_csv(frame, out)
+        return
+    # Through memory, because polars reports a full disk in these formats as an error of its own.
+    content = BytesIO()
+    if suffix == ".xlsx":
+        with open_workbook(content) as book:
+            write_sheet(book, frame, str(out))
+    else:
+        (frame.write_json if suffix == ".json" else frame.write_parquet)(content)
     with atomic_path(out) as temporary:
-        if suffix == ".csv":
-            _without_formulas(frame).write_csv(temporary)
-        elif suffix == ".xlsx":
-            content = BytesIO()
-            with open_workbook(content) as book:
-                write_sheet(book, frame, str(out))
-            temporary.write_bytes(content.getbuffer())
-        else:
-            # Through memory, because polars reports a full disk in these formats as an error of its own.
-            content = BytesIO()
-            (frame.write_json if suffix == ".json" else frame.write_parquet)(content)
-            temporary.write_bytes(content.getbuffer())
+        temporary.write_bytes(content.getbuffer())
+
+
+def _write_csv(frame: pl.DataFrame, out: str | os.PathLike[str]) -> None:
+    """Excel reads UTF-8 only after a byte order mark. Some programs stumble on one, so plain ASCII goes without."""
+    texts = _distinct_texts(frame)
+    is_ascii = "".join(frame.columns).isascii() and all(
+        (each.str.len_bytes() == each.str.len_chars()).all() for each in texts
+    )
+    with atomic_path(out) as temporary, temporary.open("wb") as file:
+        for number, batch in enumerate(_batches(_without_formulas(frame, texts))):
+            batch.write_csv(file, include_header=number == 0, include_bom=number == 0 and not is_ascii)
+
+
+def _batches(frame: pl.DataFrame) -> Iterator[pl.DataFrame]:
+    """At least one, for the header. Ctrl-C is heard between them."""
+    return frame.iter_slices(_BATCH_ROWS) if frame.height else iter([frame])
+
+
+def _distinct_texts(frame: pl.DataFrame) -> list[pl.Series]:
+    distinct = frame.select(cs.by_dtype(pl.String, pl.Categorical, pl.Enum).unique().cast(pl.String).implode())
+    return [each[0].alias(each.name) for each in distinct]
 
 
 def _unwritable(path: str | os.PathLike[str], error: OSError) -> InputError:
@@ -95,26 +139,25 @@ def _unwritable(path: str | os.PathLike[str], error: OSError) -> InputError:
     )
 
 
-def _without_formulas(frame: pl.DataFrame) -> pl.DataFrame:
+def _without_formulas(frame: pl.DataFrame, distinct: list[pl.Series]) -> pl.DataFrame:
     """Put an apostrophe before text that a spreadsheet would run."""
 
     def escapes(texts: pl.Series) -> dict[str, str]:
         risky = texts.filter(texts.str.contains(f"^{FORMULA_START}") & ~texts.str.contains(_HARMLESS))
         return {text: f"'{text}" for text in risky}
 
-    distinct = frame.select(cs.by_dtype(pl.String, pl.Categorical, pl.Enum).unique().cast(pl.String).implode())
-    changes = {each.name: escapes(each[0]) for each in distinct}
+    changes = {each.name: escapes(each) for each in distinct}
     frame = frame.with_columns(cs.by_name(name).cast(pl.String).replace(to) for name, to in changes.items() if to)
     return frame.rename(escapes(pl.Series(frame.columns, dtype=pl.String)))
 
 
 def _print_csv(frame: pl.DataFrame) -> None:
-    frame = _without_formulas(frame)
+    frame = _without_formulas(frame, _distinct_texts(frame))
     binary = getattr(sys.stdout, "buffer", None)  # UTF-8, whatever the console's code page
     try:
         sys.stdout.flush()
-        for start in range(0, max(frame.height, 1), _BATCH_ROWS):
-            text = frame.slice(start, _BATCH_ROWS).write_csv(include_header=start == 0)
+        for number, batch in enumerate(_batches(frame)):
+            text = batch.write_csv(include_header=number == 0)
             binary.write(text.encode()) if binary else sys.stdout.write(text)
         sys.stdout.flush()
     except OSError as error:

@@ -85,7 +85,7 @@ def _engine(url: URL) -> Engine:
             url.set(query={**defaults, **url.query}), poolclass=NullPool, isolation_level="REPEATABLE READ"
         )
     except ImportError:
-        raise InputError("A PostgreSQL store needs its driver. In a clone: pip install '.[postgres]'") from None
+        raise InputError('A PostgreSQL store needs its driver. In a clone: pip install ".[postgres]"') from None
 
 
 def _format(store: Store, name: str | None) -> str | None:
