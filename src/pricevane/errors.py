@@ -1,6 +1,7 @@
 """The one error that users are meant to see."""
 
 from collections.abc import Collection
+from importlib.util import find_spec
 
 
 class InputError(ValueError):
@@ -15,3 +16,12 @@ def require_choice(option: str, value: object, choices: Collection[str]) -> None
 def require_between(option: str, value: object, lowest: int, highest: int) -> None:
     if isinstance(value, bool) or not hasattr(value, "__index__") or not lowest <= value.__index__() <= highest:
         raise InputError(f"{option} is {value!r}. Give a whole number from {lowest:,} to {highest:,}.")
+
+
+def require_extra(extra: str, package: str, purpose: str) -> None:
+    """Name the optional part of the install that brings `package`. Double quotes work in every shell."""
+    if find_spec(package) is None:
+        raise InputError(
+            f"{purpose} needs {package}, which is not installed. "
+            f'In your clone of pricevane, with its environment active, run: pip install ".[{extra}]"'
+        )

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import socket
 import sys
 import threading
@@ -12,10 +13,11 @@ from importlib.metadata import version
 import numpy as np
 import psutil
 import pytest
+from distributed import LocalCluster
 
 from pricevane.errors import InputError
-from pricevane.parallel import cluster, mapping, parcels
-from pricevane.parallel.mapping import current_cluster, parallel_map, parallel_stream
+from pricevane.parallel import cluster, mapping, tasks
+from pricevane.parallel.mapping import cluster_map, parallel_map, parallel_stream
 from pricevane.parallel.scheduling import on_cluster
 
 
@@ -53,13 +55,13 @@ def test_shared_data_is_sent_and_unpacked_once(address, monkeypatch):
         def __reduce__(self):
             return os.urandom, (8,)  # a new mark each time it is unpacked
 
-    mark, large, sizes, dumps = Marked(), np.arange(2_000_000.0), [], parcels.cloudpickle.dumps
+    mark, large, sizes, dumps = Marked(), np.arange(2_000_000.0), [], tasks.cloudpickle.dumps
 
     def measured(value, *arguments, **options):
         sizes.append(len(packed := dumps(value, *arguments, **options)))
         return packed
 
-    monkeypatch.setattr(parcels.cloudpickle, "dumps", measured)
+    monkeypatch.setattr(tasks.cloudpickle, "dumps", measured)
     with on_cluster(address), warnings.catch_warnings(action="error", category=UserWarning):
         values, marks = zip(*parallel_map(lambda at: (large[at], mark), range(30), anywhere=True), strict=True)
     assert values == tuple(range(30))
@@ -85,12 +87,22 @@ def test_progress_notes_and_warnings_reach_the_user(address, caplog, monkeypatch
 
     monkeypatch.setattr(mapping, "PROGRESS_SECONDS", 0.05)
     caplog.set_level(logging.INFO, "pricevane")
-    with on_cluster(address), pytest.warns(RuntimeWarning) as warned:
+    with on_cluster(address):
         parallel_map(talk, range(2), "Talking", anywhere=True)
     said = [text for text in caplog.messages if text.startswith(("Part", "Doubt"))]
-    assert said == ["Part 0 is 100% done.", "Doubt 0", "Part 1 is 100% done.", "Doubt 1"]
-    assert [str(each.message) for each in warned if each.category is RuntimeWarning] == ["Odd 0", "Odd 1"]
+    assert sorted(said) == ["Doubt 0", "Doubt 1", "Part 0 is 100% done.", "Part 1 is 100% done."]
+    assert sorted(re.findall(r"RuntimeWarning: (Odd \d)", caplog.text)) == ["Odd 0", "Odd 1"]
     assert any(text.startswith("Talking: ") and text.endswith("of 2 parts done.") for text in caplog.messages)
+
+
+def test_a_worker_in_this_process_is_heard_once_and_changes_no_setting(caplog):
+    local = {"protocol": "tcp", "host": "127.0.0.1", "dashboard_address": None, "n_workers": 1, "processes": False}
+    http = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
+    level = logging.getLogger("pricevane").level
+    with LocalCluster(**local, scheduler_kwargs=http) as own, on_cluster(own.scheduler_address):
+        parallel_map(lambda _: logging.getLogger("own.model").warning("Doubt"), [0], anywhere=True)
+    assert caplog.messages.count("Doubt") == 1
+    assert logging.getLogger("pricevane").level == level
 
 
 @pytest.mark.parametrize("kind", [InputError, ZeroDivisionError, TimeoutError])
@@ -154,7 +166,7 @@ def test_a_cluster_that_is_lost_during_a_run(empty, monkeypatch, loses, message)
         with pytest.raises(InputError, match=message):
             parallel_map(str, range(2), anywhere=True)
     closing.join()
-    assert current_cluster.get() is None
+    assert cluster_map.get() is None
 
 
 @pytest.mark.parametrize("listens", [False, True])

@@ -6,6 +6,7 @@ get the last price.
 
 import asyncio
 import logging
+import os
 import platform
 import time
 import warnings
@@ -21,18 +22,8 @@ import distributed
 
 from pricevane.errors import InputError
 from pricevane.parallel import mapping
-from pricevane.parallel.parcels import (
-    PACKAGES,
-    Shared,
-    hold,
-    minor,
-    open_result,
-    pack,
-    pack_with_code,
-    require_same,
-    run_part,
-    versions,
-)
+from pricevane.parallel.tasks import SharedFunction, dumps, dumps_with_code, loads, run_task
+from pricevane.parallel.versions import PACKAGES, minor, require_same, versions
 
 CONNECT_SECONDS = 5.0
 FIRST_WORKER_SECONDS = 5.0
@@ -49,6 +40,10 @@ async def _greet(address: str) -> None:
     security = distributed.Security().get_connection_args("client")  # type: ignore[no-untyped-call]
     async with asyncio.timeout(CONNECT_SECONDS):
         await (await distributed.connect(address, **security)).close()  # type: ignore[no-untyped-call]
+
+
+def _process_id() -> tuple[str, int]:
+    return platform.node(), os.getpid()
 
 
 class Cluster:
@@ -74,6 +69,7 @@ class Cluster:
         try:
             cluster = cls(client, address)
             cluster._check_workers()
+            cluster._forward_logging()
             yield cluster
             log.info("The cluster ran %s part(s).", f"{cluster.parts_done:,}")
         finally:
@@ -83,20 +79,24 @@ class Cluster:
         """Results in order. A list is sent whole; a stream is drawn on as the workers get through it."""
         total = len(items) if isinstance(items, Sized) else None
         ahead, waiting = total or PARTS_PER_THREAD * self.threads, iter(items)
-        (shared,) = self._submit(hold, [Shared(pack_with_code(function), versions())], "shared")
+        # As a task's result it is made again if its worker dies, which scattered data is not.
+        (shared,) = self._submit(SharedFunction, [dumps_with_code(function)], "shared", wanted=versions())
         running: deque[Any] = deque()
         done, reported = 0, time.monotonic()
         try:
             while True:
-                parts = [pack(item) for item in islice(waiting, ahead - len(running))]
-                running += self._submit(run_part, parts, label.lower().replace(" ", "-"), shared=shared)
+                parts = [dumps(item) for item in islice(waiting, ahead - len(running))]
+                running += self._submit(run_task, parts, label.lower().replace(" ", "-"), shared=shared)
                 if not running:
                     return
                 if self._finishes(running[0]):
                     with self._failures():
-                        packed = running.popleft().result(DOWNLOAD_SECONDS)
+                        pickled = running.popleft().result(DOWNLOAD_SECONDS)
                     done, self.parts_done = done + 1, self.parts_done + 1
-                    yield open_result(packed)
+                    result, error = loads(pickled)
+                    if error is not None:
+                        raise error
+                    yield result
                 if time.monotonic() - reported > mapping.PROGRESS_SECONDS:
                     count = done + sum(each.done() for each in running)
                     log.info("%s: %s parts done.", label, f"{count} of {total}" if total else count)
@@ -146,6 +146,15 @@ class Cluster:
                 require_same(versions(), {"Python": minor(python), **own}, f"The worker at {worker}")
         self.threads = max(sum(threads.values()), 1)
         log.info("Using %d worker(s) with %d thread(s) in all, at %s.", len(threads), self.threads, self.address)
+
+    def _forward_logging(self) -> None:
+        """Dask has one such setting for a whole cluster, so it is left on: another run may be under way."""
+        with self._failures():
+            processes = self.client.run(_process_id, on_error="ignore").values()
+            if _process_id() not in processes:  # a worker in this process is heard already, and would echo for ever
+                self.client.run(logging.getLogger("pricevane").setLevel, logging.INFO, on_error="ignore")
+                self.client.run(logging.captureWarnings, True, on_error="ignore")
+                self.client.forward_logging(level=log.getEffectiveLevel())
 
     @contextmanager
     def _failures(self) -> Iterator[None]:

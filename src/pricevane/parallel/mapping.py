@@ -9,19 +9,17 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from itertools import islice
-from typing import TYPE_CHECKING, TypeVar
+from typing import Any, TypeVar
 
 from pricevane.errors import InputError
 
-if TYPE_CHECKING:
-    from pricevane.parallel.cluster import Cluster
-
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+ClusterMap = Callable[[Callable[[Any], Any], Iterable[Any], str], Iterator[Any]]  # function, items and label
 
 PROGRESS_SECONDS = 5.0
 log = logging.getLogger(__name__)
-current_cluster: ContextVar["Cluster | None"] = ContextVar("current_cluster", default=None)
+cluster_map: ContextVar[ClusterMap | None] = ContextVar("cluster_map", default=None)
 _thread = threading.local()
 
 
@@ -42,8 +40,8 @@ def parallel_map(
     `anywhere` lets a cluster do it: a promise that `function` opens no file, changes nothing outside itself, and may
     run twice. What it holds is sent to each worker once, so large shared data belongs in it and not in the items.
     """
-    if anywhere and items and (cluster := _cluster()):
-        return list(cluster.map(function, items, label))
+    if anywhere and items and (remote := _remote_map()):
+        return list(remote(function, items, label))
     # Inside a worker the cores are already taken, and the outer map reports the progress.
     if len(items) < 2 or getattr(_thread, "is_worker", False):
         return [function(item) for item in items]
@@ -65,8 +63,8 @@ def parallel_stream(
     function: Callable[[Item], Result], items: Iterable[Item], label: str, wave: int = 1
 ) -> Iterator[Result]:
     """`parallel_map`, anywhere, of more items than fit in memory. This machine holds `wave` of them at a time."""
-    if cluster := _cluster():
-        yield from cluster.map(function, items, label)
+    if remote := _remote_map():
+        yield from remote(function, items, label)
         return
     waiting = iter(items)
     while some := list(islice(waiting, wave)):
@@ -83,8 +81,8 @@ def as_worker() -> Iterator[None]:
         _thread.is_worker = before
 
 
-def _cluster() -> "Cluster | None":
-    return None if getattr(_thread, "is_worker", False) else current_cluster.get()
+def _remote_map() -> ClusterMap | None:
+    return None if getattr(_thread, "is_worker", False) else cluster_map.get()
 
 
 def chunks(count: int, size: int) -> list[slice]:

@@ -4,12 +4,11 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
-from importlib.util import find_spec
 from typing import ParamSpec, TypeVar
 
-from pricevane.errors import InputError
+from pricevane.errors import InputError, require_extra
 from pricevane.parallel.forks import refuse_fork
-from pricevane.parallel.mapping import current_cluster
+from pricevane.parallel.mapping import cluster_map
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -35,13 +34,12 @@ def on_cluster(address: object) -> Iterator[None]:
     # Dask fills in what an address leaves out, and code must go only where the user said.
     if not isinstance(address, str) or not re.fullmatch(r"(\w+://)?[^\s/]+:\d{1,5}/?", address.strip()):
         raise InputError(f"--scheduler is {address!r}. Give a host and a port as text, such as tcp://127.0.0.1:8786.")
-    if find_spec("distributed") is None:
-        raise InputError('--scheduler needs Dask. In a clone of pricevane, run: pip install ".[cluster]"')
+    require_extra("cluster", "distributed", "--scheduler")
     from pricevane.parallel.cluster import Cluster
 
     with Cluster.connect(address.strip().removesuffix("/")) as cluster:
-        token = current_cluster.set(cluster)
+        token = cluster_map.set(cluster.map)
         try:
             yield
         finally:
-            current_cluster.reset(token)
+            cluster_map.reset(token)
