@@ -14,6 +14,7 @@ from pricevane.errors import InputError
 class ReadOptions(TypedDict, total=False):
     """How to read a file, where the file itself leaves a doubt."""
 
+    layout: str | PathLike[str] | Mapping[str, Any] | None
     column: Mapping[str, str] | None
     date_order: str | None
     decimal: str | None

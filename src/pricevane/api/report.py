@@ -99,7 +99,7 @@ def report(data: PriceData, out: str | PathLike[str] = "report.html", **argument
     `covariate_lag`, `holidays` and the price options, as for `forecast`.
     """
     _checked_suffix(out)
-    files = ("items", "posts", "news", "cpi", "covariates", "aliases")
+    files = ("items", "posts", "news", "cpi", "covariates", "aliases", "layout")
     refuse_overwriting("--out", out, [data, *map(arguments.get, files)])
     return make_report(data, **arguments).write(out)
 

@@ -37,6 +37,7 @@ def price_options(
         int | None, Option(metavar="DAYS", help="A series is live if its last price is at most this old.")
     ] = None,
     repair: Annotated[bool, Option(help="Repair entry errors and splice across redenominations.")] = True,
+    layout: Annotated[str | None, Option(metavar="FILE", help="Says which rows and columns hold what.")] = None,
     column: Annotated[
         list[str] | None, Option(metavar="ROLE=HEADER", help="Name a column's role, as in price=Modal. Repeatable.")
     ] = None,

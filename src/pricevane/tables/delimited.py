@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from io import StringIO
 from itertools import islice
 from pathlib import Path
@@ -11,7 +11,7 @@ from pathlib import Path
 import polars as pl
 
 from pricevane.errors import InputError
-from pricevane.tables.headers import find_header
+from pricevane.tables.headers import Knows, find_header
 from pricevane.tables.table import FAULT, FAULTS, SAMPLE_ROWS, Table
 
 _SEPARATORS = "\t;|,"
@@ -33,7 +33,7 @@ def decode(content: bytes, name: str, encoding: str | None) -> str:
         ) from error
 
 
-def open_delimited(source: Path | bytes, name: str, stem: str, knows: Callable[[str], bool]) -> Table:
+def open_delimited(source: Path | bytes, name: str, stem: str, knows: Knows, separator: str | None = None) -> Table:
     """Open UTF-8 text. Only its two ends are read here."""
     head, tail, complete = _ends(source)
     text = decode(head, name, None)
@@ -41,9 +41,7 @@ def open_delimited(source: Path | bytes, name: str, stem: str, knows: Callable[[
         raise InputError(
             f"{name} is not a text table, a workbook or a Parquet file. If it is Unicode text, add --encoding utf-16."
         )
-    if re.match(r"\s*<[!?a-zA-Z]", text):
-        raise InputError(f"{name} is a web page or XML, not a table. Open it in a spreadsheet and save it as CSV.")
-    separator = _separator(text)
+    separator = separator or _separator(text)
     records = list(islice(_records(text, separator, name), SAMPLE_ROWS))
     grid = [cells for cells, _ in records]
     header, start = find_header(name, grid, knows)
@@ -78,7 +76,7 @@ def open_delimited(source: Path | bytes, name: str, stem: str, knows: Callable[[
             source,
             has_header=False,
             separator=separator,
-            skip_lines=records[start - 1][1],
+            skip_lines=records[start - 1][1] if start else 0,
             schema=schema,
             missing_columns="insert",
             extra_columns="ignore",
@@ -98,7 +96,7 @@ def open_delimited(source: Path | bytes, name: str, stem: str, knows: Callable[[
 
     # polars takes neither a space before a quote, a quote within a cell, nor old Macs' line ends.
     loose = re.search(rf'\r[^\r\n]|[^"\r\n{separator}]"[^"\r\n{separator}]', text[:100_000])
-    readers = [leniently] if loose else [quickly, leniently]
+    readers = [leniently] if loose or (knows is None and complete) else [quickly, leniently]
     return Table(name, stem, header, sample, start + 1, readers, separator=separator)
 
 

@@ -13,18 +13,22 @@ from pricevane.tables.text import MISSING, tidy_header
 
 _ROWS, _COLUMNS = 100, 100  # how much of the sheet is looked at
 _TEXT_ONLY_ROWS = 20
+# Says whether a text is a column's usual name. With None, no header is looked for, and every row is data.
+Knows = Callable[[str], bool] | None
 
 
 class NoTableError(InputError):
     """The file or sheet is sound, but holds no table of the kind wanted."""
 
 
-def find_header(name: str, grid: list[list[str]], knows: Callable[[str], bool]) -> tuple[Header, int]:
-    """The header, and the index of the first row of data. `knows` says whether a text is a column's usual name."""
+def find_header(name: str, grid: list[list[str]], knows: Knows) -> tuple[Header, int]:
+    """The header, and the index of the first row of data."""
     filled = [index for index, row in enumerate(grid) if any(map(str.strip, row))][:_ROWS]
     if not filled:
         raise NoTableError(f"{name} is empty.")
     check_width(name, max(len(grid[index]) for index in filled))
+    if knows is None:
+        return Header.plain([""] * max(map(len, grid))), 0
     kinds = {index: _kinds(grid[index][:_COLUMNS]) for index in filled}
     valued = [each for each in kinds.values() if set(each.values()) - {"text"}]
     # A lone date or number, as in a title, does not make a table of text one of numbers.

@@ -17,11 +17,14 @@ from pricevane.errors import InputError
 from pricevane.tables.columns import Synonyms
 from pricevane.tables.delimited import decode, open_delimited
 from pricevane.tables.frames import is_frame, open_frame
+from pricevane.tables.headers import Knows
 from pricevane.tables.table import SAMPLE_ROWS, Table
 from pricevane.tables.text import listed
 
 MAX_FILE_BYTES = 4_000_000_000
 MAX_GZIP_BYTES = 1_000_000_000  # unpacked, since that is held in memory
+_START_BYTES = 4096
+_MARKUP = rb"(\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*(<[!?a-zA-Z]|MIME-Version:)"
 _WHOLE_PARQUET_BYTES, _BATCH_BYTES = 8 << 20, 16 << 20
 
 
@@ -56,13 +59,14 @@ def side_file(option: str) -> Iterator[None]:
 
 def open_tables(
     path: str | os.PathLike[str],
-    knows: Callable[[str], bool],
+    knows: Knows,
     *,
     name: str | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
+    separator: str | None = None,
 ) -> list[Table]:
-    """A file's tables: one, or one for each sheet. `knows` says whether a text is a column's usual name."""
+    """A file's tables: one, or one for each sheet."""
     file = Path(path).expanduser()
     name = name or file.name
     stem = Path(file.name.removesuffix(".gz")).stem
@@ -78,12 +82,16 @@ def open_tables(
             return open_sheets(content(), name, stem, sheet, knows)
         if start.startswith(b"PAR1"):
             return [_open_parquet(source, name, stem)]
+        if re.match(_MARKUP, start.replace(b"\0", b"")):
+            raise InputError(
+                f"{name} is a web page or XML, whatever its name says. Open it in a spreadsheet, and save it as .xlsx."
+            )
         if encoding is not None:
             source = decode(content(), name, encoding).encode()
-            start = source[:64]
+            start = source[:_START_BYTES]
         if re.match(rb'(\xef\xbb\xbf)?\s*(\[\s*[{\]]|\{\s*")', start):
             return [open_frame(_load(lambda: _json(content(), name), name, "JSON"), name, stem, 1)]
-        return [open_delimited(source, name, stem, knows)]
+        return [open_delimited(source, name, stem, knows, separator)]
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror or error}. Check the name.") from error
 
@@ -122,7 +130,7 @@ def _unpacked(file: Path, name: str) -> tuple[Path | bytes, bytes]:
     if file.stat().st_size > MAX_FILE_BYTES:
         raise InputError(f"{name} is larger than {MAX_FILE_BYTES / 1e9:g} GB. Split it into smaller files.")
     with file.open("rb") as stream:
-        start = stream.read(64)
+        start = stream.read(_START_BYTES)
         if file.is_file() and not start.startswith(b"\x1f\x8b"):
             return file, start
         content = start + stream.read(MAX_GZIP_BYTES)  # a pipe can be read only once
@@ -134,7 +142,7 @@ def _unpacked(file: Path, name: str) -> tuple[Path | bytes, bytes]:
             raise InputError(f"{name} is cut short or damaged. Download it again.") from error
     if len(content) > MAX_GZIP_BYTES:
         raise InputError(f"{name} unpacks to more than {MAX_GZIP_BYTES / 1e9:g} GB. Unpack it into a file first.")
-    return content, content[:64]
+    return content, content[:_START_BYTES]
 
 
 def _json(content: bytes, name: str) -> pl.DataFrame:

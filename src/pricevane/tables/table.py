@@ -1,7 +1,7 @@
 """A table whose header has been found, and whose rows are read on demand."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import polars as pl
@@ -12,6 +12,7 @@ MAX_COLUMNS = 16_384
 SAMPLE_ROWS = 1000
 ROW, FAULT = "row", "fault"
 FAULTS = pl.Enum(["more cells than the header has", "cut-off last line"])
+DOUBTFUL_FRACTION = r"^[1-9]\d{0,2}\.\d{3}$"  # as text, 1.125 may be over a thousand
 T = TypeVar("T")
 
 
@@ -42,7 +43,7 @@ class Table:
     sheet: the sheet's name, in a workbook.
     sample: the first rows.
     first_row: the number of the first row of data: as a spreadsheet shows it, or 0 in a frame.
-    readers: ways to get the chosen columns in batches, the fastest first. A batch may have a FAULT column.
+    readers: ways to get the chosen columns in batches, the fastest first. A batch may have ROW and FAULT.
     separator: the mark between cells, in a text file.
     """
 
@@ -73,13 +74,18 @@ class Table:
         chosen = range(len(self.header.names)) if columns is None else columns
         return self.scan(chosen, lambda batches: pl.concat(batches))
 
+    def holding(self, rows: pl.DataFrame) -> "Table":
+        """The same table with other rows, given as `collect` returns them."""
+        sample = rows.drop(ROW, FAULT).head(SAMPLE_ROWS)
+        return replace(self, sample=sample, readers=[lambda columns: [rows.select(ROW, *columns, FAULT)]])
+
     def _numbered(self, batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
         start, empty = self.first_row, True
         for batch in batches:
             if FAULT not in batch.columns:
                 batch = batch.with_columns(pl.lit(None, FAULTS).alias(FAULT))
             if batch.height:
-                yield batch.with_row_index(ROW, start)
+                yield batch if ROW in batch.columns else batch.with_row_index(ROW, start)
                 start, empty = start + batch.height, False
         if empty:
             raise InputError(f"{self.name} has a header but no rows.")

@@ -4,7 +4,7 @@ import logging
 import re
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from io import BytesIO
@@ -13,8 +13,9 @@ import fastexcel
 import polars as pl
 
 from pricevane.errors import InputError
-from pricevane.tables.headers import NoTableError, find_header
-from pricevane.tables.table import SAMPLE_ROWS, Table, by_position
+from pricevane.tables.grids import column_index
+from pricevane.tables.headers import Knows, NoTableError, find_header
+from pricevane.tables.table import DOUBTFUL_FRACTION, SAMPLE_ROWS, Header, Table, by_position
 from pricevane.tables.text import fold, listed, quoted
 
 MAX_UNPACKED_BYTES = 1_000_000_000
@@ -22,7 +23,7 @@ MAX_CELLS = 50_000_000
 logging.getLogger("fastexcel.types.dtype").setLevel(logging.ERROR)  # it warns of every empty column
 
 
-def open_sheets(content: bytes, name: str, stem: str, sheet: str | None, knows: Callable[[str], bool]) -> list[Table]:
+def open_sheets(content: bytes, name: str, stem: str, sheet: str | None, knows: Knows) -> list[Table]:
     """The named sheet, or else each visible sheet that has a table."""
     with _reading(name):
         if content.startswith(b"PK"):
@@ -48,6 +49,11 @@ def open_sheets(content: bytes, name: str, stem: str, sheet: str | None, knows: 
         except NoTableError as refusal:
             refusals.append(refusal)
             continue
+        if knows is None:
+            cells = _as_shown(book, name, title)
+            header, reader = Header.plain([""] * cells.width), partial(_chosen, cells)
+            tables.append(Table(label, stem, header, cells.head(SAMPLE_ROWS), 1, [reader], sheet=title))
+            continue
         reader = partial(_body, book, name, title, start)
         tables.append(Table(label, stem, header, cells.slice(start), start + 1, [reader], sheet=title))
     if not tables:
@@ -64,6 +70,26 @@ def _body(book: fastexcel.ExcelReader, name: str, title: str, start: int, column
         except fastexcel.UnsupportedColumnTypeCombinationError:
             sheet = load(dtypes="string")
         return [by_position(sheet.to_polars()).select(columns)]
+
+
+def _as_shown(book: fastexcel.ExcelReader, name: str, title: str) -> pl.DataFrame:
+    """Every cell from A1 on, as text. The number 1.125 becomes 1.1250, which no decimal mark makes a thousand."""
+    load = partial(book.load_sheet, title, header_row=None, skip_rows=0)
+    with _reading(name):
+        sheet = load(dtypes="string")
+        columns = sheet.to_polars().get_columns()
+        if any(each.str.contains(DOUBTFUL_FRACTION).any() for each in columns):
+            numbers = load(dtypes="boolean").to_polars()  # text has no truth value
+            columns = [
+                text.zip_with(number.is_null(), text.str.replace(DOUBTFUL_FRACTION, "${0}0"))
+                for text, number in zip(columns, numbers, strict=True)
+            ]
+        margin = [columns[0].clear(len(columns[0]))] * sheet.available_columns()[0].absolute_index
+    return pl.DataFrame({str(index): each for index, each in enumerate(margin + columns)})
+
+
+def _chosen(cells: pl.DataFrame, columns: list[str]) -> list[pl.DataFrame]:
+    return [cells.select(columns)]
 
 
 @contextmanager
@@ -88,13 +114,9 @@ def _check_size(content: bytes, name: str) -> None:
                 cells = re.finditer(rb' r="([A-Z]{1,3})(\d+)"[^>/]*>', archive.read(member))
                 last = {cell[1]: cell[2] for cell in cells}
                 rows = max(map(int, last.values()), default=0)
-                columns = max(map(_column_number, last), default=0)
+                columns = max((column_index(letters.decode()) + 1 for letters in last), default=0)
                 if rows * columns > MAX_CELLS:
                     raise InputError(
                         f"{name} has a sheet of {rows:,} rows by {columns:,} columns; the limit is {MAX_CELLS:,} "
                         "cells. Delete any stray cell far from the table, or save the table as CSV."
                     )
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - 64) * int(26**place) for place, letter in enumerate(reversed(letters)))
