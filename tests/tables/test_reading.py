@@ -9,7 +9,9 @@ NAMES = Synonyms({"time": ["created at", "date"], "text": ["text", "Título"]})
 
 def test_a_table_of_posts_is_found_under_its_title(tmp_path):
     path = tmp_path / "posts.txt"
-    path.write_text('Export, 2024\n\nDATE;TITULO;Created_At\nx;"Rice, 12,500\nup; again";2024-01-01\n', "utf-8")
+    path.write_text(
+        'Export, 2024\n\nDATE;TITULO;Created_At\nx;"Rice, 12,500\nup; again";2024-01-01\n', "utf-8", newline=""
+    )
     table = read_table(path, NAMES)
     assert [NAMES.find(table, "time"), NAMES.find(table, "text"), NAMES.find(table, "time", "date")] == [2, 1, 0]
     assert table.collect([1]).select("row", "1").rows() == [(4, "Rice, 12,500\nup; again")]

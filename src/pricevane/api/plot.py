@@ -6,7 +6,7 @@ import altair as alt
 import polars as pl
 
 from pricevane.bulletin.plots import plot_table
-from pricevane.errors import InputError, require_between
+from pricevane.errors import InputError, require_between, require_extra
 from pricevane.tables.frames import is_frame
 
 if TYPE_CHECKING:
@@ -21,7 +21,10 @@ def plot(result: "pl.DataFrame | pl.LazyFrame | pd.DataFrame", *, most: int = 6)
     require_between("most", most, 1, 100)
     if not is_frame(result):
         raise InputError(f"plot was given a {type(result).__name__}. Give a result, as in plot(forecast(prices)).")
-    table = result.lazy().collect() if isinstance(result, pl.DataFrame | pl.LazyFrame) else pl.from_pandas(result)
+    if not isinstance(result, pl.DataFrame | pl.LazyFrame):
+        require_extra("pandas", "pyarrow", "Drawing a pandas frame")
+        result = pl.from_pandas(result)
+    table = result.lazy().collect()
     if not table.height:
         raise InputError("The table has no rows to draw. Check the filter that made it.")
     return plot_table(table, most)

@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 
+from pricevane.errors import require_extra
 from pricevane.models.base import Prediction
 from pricevane.models.spread import borrow, offsets_for
 from pricevane.parallel.mapping import PROGRESS_SECONDS
@@ -147,6 +148,7 @@ def _contained() -> Iterator[None]:
 
 @cache
 def _blas() -> Any:
+    require_extra("stats", "statsmodels", "The model arima")
     import statsmodels.tsa.statespace.sarimax  # noqa: F401  (loads the BLAS that is to be limited)
     from threadpoolctl import ThreadpoolController
 

@@ -70,7 +70,10 @@ def _from_pandas(data: Any) -> tuple[pl.DataFrame, Header]:
             values = values.astype("string")
         elif values.dtype == object or isinstance(values.dtype, pd.CategoricalDtype):
             values = _numbers_or_text(values.astype(object))
-        return pl.Series(pl.from_pandas(values.reset_index(drop=True).rename("values")))
+        try:
+            return pl.Series(pl.from_pandas(values.reset_index(drop=True).rename("values")))
+        except ImportError:  # without pyarrow, polars takes only NumPy's types
+            return pl.Series(values.to_numpy(object, na_value=None).tolist())
 
     levels = [
         [re.sub(r"^Unnamed: \d.*", "", tidy_header(str(each[level]))) for each in titles] for level in range(depth)

@@ -13,7 +13,7 @@ from typing import Any
 
 import polars as pl
 
-from pricevane.errors import InputError
+from pricevane.errors import InputError, require_extra
 from pricevane.tables.columns import Synonyms
 from pricevane.tables.delimited import decode, open_delimited
 from pricevane.tables.frames import is_frame, open_frame
@@ -115,6 +115,7 @@ def _open_parquet(source: Path | bytes, name: str, stem: str) -> Table:
 
 def _parquet_batches(path: Path, name: str, size: int, columns: list[str] | None) -> Iterator[pl.DataFrame]:
     """Through pyarrow, since polars decodes a whole row group at once."""
+    require_extra("parquet", "pyarrow", f"{name}, a Parquet file of {_WHOLE_PARQUET_BYTES >> 20} MB or more,")
     import pyarrow as pa
     import pyarrow.parquet as pq
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from pricevane.articles.inflation.windows import Months
+from pricevane.errors import require_extra
 from pricevane.prices.arrays import Floats
 
 PREDICTORS = ("food", "fuel", "clothing", "miscellaneous", "general")
@@ -45,6 +46,7 @@ def refit_monthly(
 
 def regression(rates: Floats, sentiments: Mapping[str, Floats], shocks: Mapping[str, Floats]) -> list[dict[str, Any]]:
     """One row for each term of the fit on all months; none if there are too few."""
+    require_extra("stats", "statsmodels", "A table of regressions")
     from statsmodels.regression.linear_model import OLS
 
     if not (sample := _sample(rates, sentiments, shocks)):
