@@ -234,10 +234,10 @@ def test_a_blank_unit_is_the_usual_one_if_there_is_no_doubt(file, rows, as_of, e
 
 def test_columns_that_sound_like_no_price_are_listed_and_can_be_had(file, read, caplog):
     caplog.set_level("INFO", "pricevane")
-    path = file("Date,Rice,Stock cubes,CPI\n2024-01,1,2,3\n")
+    path = file("Date,Rice,Stock held,CPI\n2024-01,1,2,3\n")
     assert read(path) == ["Rice|2024-01-01|1"]
-    assert 'Not used: "Stock cubes", "CPI"' in caplog.text
-    assert read(path, column={"price": "*"}) == ["CPI|2024-01-01|3", "Rice|2024-01-01|1", "Stock cubes|2024-01-01|2"]
+    assert 'Not used: "Stock held", "CPI"' in caplog.text
+    assert read(path, column={"price": "*"}) == ["CPI|2024-01-01|3", "Rice|2024-01-01|1", "Stock held|2024-01-01|2"]
 
 
 @pytest.mark.parametrize("step", [1, 7])

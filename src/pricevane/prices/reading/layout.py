@@ -1,19 +1,21 @@
 """Which columns hold a table's dates, labels and prices."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import polars as pl
 
+from pricevane.prices.reading.choosing import Choice, price_columns
 from pricevane.prices.reading.contents import Contents
 from pricevane.prices.reading.dating import DATE_PARTS, find_dates, names_crop_year
 from pricevane.prices.reading.headings import describe
 from pricevane.prices.reading.kinds import names_commodity
 from pricevane.prices.reading.names import is_country
 from pricevane.prices.reading.records import flattened
-from pricevane.prices.reading.values import ValueColumn, dated_columns, price_columns, session_columns
-from pricevane.prices.reading.vocabulary import synonyms
+from pricevane.prices.reading.stamps import lesser_dates
+from pricevane.prices.reading.values import ValueColumn, dated_columns, header_pieces, session_columns
+from pricevane.prices.reading.vocabulary import mentions, synonyms
 from pricevane.prices.schema import ATTRIBUTES, KEY
 from pricevane.tables.columns import find_header
 from pricevane.tables.numbers import is_number
@@ -28,6 +30,8 @@ SECTION = "section"
 FORECAST = "^(?:forecast|forecasted|projected|projection|pr[eé]vision|pron[oó]stico|prakiraan)$"
 DITTO = r"""^\s*(-\s?[Dd]o\s?-|do\.?|[Dd]itto|[Ii]dem|["\u201c\u201d\u3003]+|'')\s*$"""
 _MOST_SIZES = 30
+# Labels are written once for a block if blanks follow this share of them, and they fill at most this share of the rows.
+_BLANK_AFTER, _MOST_WRITTEN = 0.7, 0.6
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,7 @@ class Layout:
     sections: the column in which a row with nothing else names the rows below it.
     session: the column of the open, the high and the low, where the table has them.
     size: the spare column that may say how many of the unit a price is for, and whether its header makes that sure.
+    unsure: columns of numbers that were left out of `values` on less than proof.
     """
 
     table: Table
@@ -57,6 +62,7 @@ class Layout:
     sections: int | None
     session: dict[str, int]
     size: tuple[int, bool] | None
+    unsure: Sequence[int] = ()
 
     @property
     def spare_columns(self) -> dict[str, int]:
@@ -70,11 +76,15 @@ def find_layout(table: Table, chosen: Mapping[str, str]) -> Layout:
     table = flattened(table)
     names, columns = table.header.names, Contents(table)
     across = next((role for role, header in chosen.items() if header == ACROSS and role != "price"), None)
-    given = {role: find_header(table, name) for role, name in chosen.items() if name != ACROSS and role != "ignore"}
+    priced, ignored = (
+        _columns_named(table, chosen.get(role), loosely=role == "ignore") for role in ("price", "ignore")
+    )
+    singles = {role: name for role, name in chosen.items() if name != ACROSS and role not in ("price", "ignore")}
+    given = {role: _column_named(table, name) for role, name in singles.items()}
     if {"ds", "y"} <= set(names) and across is None and names.index("y") not in given.values():
-        given.setdefault("price", names.index("y"))  # beside them, a column "price" is a regressor
-    ignored = {find_header(table, name) for name in _split(table, chosen.get("ignore"))}
-    taken = set(given.values()) | ignored | {index for index in range(len(names)) if not columns.is_flat(index)}
+        priced = priced or [names.index("y")]  # beside them, a column "price" is a regressor
+    given |= {"price": priced[0]} if priced else {}
+    taken = {*given.values(), *priced, *ignored, *(index for index in range(len(names)) if not columns.is_flat(index))}
     found = {role: [each for each in all_ if each not in taken] for role, all_ in synonyms().candidates(table).items()}
     found = {role: each for role, each in found.items() if each and role != across}
     for role, index in given.items():
@@ -84,18 +94,16 @@ def find_layout(table: Table, chosen: Mapping[str, str]) -> Layout:
     labels = {role: found[role][0] for role in LABELS if role in found}
     reserved = taken | {index for role, each in found.items() if role not in ("price", "ignore") for index in each}
     free = [index for index in range(len(names)) if index not in reserved]
+    if "date" not in given:
+        lesser = lesser_dates(found, columns, free)
+        free = [index for index in free if index not in lesser]
+        found = {role: left for role, each in found.items() if (left := [at for at in each if at not in lesser])}
     dates, values, named_date = find_dates(found, given, columns, free)
     free = [index for index in free if index not in dates.values()]
+    unsure: list[int] = []
     if len(values) < 2 and ("date" in dates or not values):
-        numbers = [index for index in free if columns.holds_numbers(index)]
-        if any(columns.holds_prose(index) for index in free) and not labels.keys() & {"market", "commodity"}:
-            # Beside posts or articles, a number is a price only if its header says so.
-            numbers = [
-                index
-                for index in numbers
-                if describe(names[index]).says_price or synonyms().knows(names[index]) or names_commodity(names[index])
-            ]
-        values = price_columns(table, free, numbers, labels, given.get("price"), across, chosen.get("price") == ACROSS)
+        choice = Choice(columns, labels, dates.get("date"), priced, ignored, across, chosen.get("price") == ACROSS)
+        values, unsure = price_columns(choice, free)
 
     session = {
         role: at for role, at in session_columns(table, values).items() if at in free and columns.holds_numbers(at)
@@ -115,7 +123,9 @@ def find_layout(table: Table, chosen: Mapping[str, str]) -> Layout:
     filled += [index for index in outer if (filled or table.sheet) and _is_written_once(table, index)]
     filled += [index for index in {*blocks, *outer}.difference(filled) if _has_dittos(table, index)]
     sections = _sections(table, used | set(spare))
-    return Layout(table, dates, named_date, labels, values, constants, spare, sure, filled, sections, session, size)
+    return Layout(
+        table, dates, named_date, labels, values, constants, spare, sure, filled, sections, session, size, unsure
+    )
 
 
 def _size_column(unused: list[int], columns: Contents) -> tuple[int, bool] | None:
@@ -136,10 +146,32 @@ def _sections(table: Table, read: set[int]) -> int | None:
     return index if isinstance(cell, str) and not is_date(cell) and not is_number(cell) else None
 
 
-def _split(table: Table, headers: str | None) -> list[str]:
-    if not headers:
+def _column_named(table: Table, name: str) -> int:
+    """A column by its header, or by its place, as in "column 3"."""
+    place = re.fullmatch(r"(?i)\s*column (\d+)\s*", name)
+    if place and name not in table.header.names and 0 < int(place[1]) <= len(table.header.names):
+        return int(place[1]) - 1
+    return find_header(table, name)
+
+
+def _columns_named(table: Table, names: str | None, *, loosely: bool) -> list[int]:
+    """The columns in a list with commas. A shared header stands for them all; `loosely`, a word too."""
+    if not names or names == ACROSS:
         return []
-    return [headers] if headers in table.header.names else headers.split(",")
+    pieces = header_pieces(table, list(range(len(table.header.names))))
+    found, parts = [], names.split(",")
+    while parts:
+        # A header may have commas of its own, so the longest that fits is meant.
+        for count in range(len(parts), 0, -1):
+            name = words(",".join(parts[:count]))
+            same = [index for index, each in pieces.items() if name and name in map(words, each)]
+            if same:
+                break
+        exact = [index for index in same if ",".join(parts[:count]).strip() in pieces[index]]
+        within = [index for index, each in pieces.items() if set() < set(name) <= set(words(" ".join(each)))]
+        found += exact or same or (within if loosely else []) or [_column_named(table, parts[0])]
+        parts = parts[count:]
+    return list(dict.fromkeys(found))
 
 
 def _settle_roles(found: dict[str, list[int]], given: Mapping[str, int], columns: Contents) -> None:
@@ -158,7 +190,7 @@ def _settle_roles(found: dict[str, list[int]], given: Mapping[str, int], columns
     for index, role in keys:
         if not found.keys() & {"date", *DATE_PARTS} and columns.holds_dates(index, named=False):
             move(index, role, None)
-        elif columns.holds_amounts(index) and "price" not in found and not _names_values(columns.table):
+        elif "price" not in found and columns.holds_amounts(index) and not _is_numbered_label(columns, index):
             move(index, role, None)  # in a wide table, Centre is a market's name and Food an item's
     for index in list(found.get("region", [])):
         cells = columns.cells(index)
@@ -194,11 +226,13 @@ def _settle_roles(found: dict[str, list[int]], given: Mapping[str, int], columns
             move(index, "date", "year")
 
 
-def _names_values(table: Table) -> bool:
-    """Whether a header says no more than price or mean, or dates run across."""
-    names = table.header.names
-    dated = dated_columns(table, list(range(len(names))))
-    return len(dated) > 1 or any(describe(name).bare for name in names if name and not synonyms().knows(name))
+def _is_numbered_label(columns: Contents, index: int) -> bool:
+    """Where other columns are plainly the prices, numbers are labels. But no shop is numbered 12.50."""
+    names = columns.table.header.names
+    headings = [describe(name) for name in names if name and not synonyms().knows(name)]
+    dated = dated_columns(columns.table, list(range(len(names))))
+    priced = len(dated) > 1 or any(each.bare for each in headings)
+    return priced and not (columns.holds_fractions(index) and mentions(names[index], "outlet"))
 
 
 def _could_label(index: int, columns: Contents, keyed: bool) -> bool:
@@ -209,7 +243,7 @@ def _could_label(index: int, columns: Contents, keyed: bool) -> bool:
         return not columns.holds_dates(index, named=False)
     # Shops are numbered, but so are rows.
     values = columns.table.sample.to_series(index).drop_nulls()
-    codes = not any(re.search(r"\d[.,]\d", cell) for cell in cells)
+    codes = not columns.holds_fractions(index)
     header = columns.table.header.names[index]
     codes &= not describe(header).is_other or bool({"id", "no", "code"} & set(words(header)))
     return codes and (not keyed or values.n_unique() < len(values))
@@ -227,4 +261,6 @@ def _is_written_once(table: Table, index: int) -> bool:
     used = table.sample.select(pl.sum_horizontal(pl.all().is_not_null()) > 1).to_series()
     written = table.sample.to_series(index).filter(used).is_not_null()
     count, followed = int(written.sum()), int((written & ~written.shift(-1, fill_value=False)).sum())
-    return bool(len(written) > 3 and written[0] and followed >= 0.7 * count and count <= 0.6 * len(written))
+    return bool(
+        len(written) > 3 and written[0] and followed >= _BLANK_AFTER * count and count <= _MOST_WRITTEN * len(written)
+    )

@@ -6,16 +6,23 @@ import re
 import polars as pl
 
 from pricevane.errors import InputError
+from pricevane.prices.reading.contents import Contents
 from pricevane.prices.reading.kinds import names_commodity
-from pricevane.prices.reading.layout import LABELS, Layout
+from pricevane.prices.reading.layout import ACROSS, LABELS, Layout
 from pricevane.prices.reading.sizes import with_sizes
+from pricevane.prices.reading.values import are_commodities
 from pricevane.prices.schema import KEY
 from pricevane.tables.numbers import is_number
-from pricevane.tables.text import folded, quoted
+from pricevane.tables.text import folded, listed, quoted
 
 log = logging.getLogger(__name__)
 _GOODS = r"(?i)^$|prod|item|crop|commod|komodit|goods"
 _SIDE_BY_SIDE = 0.3  # the share of its rows that must fall on a date which the series already has
+_DATES_PER_NAME, _DATES_PER_NUMBER = 1.5, 4  # a value must last so long to name a series
+_FEW_DATES = 4  # too few to show whether it lasts
+_OFTEN = 0.3  # the share of a series' steps at which the value changes
+_JUMP = 3  # times the usual move
+_MOST_LISTED = 12
 
 
 def use_spare_columns(layout: Layout, labels: pl.DataFrame, rows: pl.DataFrame) -> tuple[pl.DataFrame, dict[str, int]]:
@@ -40,7 +47,21 @@ def use_spare_columns(layout: Layout, labels: pl.DataFrame, rows: pl.DataFrame) 
         if labels["commodity"].null_count() == labels.height and _is_one_commodity(header, labels[column]):
             labels = labels.with_columns(commodity=column)
             added["commodity"] = spare[column]
+    _warn_of_unread(layout, [index for index in layout.unsure if index not in added.values()])
     return labels.select(LABELS), added
+
+
+def _warn_of_unread(layout: Layout, unread: list[int]) -> None:
+    if not unread:
+        return
+    handle = Contents(layout.table).handle
+    wanted = sorted([*(each.index for each in layout.values), *unread])
+    log.warning(
+        '%s: nothing shows that there are prices under %s. If there are, add --column "price=%s".',
+        layout.table.name,
+        listed([handle(index) for index in unread]),
+        ",".join(map(handle, wanted)) if len(wanted) <= _MOST_LISTED else ACROSS,
+    )
 
 
 def _is_one_commodity(header: str, values: pl.Series) -> bool:
@@ -68,8 +89,8 @@ def _splits(layout: Layout, labels: pl.DataFrame, rows: pl.DataFrame, column: st
     unnamed = any(labels[role].null_count() == labels.height for role in ("market", "commodity"))
     nameless = all(labels[role].null_count() == labels.height for role in ("market", "commodity"))
     # Receipt numbers and remarks differ from row to row; a series keeps its name.
-    lasting = dated.height >= (4 if numbers else 1.5) * sizes.height
-    few_dates = dated["date"].n_unique() < 4 and unnamed and not numbers
+    lasting = dated.height >= (_DATES_PER_NUMBER if numbers else _DATES_PER_NAME) * sizes.height
+    few_dates = dated["date"].n_unique() < _FEW_DATES and unnamed and not numbers
     if shared >= _SIDE_BY_SIDE * minority and (lasting or few_dates):
         return True
     if numbers or not lasting:
@@ -78,6 +99,8 @@ def _splits(layout: Layout, labels: pl.DataFrame, rows: pl.DataFrame, column: st
     if nameless and not follows_date and not labels[column].has_nulls():
         return True
     if _are_commodities(labels[column]) and labels["commodity"].null_count() == labels.height:
+        return True
+    if _prices_take_turns(keys[rows["label"]].with_columns(rows["date"], rows["price"])):
         return True
     header = layout.table.header.names[index]
     log.warning(
@@ -88,6 +111,20 @@ def _splits(layout: Layout, labels: pl.DataFrame, rows: pl.DataFrame, column: st
     return False
 
 
+def _prices_take_turns(rows: pl.DataFrame) -> bool:
+    """Whether values alternate and the price jumps with them, though each value's own prices move little."""
+    move = pl.col("price").log().diff().abs()
+    steps = rows.sort("date", "value", "price").select(
+        switch=(pl.col("value") != pl.col("value").shift()).over("key"),
+        mixed=move.over("key"),
+        apart=move.over("key", "value"),
+    )
+    # A rare switch, such as a remark on a blockade, may mark a shock within one series.
+    often = pl.col("switch").mean() >= _OFTEN
+    jumps = pl.col("mixed").filter("switch").median() > _JUMP * pl.col("apart").median()
+    return bool(steps.select(often & jumps).item())
+
+
 def _recurs(dated: pl.DataFrame) -> bool:
     """Whether values come round again, as seasons do, where one series after another would each have one run."""
     runs = dated.sort("date")["value"].rle().len()
@@ -95,8 +132,7 @@ def _recurs(dated: pl.DataFrame) -> bool:
 
 
 def _are_commodities(values: pl.Series) -> bool:
-    names = values.drop_nulls().unique(maintain_order=True).head(50)
-    return len(names) > 0 and 3 * sum(map(names_commodity, names)) >= len(names)
+    return are_commodities(values.drop_nulls().unique(maintain_order=True).head(50).to_list())
 
 
 def _free_role(layout: Layout, labels: pl.DataFrame, column: str, index: int) -> str:

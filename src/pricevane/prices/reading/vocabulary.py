@@ -1,11 +1,13 @@
 """The word lists in this folder's data files."""
 
+import re
 import tomllib
 from functools import cache
 from importlib.resources import files
 from typing import Any
 
 from pricevane.tables.columns import Synonyms
+from pricevane.tables.text import words
 
 
 @cache
@@ -22,3 +24,19 @@ def word_list(file: str, name: str) -> dict[str, int]:
 @cache
 def synonyms(section: str = "roles") -> Synonyms:
     return Synonyms({role: map(str.strip, names.split(",")) for role, names in data_file("columns")[section].items()})
+
+
+@cache
+def phrases(name: str) -> re.Pattern[str]:
+    """Finds the phrases of one list in a text's `words`, joined by spaces."""
+    each = (" ".join(words(phrase)) for phrase in data_file("columns")["phrases"][name].split(","))
+    return re.compile(rf"(?<!\S)(?:{'|'.join(sorted(each, key=len, reverse=True))})(?!\S)")
+
+
+def mentions(text: str, name: str) -> bool:
+    return bool(phrases(name).search(spaced(text)))
+
+
+def spaced(text: str) -> str:
+    """A header's words, also where only capitals part them, as in SubmissionDate."""
+    return " ".join(words(re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", text)))
