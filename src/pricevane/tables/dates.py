@@ -9,6 +9,7 @@ from statistics import median
 import polars as pl
 
 from pricevane.errors import InputError, require_choice
+from pricevane.tables.calendars import refuse_other_calendars
 from pricevane.tables.spellings import CLOCK, FIRST_YEAR, LAST_YEAR, ORDERS, SPLIT_YEAR, readings
 from pricevane.tables.table import locator
 from pricevane.tables.text import as_text, quoted
@@ -30,13 +31,17 @@ def parse_dates(
     if order is not None:
         require_choice("--date-order", order, ORDERS)
     if values.dtype in (pl.Date, pl.Datetime):
-        return _in_range(values.dt.date())
+        days = _in_range(values.dt.date())
+        if days.null_count() > values.null_count():
+            far = values.dt.date().filter(days.is_null()).drop_nulls().unique().sort().cast(pl.String)
+            refuse_other_calendars(far, days.drop_nulls().n_unique(), lambda _: name)
+        return days
     if values.dtype.is_nested():
         return pl.repeat(None, len(values), dtype=pl.Date, eager=True)
     texts = as_text(values)
     distinct = texts.unique().drop_nulls().sort()
     days = distinct.str.extract(r"^([0-9]{4}-[0-9]{2}-[0-9]{2})(?:$|[T ])").str.to_date("%Y-%m-%d", strict=False)
-    if days.has_nulls():
+    if (days := _in_range(days)).has_nulls():
         other = distinct.filter(days.is_null())
         bare = other.str.replace(CLOCK, " ")
         if bare.str.contains(r"^\d{4}\.0[1-9]$").any():
@@ -44,6 +49,8 @@ def parse_dates(
         locate = locator(name, texts, rows)
         _refuse_days_without_years(texts, distinct, locate)
         meanings = {text: readings(text) for text in bare.unique(maintain_order=True)}
+        unread = [text for text, each in meanings.items() if not each]
+        refuse_other_calendars(unread, len(distinct) - len(unread), lambda text: locate(other.filter(bare == text)[0]))
         meanings = _settle_split_years(meanings, len(distinct) - len(other))
         chosen = _choose_order(meanings, order, lambda text: locate(other.filter(bare == text)[0]))
         parsed = {text: each.get("any") or each.get(chosen) for text, each in meanings.items()}
@@ -58,7 +65,7 @@ def parse_dates(
             told = "%s: a spreadsheet seems to have swapped day and month in dates such as %s. They are swapped back."
             log.warning(told, locate(first), quoted(first))
             days = days.scatter(converted.arg_true(), pl.Series([_swapped(day) for day in days.filter(converted)]))
-    return _in_range(days).gather(texts.cast(pl.Enum(distinct)).to_physical()).rename(values.name)
+    return days.gather(texts.cast(pl.Enum(distinct)).to_physical()).rename(values.name)
 
 
 def parse_times(

@@ -22,6 +22,10 @@ _ZEROS = (0x660, 0x6F0, 0x966, 0x9E6, 0x1040, 0xFF10)
 _DIGITS = {chr(zero + digit): str(digit) for zero in _ZEROS for digit in range(10)}
 _DIGITS |= {"\u066b": ".", "\u066c": " ", "\uff0e": ".", "\uff0c": ","}
 _SLIPS = 0.1  # up to this share of the telling cells may use the other mark; they are left unread
+_HUNDREDS = 100  # a number without a mark shows the others to be thousands only from here up
+_MANY = 5  # so many numbers with free decimals would not all have three
+# Statistics offices mark a figure as provisional, estimated, revised and so on. 85p, without a space, is pence.
+_STATUS = r"([0-9])(?:\s+(?:b?d?e?p?s?u?|r|P)|\s*(?:E|[(\[][bdeprsuEPR][)\]]|[ᵉᵖʳᴱ]))\s*$"
 
 
 class MixedMarksError(InputError):
@@ -43,12 +47,12 @@ def parse_numbers(
     rows: pl.Series | None = None,
     decimal: str | None = None,
     separator: str | None = None,
-    whole: Callable[[list[str]], bool] | None = None,
+    places: Callable[[list[str]], int | None] | None = None,
 ) -> pl.DataFrame:
     """Each cell's `value`, null where there is none, and the text `before` and `after` it, as in "KES 80/kg".
 
-    `decimal` settles what the column leaves open. Failing that, the file's `separator` is a clue, and so is `whole`,
-    which is given the texts around the numbers and says whether such amounts are never written with decimals.
+    `decimal` settles what the column leaves open. Failing that, the file's `separator` is a clue, and so is `places`,
+    which is given the texts around the numbers and says if such amounts have no decimals (0) or three (3).
     """
     if decimal is not None:
         require_choice("--decimal", decimal, (".", ","))
@@ -67,13 +71,15 @@ def parse_numbers(
     distinct = texts.unique().drop_nulls().sort()
     # Rs.50 is not half a rupee.
     spaced = distinct.str.replace_many(_DIGITS).str.replace(r"(\p{L}\.)([0-9])", "${1} ${2}")
+    if not distinct.str.contains("£", literal=True).any():
+        spaced = spaced.str.replace(_STATUS, "${1}")
     cells = spaced.str.extract_groups(_CELL).struct.unnest().with_columns(cell=distinct)
     cells = cells.with_columns(pl.col("digits").str.strip_chars_end(".,"), pl.col("after").replace("", None))
     ranges = pl.col("after").str.contains(r"^([-\u2013.,:/]|to|à)?\s*[0-9][^\p{L}]*$").fill_null(False)
     cells = cells.with_columns(digits=pl.when(~ranges).then("digits"))
     around = pl.concat([cells["before"], cells["after"]]).drop_nulls().unique().to_list()
     locate = locator(name, texts, rows)
-    mark = _choose_mark(cells.drop_nulls("digits"), decimal, separator, lambda: bool(whole and whole(around)), locate)
+    mark = _choose_mark(cells.drop_nulls("digits"), decimal, separator, lambda: places and places(around), locate)
     digits = cells["digits"].str.replace_all(f"[{_SPACES}{',' if mark == '.' else '.'}]", "").str.replace(",", ".")
     negative = pl.col("sign").is_not_null() | pl.col("open").is_in(["-", "\u2212", "("]).fill_null(False)
     size = (pl.lit(digits) + pl.col("power").fill_null("")).cast(pl.Float64, strict=False)
@@ -99,7 +105,7 @@ def _choose_mark(
     cells: pl.DataFrame,
     given: str | None,
     separator: str | None,
-    whole: Callable[[], bool],
+    places: Callable[[], int | None],
     locate: Callable[[str], str],
 ) -> str:
     point, comma = _fits(cells["digits"], "."), _fits(cells["digits"], ",")
@@ -126,26 +132,32 @@ def _choose_mark(
             return best
     if given or not doubtful.height:
         return given or "."
-    return _weigh(
-        doubtful, either.height - doubtful.height - int((either["digits"] == "0").sum()), separator, whole, locate
-    )
+    bare = either.filter(~pl.col("digits").str.contains("[.,]"))["digits"].str.replace_all(r"\D", "").cast(pl.Float64)
+    return _weigh(doubtful, bare.filter(bare > 0), separator, places(), locate)
 
 
 def _weigh(
-    doubtful: pl.DataFrame, bare: float, separator: str | None, whole: Callable[[], bool], locate: Callable[[str], str]
+    doubtful: pl.DataFrame, bare: pl.Series, separator: str | None, places: int | None, locate: Callable[[str], str]
 ) -> str:
     """The decimal mark of a column whose every mark is followed by three digits; `bare` values have no mark."""
     cell, digits = doubtful["cell"][0], doubtful["digits"]
     seen, other = (".", ",") if "." in digits[0] else (",", ".")
     rounded = digits.str.ends_with("0").sum() / len(digits)
     if digits.str.contains(seen, literal=True).all():
-        # Three fixed decimals would leave no number bare, and free decimals would not end in zero.
-        if (bare and rounded) or whole():
+        # 950 belongs beside 1250, but 1 or 2 may as well belong beside 1.25.
+        as_decimals = digits.str.replace(seen, ".", literal=True).cast(pl.Float64).sort()
+        hundreds = (bare >= max(_HUNDREDS, 2 * as_decimals[len(digits) // 2])).any()
+        if places == 0 or (places != 3 and hundreds and rounded):  # free decimals would not end in zero
             return other
+        many_bare = len(bare) > 0 and len(digits) >= _MANY
+        pointed = seen == "." and separator != ";"
         mark = None
-        if seen == "." and separator != ";" and rounded < 0.5 and not (bare and len(digits) >= 5):
+        if places == 3:
+            if pointed and not hundreds:  # beside 950, dinars may be counted in thousandths
+                return "."
+        elif pointed and rounded < 0.5 and not many_bare:
             mark = "."
-        elif (seen == "," and separator == ",") or (bare and len(digits) >= 5):
+        elif (seen == "," and separator == ",") or (many_bare and hundreds):
             mark = other
         if mark:
             number = digits[0].replace(seen, "." if mark == seen else "")

@@ -80,13 +80,19 @@ def readings(text: str) -> dict[str, date]:
         # The year is the longer number, or else the second: 2024Q1, Q1 24, 2024-W05.
         year, part = digits if len(digits[0]) > len(digits[1]) else digits[::-1]
         if letters & _WEEK:
-            return _valid(any=lambda: date.fromisocalendar(_year(year), int(part), 1))
+            return _valid(any=lambda: _monday(_year(year), int(part)))
         return _valid(any=lambda: date(_year(year), 3 * int(part) - 2, 1))
     if letters - fillers - months.keys() or len(named) > 1:
         return {}
     if named:
         return _with_month(named.pop(), digits, month_first=not tokens[0].isdecimal())
     return _all_digits(digits, marked=letters == {"y"})
+
+
+def _monday(year: int, week: int) -> date:
+    """Spreadsheets count a week 53 in every year, and some programs a week 0. These join the last and the first."""
+    last = date(year, 12, 28).isocalendar().week
+    return date.fromisocalendar(year, {0: 1, 53: last}.get(week, week), 1)
 
 
 def _with_month(month: int, digits: list[str], month_first: bool) -> dict[str, date]:

@@ -29,7 +29,7 @@ def words(text: str) -> tuple[str, ...]:
 
 def tidy_header(text: str) -> str:
     """A header on one line, with XML's escapes such as _x0020_ undone."""
-    text = re.sub(r"_x([0-9A-Fa-f]{4})_", lambda found: chr(int(found[1], 16)), text)
+    text = re.sub(r"_x((?![Dd][89A-Fa-f])[0-9A-Fa-f]{4})_", lambda found: chr(int(found[1], 16)), text)
     return " ".join(re.sub(_INVISIBLE, "", text).split())
 
 

@@ -1,11 +1,13 @@
 """Spellings that the user says are one, and those that look as if they might be."""
 
 import logging
+from dataclasses import dataclass
 from os import PathLike
 
 import polars as pl
 
 from pricevane.errors import InputError
+from pricevane.prices.reading.identity import same_form
 from pricevane.prices.schema import KEY
 from pricevane.tables.columns import Synonyms
 from pricevane.tables.reading import read_table, side_file
@@ -18,11 +20,29 @@ _COLUMNS = {
     "to": ["to", "name", "canonical", "standard", "new", "right", "correct", "replacement"],
     "column": ["column", "role", "field"],
 }
-_SHORTEST, _MOST_NAMES, _MOST_PAIRS, _SHOWN = 4, 20_000, 200, 5
+_SHORTEST, _LONGEST = 4, 60  # letters in a name that may hold a slip
+_MOST_ALIKE = 4  # more names that are one slip apart were made so on purpose
+_MOST_NAMES, _MOST_PAIRS, _SHOWN = 20_000, 200, 5
 
 
-def read_aliases(path: str | PathLike[str]) -> dict[str, dict[str, str]]:
-    """For each key role, the name that each folded spelling stands for."""
+@dataclass(frozen=True)
+class Aliases:
+    """One role's aliases. `links` has, under each folded spelling, the name that each exact spelling stands for."""
+
+    role: str
+    links: dict[str, dict[str, str]]
+
+    def source(self, spelling: str, key: str) -> str | None:
+        """The `from` that covers a spelling, whose folded form is `key`: itself, or else its only look-alike."""
+        listed = self.links.get(key, {})
+        alike = [each for each in listed if same_form(each, spelling, self.role)]
+        if spelling in listed:
+            return spelling
+        return alike[0] if len({listed[each] for each in alike}) == 1 else None
+
+
+def read_aliases(path: str | PathLike[str]) -> dict[str, Aliases]:
+    """The aliases of each key role that has any."""
     synonyms = Synonyms(_COLUMNS)
     with side_file("--aliases"):
         table = read_table(path, synonyms)
@@ -32,7 +52,8 @@ def read_aliases(path: str | PathLike[str]) -> dict[str, dict[str, str]]:
     cells = table.collect(found.values())
     cells = cells.select(ROW, **{role: tidy(pl.lit(as_text(cells[str(index)]))) for role, index in found.items()})
     cells = cells.with_columns(key=folded(pl.col("from")), target=folded(pl.col("to")))
-    links: dict[str, dict[str, tuple[str, str]]] = {role: {} for role in KEY}
+    keys = dict(cells.select("to", "target").iter_rows())
+    links: dict[str, dict[str, dict[str, str]]] = {role: {} for role in KEY}
     for row in cells.iter_rows(named=True):
         where, role = f"{table.name}, row {row[ROW]}", (row.get("column") or "").lower().replace(" ", "_")
         if not row["key"] and not row["to"]:
@@ -42,22 +63,25 @@ def read_aliases(path: str | PathLike[str]) -> dict[str, dict[str, str]]:
         if role and role not in KEY:
             raise InputError(f"{where}: the column {quoted(role)} is not one of {', '.join(KEY)}.")
         for each in [role] if role else KEY:
-            if links[each].setdefault(row["key"], (row["target"], row["to"]))[0] != row["target"]:
+            if keys[links[each].setdefault(row["key"], {}).setdefault(row["from"], row["to"])] != row["target"]:
                 raise InputError(f"{where}: {quoted(row['from'])} already stands for another name. Keep one row.")
-    return {role: {key: _follow(each, key, table.name) for key in each} for role, each in links.items() if each}
+    return {role: _followed(Aliases(role, each), keys, table.name) for role, each in links.items() if each}
 
 
-def _follow(links: dict[str, tuple[str, str]], key: str, file: str) -> str:
-    seen = {key}
-    target, name = links[key]
-    while target in links and target != key:
-        if target in seen:
-            break
-        seen.add(target)
-        key, (target, name) = target, links[target]
-    if target in links and target != key:
-        raise InputError(f"{file}: the aliases of {quoted(name)} go round in a circle. Remove one of them.")
-    return name
+def _followed(aliases: Aliases, keys: dict[str, str], file: str) -> Aliases:
+    """With each name that is itself an alias replaced by the last of its chain. `keys` has the folded names."""
+
+    def last(name: str) -> str:
+        seen = set()
+        while (source := aliases.source(name, keys[name])) and (further := aliases.links[keys[name]][source]) != name:
+            if name in seen:
+                raise InputError(f"{file}: the aliases of {quoted(name)} go round in a circle. Remove one of them.")
+            seen.add(name)
+            name = further
+        return name
+
+    links = {key: {source: last(name) for source, name in each.items()} for key, each in aliases.links.items()}
+    return Aliases(aliases.role, links)
 
 
 def suggest_aliases(series: pl.DataFrame, rows: pl.DataFrame) -> None:
@@ -87,8 +111,8 @@ def _near(names: pl.Series) -> list[tuple[str, str]]:
         return []
     shortened: dict[str, set[str]] = {}
     for name, text in zip(names, pl.select(folded(pl.lit(names)).str.replace_all(r"\W", "")).to_series(), strict=True):
-        if _SHORTEST <= len(text) <= 60:
+        if _SHORTEST <= len(text) <= _LONGEST:
             for form in {text, *(text[:place] + text[place + 1 :] for place in range(len(text)))}:
                 shortened.setdefault(form, set()).add(name)
-    groups = (group for group in shortened.values() if 1 < len(group) < 5)
+    groups = (group for group in shortened.values() if 1 < len(group) <= _MOST_ALIKE)
     return sorted({(one, other) for group in groups for one in group for other in group if one < other})[:_MOST_PAIRS]

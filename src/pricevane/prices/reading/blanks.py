@@ -6,6 +6,7 @@ from datetime import date
 
 import polars as pl
 
+from pricevane.prices.reading.meetings import find_meetings
 from pricevane.prices.reading.parts import Part
 from pricevane.prices.schema import KEY
 from pricevane.tables.text import folded, folded_hash, listed
@@ -22,7 +23,7 @@ def fill_blanks(part: Part, as_of: date | None) -> Part:
     roles = [role for role in _FILLED if 0 < part.labels[role].null_count() < part.labels.height]
     if not roles:
         return part
-    rows = part.rows.select("label", "date").filter(pl.col("date") <= (as_of or date.max))
+    rows = part.rows.select("label", "date", "price").filter(pl.col("date") <= (as_of or date.max))
     labels = part.labels.with_row_index("label").with_columns(
         group=folded_hash(_OWN), known=pl.col("label").is_in(rows["label"].unique().implode())
     )
@@ -38,9 +39,20 @@ def fill_blanks(part: Part, as_of: date | None) -> Part:
     keys = labels.select("label", "group", before=folded_hash(KEY), after=tried.select(folded_hash(KEY)).to_series())
     keys = keys.filter((pl.col("before") != pl.col("after")).any().over("group"))
     shared = rows.join(keys, on="label").filter(pl.col("before").n_unique().over("after", "date") > 1)
-    joins = pl.col("group").is_in(keys["group"].implode()) & ~pl.col("group").is_in(shared["group"].implode())
+    apart = pl.concat([shared["group"], _exceptions(keys, rows)])
+    joins = pl.col("group").is_in(keys["group"].implode()) & ~pl.col("group").is_in(apart.implode())
     result = labels.with_columns(pl.when(joins).then(tried[role]).otherwise(role).alias(role) for role in roles)
     used = rows["label"].unique()
     if changed := [role for role in roles if result[role][used].null_count() < labels[role][used].null_count()]:
         log.warning("%s: a blank %s is taken from its series' other rows.", part.layout.table.name, listed(changed))
     return replace(part, labels=result.select(part.labels.columns))
+
+
+def _exceptions(keys: pl.DataFrame, rows: pl.DataFrame) -> pl.Series:
+    """The groups in which few rows have the label, at quite other prices: it was written because they differ."""
+    priced = rows.join(keys.with_row_index("position"), on="label").with_columns(label="position")
+    written = pl.col("before") == pl.col("after")
+    priced = priced.filter(written.mean().over("group") < 0.5)
+    met = find_meetings(keys["before"].cast(pl.String), keys.select("after"), priced)
+    far = [name for pair, each in met.items() if each.far_apart for name in pair]
+    return keys.filter(pl.col("before").cast(pl.String).is_in(far))["group"]

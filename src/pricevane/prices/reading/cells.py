@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import date
 from functools import partial
 
 import polars as pl
@@ -10,8 +11,9 @@ import polars as pl
 from pricevane.errors import InputError
 from pricevane.prices.reading.blocks import refuse_blocks
 from pricevane.prices.reading.layout import DITTO, LABELS, SECTION, Layout
-from pricevane.prices.reading.measures import is_whole, read_affixes
-from pricevane.prices.reading.periods import joined_dates
+from pricevane.prices.reading.measures import decimal_places, is_sign_of, read_affixes
+from pricevane.prices.reading.overruled import settle
+from pricevane.prices.reading.periods import joined_dates, span_column, stated_spans
 from pricevane.tables.dates import parse_dates
 from pricevane.tables.numbers import MixedMarksError, parse_numbers
 from pricevane.tables.table import FAULT, ROW
@@ -27,17 +29,18 @@ _NO_LABEL = sorted(MISSING - {"x", "*", "nd", "nat", "none", "nil", "missing"})
 class Cells:
     """labels: each distinct set of LABELS and spare columns, as text; a spare column is named by its position.
     cells: one row per price cell. `label` (a row of `labels`), ROW, FAULT, `date`, `price`, and the two as written,
-        `date_cell` and `price_cell`; and the layout's session columns.
+        `date_cell` and `price_cell`; the layout's session columns; and `span`, if a column gives periods' lengths.
     """
 
     labels: pl.DataFrame
     cells: pl.DataFrame
 
 
-def read_cells(layout: Layout, date_order: str | None, decimal: str | None) -> Cells:
-    table = layout.table
+def read_cells(layout: Layout, date_order: str | None, decimal: str | None, as_of: date | None) -> Cells:
+    table, span = layout.table, span_column(layout)
     label_columns = sorted({*layout.labels.values(), *layout.spare})
     other_columns = [*layout.dates.values(), *(each.index for each in layout.values), *layout.session.values()]
+    other_columns += [] if span is None else [span]
     distinct, rows = table.scan(
         [*label_columns, *other_columns], partial(_reduce, layout, label_columns, other_columns)
     )
@@ -48,6 +51,7 @@ def read_cells(layout: Layout, date_order: str | None, decimal: str | None) -> C
     variants = list(dict.fromkeys(tuple(each.labels.items()) for each in layout.values))
     numbering = {variant: number for number, variant in enumerate(variants)}
     cells = _stack(layout, rows, [numbering[tuple(each.labels.items())] * labels.height for each in layout.values])
+    written = pl.concat([labels] * len(variants))
     labels = pl.concat(_with_labels(labels, layout.constants | dict(variant)) for variant in variants)
 
     dates = parse_dates(
@@ -56,8 +60,15 @@ def read_cells(layout: Layout, date_order: str | None, decimal: str | None) -> C
     numbers = _prices(layout, cells, labels, decimal)
     cells = cells.select(pl.exclude("number"), date=dates, price=numbers["value"])
     cells = cells.with_columns(_session(layout, rows, decimal))
+    if span is not None:
+        spans = pl.concat([rows[str(span)]] * len(layout.values))
+        cells = cells.with_columns(span=stated_spans(spans, dates))
+    known = (pl.col("price") > 0) & (pl.col("date") <= (as_of or date.max))
+    for role in ("currency", "unit", "price_type"):
+        if role in layout.labels and (written[role] != labels[role]).any():
+            labels = settle(labels, written[role], cells.filter(known))
     if numbers["before"].null_count() + numbers["after"].null_count() < 2 * numbers.height:
-        return _with_affixes(labels, cells, numbers)
+        return _with_affixes(labels, cells, numbers, known)
     return Cells(labels, cells)
 
 
@@ -141,7 +152,7 @@ def _tidy_labels(layout: Layout, distinct: pl.DataFrame) -> pl.DataFrame:
 
 
 def _with_labels(labels: pl.DataFrame, constants: dict[str, str]) -> pl.DataFrame:
-    """What a price column's own header says of its unit, currency or type outweighs a column shared with others."""
+    """A header adds to the market or commodity of a row, and replaces its other labels until they are `settle`d."""
     shared = ("market", "commodity")
     return labels.with_columns(
         (
@@ -177,10 +188,9 @@ def _stack(layout: Layout, rows: pl.DataFrame, offsets: list[int]) -> pl.DataFra
 
 
 def _prices(layout: Layout, cells: pl.DataFrame, labels: pl.DataFrame, decimal: str | None) -> pl.DataFrame:
-    def whole(around: list[str]) -> bool:
+    def places(around: list[str]) -> int | None:
         found = [affixes[0] for text in around if (affixes := read_affixes(None, text))]
-        currencies = set(filter(None, [*found, *labels["currency"].unique()]))
-        return bool(currencies) and all(map(is_whole, currencies))
+        return decimal_places(set(filter(None, [*found, *labels["currency"].unique()])))
 
     def parse(part: pl.DataFrame) -> pl.DataFrame:
         table, written = layout.table, part["price_cell"]
@@ -190,12 +200,12 @@ def _prices(layout: Layout, cells: pl.DataFrame, labels: pl.DataFrame, decimal: 
             stored |= pl.col("price_cell").str.contains(r"^\d+\.(\d\d?|\d{4,})$|^(0|\d{4,})\.\d+$")
         elif "number" not in part.columns:
             return parse_numbers(
-                written, name=table.name, rows=part[ROW], decimal=decimal, separator=table.separator, whole=whole
+                written, name=table.name, rows=part[ROW], decimal=decimal, separator=table.separator, places=places
             )
         text, number = part.select(text=pl.when(~stored).then("price_cell"), number=pl.when(stored).then("price_cell"))
         # Beside such numbers, a cell like 1.125 is one more of them, unless a comma shows otherwise.
         pointed = number.str.contains(".", literal=True).any() and not text.str.contains(r",\d\d?$").any()
-        found = parse_numbers(text, name=table.name, rows=part[ROW], decimal="." if pointed else decimal, whole=whole)
+        found = parse_numbers(text, name=table.name, rows=part[ROW], decimal="." if pointed else decimal, places=places)
         return found.with_columns(pl.col("value").fill_null(number.cast(pl.Float64, strict=False)))
 
     try:
@@ -206,8 +216,8 @@ def _prices(layout: Layout, cells: pl.DataFrame, labels: pl.DataFrame, decimal: 
     return pl.concat(map(parse, cells.iter_slices(cells.height // len(layout.values))))
 
 
-def _with_affixes(labels: pl.DataFrame, cells: pl.DataFrame, numbers: pl.DataFrame) -> Cells:
-    """Move a currency or unit that is written in the price's cell to its labels."""
+def _with_affixes(labels: pl.DataFrame, cells: pl.DataFrame, numbers: pl.DataFrame, known: pl.Expr) -> Cells:
+    """Move a currency or unit that is written in the price's cell to its labels. `known` cells have a say."""
     around = numbers.select("before", "after", label=cells["label"])
     pairs = around.select("before", "after").unique(maintain_order=True)
     found = [read_affixes(*pair) for pair in pairs.iter_rows()]
@@ -219,15 +229,25 @@ def _with_affixes(labels: pl.DataFrame, cells: pl.DataFrame, numbers: pl.DataFra
     combinations = around.unique(maintain_order=True).with_row_index("new")
     combinations = combinations.join(pairs, on=["before", "after"], nulls_equal=True, maintain_order="left")
     labels = labels[combinations["label"]].with_columns(combinations["own_currency"], combinations["own_unit"])
-
-    def usual(own: str) -> pl.Expr:
-        """A cell without a currency shares the one that all the others have; a unit, within its commodity."""
-        return pl.when(pl.col(own).drop_nulls().n_unique() == 1).then(pl.col(own).max())
-
-    code = pl.when(pl.col("own_currency").str.contains("^[A-Z]{3}$")).then("own_currency")
-    labels = labels.with_columns(
-        currency=pl.coalesce(code, "currency", "own_currency", usual("own_currency")),
-        unit=pl.coalesce("own_unit", "unit", usual("own_unit").over("commodity")),
-    ).drop("own_currency", "own_unit")
     matched = around.join(combinations, on=around.columns, how="left", nulls_equal=True, maintain_order="left")
-    return Cells(labels, cells.with_columns(label=matched["new"], price=pl.when(matched["readable"]).then("price")))
+    cells = cells.with_columns(label=matched["new"], price=pl.when(matched["readable"]).then("price"))
+    counts = cells.filter(known)["label"].value_counts()
+    labels = labels.with_columns(cells=pl.zeros(labels.height, pl.UInt32, eager=True).scatter(*counts))
+
+    def usual(own: str, or_first: bool = False) -> pl.Expr:
+        """What most cells say holds for those that say nothing. Accounts give their currency in the first alone."""
+        said = pl.col(own).filter(pl.col("cells") > 0)
+        most = 2 * pl.col("cells").filter(pl.col(own).is_not_null()).sum() >= pl.col("cells").sum()
+        agreed = (said.drop_nulls().n_unique() == 1) & (most | (said.first().is_not_null() & or_first))
+        return pl.when(agreed).then(said.max())
+
+    # A cell's own code outweighs the table's currency, and so does a sign that cannot be that currency's.
+    signs = labels.select("own_currency", "currency").drop_nulls().unique().rows()
+    foreign = [f"{sign} {currency}" for sign, currency in signs if is_sign_of(sign, currency) is False]
+    own = pl.col("own_currency")
+    outweighs = own.str.contains("^[A-Z]{3}$") | pl.concat_str(own, "currency", separator=" ").is_in(foreign)
+    labels = labels.with_columns(
+        currency=pl.coalesce(pl.when(outweighs).then(own), "currency", own, usual("own_currency", or_first=True)),
+        unit=pl.coalesce("own_unit", "unit", usual("own_unit").over("commodity")),
+    )
+    return Cells(labels.drop("own_currency", "own_unit", "cells"), cells)

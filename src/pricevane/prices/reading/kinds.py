@@ -5,7 +5,7 @@ from functools import cache
 from pricevane.prices.reading.vocabulary import data_file
 from pricevane.tables.text import words
 
-_LONGEST = 3
+_LONGEST = 3  # words in an entry
 
 
 @cache
@@ -30,6 +30,11 @@ def _kinds_in(text: str | None, section: str) -> list[str]:
 
 def names_commodity(text: str) -> bool:
     return bool(_kinds_in(text, "names"))
+
+
+def is_terms_of_sale(text: str) -> bool:
+    """Whether a header says only how a thing is paid for, as "À vista" does."""
+    return " ".join(words(text)) in data_file("kinds")["headers"]["terms of sale"]
 
 
 def kind_of(commodity: str | None, category: str | None, unit: str | None) -> str:

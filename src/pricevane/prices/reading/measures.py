@@ -96,9 +96,30 @@ def read_affixes(before: str | None, after: str | None) -> tuple[str | None, str
     after = re.sub(r"^(/[=-]|-$|-(?=\s*/))|[*†]+$|\([a-z]\)$", "", after or "").strip()
     if not after:
         return currency, None
-    found = None if after.lower() == "k" or re.fullmatch(r"/[\d\s.,/]*", after) else split_measure(after)
-    return found and (currency or found[0], found[1])
+    found = None if after.lower() == "k" else split_measure(after)
+    if not found or _is_amount_of_money(found[1] or ""):
+        return None
+    return currency or found[0], found[1]
 
 
-def is_whole(currency: str | None) -> bool:
-    return fold(currency or "").strip(" .") in word_list("measures", "whole")
+def _is_amount_of_money(unit: str) -> bool:
+    """What follows the slash in an offer such as 2/$5 or 3/99c, or in two prices such as 50/60."""
+    if not re.search(r"\d", unit) or base_measure(unit):
+        return False
+    names = re.findall(r"[^\d\s.,/()]+", unit)
+    return all(len(name) == 1 for name in names) or any(currency_of(name, sure=False) for name in names)
+
+
+def decimal_places(currencies: set[str]) -> int | None:
+    """0 or 3, if prices in all these currencies are never or usually written with three decimals."""
+    names = {fold(each).strip(" .") for each in currencies}
+    for places, listed in ((0, "whole"), (3, "thousandths")):
+        if names and names <= word_list("measures", listed).keys():
+            return places
+    return None
+
+
+def is_sign_of(sign: str, currency: str) -> bool | None:
+    """Whether a sign such as $ may stand for a currency's code. None if either is something else."""
+    codes = data_file("measures")["signs"].get(sign.lower())
+    return currency.lower() in codes.split() if codes and re.fullmatch("[A-Z]{3}", currency) else None

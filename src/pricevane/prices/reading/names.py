@@ -11,6 +11,7 @@ from pricevane.tables.table import Table
 from pricevane.tables.text import fold, words
 
 _LONGEST_COUNTRY = 8  # words
+_WFP_NAME = r"\bwfp (?:food |market )*prices ([a-z]{3})\b"
 _YEAR = r"(?<!\d)(?:19|20)\d\d(?!\d)"
 _DATE = rf"(?:\d\d?[ .-])?[^\W\d]{{3,}}[ .,-]*{_YEAR}|{_YEAR}[ .-]\d\d(?:[ .-]\d\d)?(?!\d)"
 _GENERIC = r"data|export|table|sheet|feuil|hoja|copy|monthly|weekly|daily|q"
@@ -50,8 +51,10 @@ def is_country(text: str) -> bool:
 
 
 def country_in(stem: str) -> str | None:
-    """The ISO code of the country in a file's name: spelled out anywhere, or as a code at the end."""
+    """The ISO code of the country in a file's name: spelled out anywhere, or as a code at the end or in WFP's place."""
     tokens = [token for token in words(stem) if not token.isdigit()]
+    if (code := re.search(_WFP_NAME, " ".join(tokens))) and (country := look_up(code[1])):
+        return country.iso3
     for length in range(min(len(tokens), _LONGEST_COUNTRY), 0, -1):
         for start in range(len(tokens) - length + 1):
             name = "".join(tokens[start : start + length])
@@ -60,3 +63,14 @@ def country_in(stem: str) -> str | None:
             if (is_code or len(name) > 3) and (country := look_up(name)):
                 return country.iso3
     return None
+
+
+def countries_in(stems: list[str]) -> list[str | None]:
+    """As `country_in`, but prices_ago beside prices_ken is Angola too: their names differ only by a country's code."""
+    found = [country_in(stem) for stem in stems]
+    tokens = [[token for token in words(stem) if not token.isdigit()] or [""] for stem in stems]
+    frames = {tuple(each[:-1]) for each, code in zip(tokens, found, strict=True) if code == each[-1].upper()}
+    for number, (*frame, last) in enumerate(tokens):
+        if not found[number] and tuple(frame) in frames and is_country(last) and (country := look_up(last)):
+            found[number] = country.iso3
+    return found

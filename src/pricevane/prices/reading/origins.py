@@ -3,34 +3,27 @@
 import logging
 from dataclasses import replace
 from datetime import date
+from itertools import accumulate
 
 import polars as pl
 
 from pricevane.prices.reading.headings import describe
-from pricevane.prices.reading.kinds import names_commodity
-from pricevane.prices.reading.names import country_in, own_name, plain_name
+from pricevane.prices.reading.kinds import is_terms_of_sale, names_commodity
+from pricevane.prices.reading.names import countries_in, country_in, own_name, plain_name
+from pricevane.prices.reading.nations import countries_by_currency
 from pricevane.prices.reading.parts import Part
 from pricevane.prices.schema import KEY
 from pricevane.tables.text import fold, folded_hash, listed, quoted
 
 log = logging.getLogger(__name__)
+_SAME_PRICE = 1.01  # rounding
 
 
 def add_origins(parts: list[Part], as_of: date | None) -> list[Part]:
     """Name the commodity after the file where that is one, and keep apart files that would otherwise run together."""
-    parts = [
-        _labelled(part, "commodity", name)
-        if "commodity" not in part.roles and names_commodity(name := own_name(part.layout.table))
-        else part
-        for part in parts
-    ]
+    parts = _with_countries([_with_commodity(part) for part in parts], as_of)
     if len(parts) == 1:
         return parts
-    countries = [None if "country" in part.roles else country_in(part.layout.table.stem) for part in parts]
-    if len(set(countries) - {None}) > 1:
-        parts = [
-            _labelled(part, "country", code) if code else part for part, code in zip(parts, countries, strict=True)
-        ]
     names = [_name(part, parts) for part in parts]
     clashing = _clashing(parts, names, as_of or date.max)
     return [
@@ -39,6 +32,48 @@ def add_origins(parts: list[Part], as_of: date | None) -> list[Part]:
         else part
         for number, (part, name) in enumerate(zip(parts, names, strict=True))
     ]
+
+
+def _with_commodity(part: Part) -> Part:
+    """A lone header that names no commodity, such as Cash or Basmati, is a variety of the one that the name gives."""
+    name, layout = own_name(part.layout.table), part.layout
+    if "commodity" not in part.roles:
+        return _labelled(part, "commodity", name) if names_commodity(name) else part
+    headers = {each.labels.get("commodity") for each in layout.values}
+    if len(headers) > 1 or not (header := headers.pop()) or "commodity" in layout.labels or "variety" in part.roles:
+        return part
+    if not name or fold(name) in fold(header) or names_commodity(header):
+        return part
+    if is_terms_of_sale(header):
+        return _labelled(part, "commodity", name)
+    return _labelled(_labelled(part, "variety", header), "commodity", name) if names_commodity(name) else part
+
+
+def _with_countries(parts: list[Part], as_of: date | None) -> list[Part]:
+    """Tables without a country get one where their names show several, or else their currencies do."""
+    open_ = [number for number, part in enumerate(parts) if "country" not in part.roles]
+    if not open_:
+        return parts
+    parts = parts.copy()
+    stems = [parts[number].layout.table.stem for number in open_]
+    codes = countries_in(stems) if len(parts) > 1 else [None]
+    if len(set(codes) - {None}) > 1:
+        for number, code in zip(open_, codes, strict=True):
+            parts[number] = _labelled(parts[number], "country", code) if code else parts[number]
+        return parts
+    labels = pl.concat(parts[number].labels for number in open_)
+    starts = [0, *accumulate(parts[number].labels.height for number in open_)]
+    rows = (parts[number].rows.select("date", pl.col("label") + starts[at]) for at, number in enumerate(open_))
+    countries = countries_by_currency(labels, pl.concat(rows), as_of)
+    # One country's file may well have markets that use a neighbour's money.
+    if countries is None or (len(set(map(country_in, stems))) == 1 and country_in(stems[0])):
+        return parts
+    log.warning("The currencies show several countries: %s.", listed(sorted(countries.drop_nulls().unique())))
+    for number, start in zip(open_, starts, strict=False):
+        part = parts[number]
+        own = part.labels.with_columns(countries.slice(start, part.labels.height))
+        parts[number] = replace(part, roles=part.roles | {"country"}, labels=own)
+    return parts
 
 
 def _labelled(part: Part, role: str, label: str) -> Part:
@@ -99,7 +134,7 @@ def _clashing(parts: list[Part], names: list[str], as_of: date) -> set[int]:
 
 def _disagreeing(together: pl.DataFrame) -> pl.Series:
     """The parts whose prices mostly differ from another's on the dates that they share."""
-    differs = (pl.col("price").max() > 1.01 * pl.col("price").min()).over("key", "date")
+    differs = (pl.col("price").max() > _SAME_PRICE * pl.col("price").min()).over("key", "date")
     shares = together.with_columns(differs=differs).group_by("part").agg(pl.col("differs").mean(), pl.len())
     return shares.filter(pl.col("differs") > 0.5, pl.col("len") > 1)["part"]
 

@@ -7,15 +7,20 @@ from datetime import date
 import polars as pl
 
 from pricevane.errors import InputError
+from pricevane.prices.reading.calendars import refuse_wrong_dates
 from pricevane.prices.reading.cells import Cells, read_cells
+from pricevane.prices.reading.footnotes import without_footnotes
 from pricevane.prices.reading.layout import FORECAST, LABELS, Layout
 from pricevane.prices.reading.periods import are_summaries
 from pricevane.prices.reading.spare import use_spare_columns
+from pricevane.prices.reading.vocabulary import synonyms
+from pricevane.prices.schema import KEY
 from pricevane.tables.table import FAULT, FAULTS, ROW
 from pricevane.tables.text import MISSING, as_text, listed, quoted
 
 log = logging.getLogger(__name__)
-_FIRST_UNREAL_YEAR = 2060
+# Eurostat's flags: after a figure, f is a forecast; after a colon, a letter says why there is none.
+_FORECAST_CELL, _FLAGGED_BLANK = r"[0-9][.,][0-9]+ f$", r"^: ?[a-z]{1,3}$"
 
 
 @dataclass(frozen=True)
@@ -33,17 +38,22 @@ class Part:
 
 
 def read_part(layout: Layout, date_order: str | None, decimal: str | None, as_of: date | None) -> Part:
-    read = read_cells(layout, date_order, decimal)
+    _refuse_odd_labels(layout)
+    read = read_cells(layout, date_order, decimal, as_of)
     price = pl.col("price")
     usable = (price > 0) & price.is_finite() & pl.col("date").is_not_null() & pl.col(FAULT).is_null()
     forecast = read.labels["flag"].str.contains(f"(?i){FORECAST}").fill_null(False)
     if forecast.any():
         usable &= ~pl.lit(forecast).gather("label")
+    if read.cells["price_cell"].dtype == pl.String and (read.labels["currency"] == "f").any():
+        usable &= ~pl.col("price_cell").str.strip_chars().str.contains(_FORECAST_CELL)
     keep = read.cells.select(usable.fill_null(False)).to_series()
     cells = read.cells.filter(keep)
+    refuse_wrong_dates(layout, read, cells)
     rejects = _rejects(layout, Cells(read.labels, read.cells.filter(~keep)), forecast)
     known = cells.filter(pl.col("date") <= as_of) if as_of else cells
-    labels, added = use_spare_columns(layout, read.labels, known) if known.height else (read.labels.select(LABELS), {})
+    labels = without_footnotes(read, cells, known)
+    labels, added = use_spare_columns(layout, labels, known) if known.height else (labels.select(LABELS), {})
     summary = are_summaries(cells, labels, as_of or date.max)
     if summary.any():
         written = {"date": as_text(cells["date_cell"]), "price": as_text(cells["price_cell"])}
@@ -51,10 +61,22 @@ def read_part(layout: Layout, date_order: str | None, decimal: str | None, as_of
         cells, rejects = cells.filter(~summary), pl.concat([rejects, means]).sort(ROW, maintain_order=True)
     rows = cells.select("label", "date", "price", ROW, *(role for role in layout.session if role in cells))
     _check_losses(layout, rows.height, rejects)
-    _check_calendar(layout, rows)
     roles = {*layout.labels, *added, *(role for each in layout.values for role in each.labels)}
     log.info("%s: %s", layout.table.name, _understood(layout, added, rows))
     return Part(layout, frozenset(roles), labels.drop("flag"), rows, rejects)
+
+
+def _refuse_odd_labels(layout: Layout) -> None:
+    """Left out, a column of markets that holds lists would run all markets together."""
+    table = layout.table
+    for header, values in zip(table.header.names, table.sample, strict=False):
+        if values.dtype.is_nested() or values.dtype == pl.Duration:
+            role, _ = synonyms().match(header) or ("", 0)
+            if role in KEY and role not in layout.labels and values.null_count() < len(values):
+                kind = "lengths of time" if values.dtype == pl.Duration else "lists"
+                raise InputError(
+                    f"{table.name}: the column {quoted(header)} holds {kind}. Give one {role} in each row, as text."
+                )
 
 
 def _rejects(layout: Layout, bad: Cells, forecast: pl.Series) -> pl.DataFrame:
@@ -75,10 +97,10 @@ def _rejects(layout: Layout, bad: Cells, forecast: pl.Series) -> pl.DataFrame:
     repeated = price.is_in(headers) | date.is_in([names[index] for index in layout.dates.values()])
     reasons = {
         "repeated header": repeated & (price != "") & (pl.col("price").is_null() | pl.col("date").is_null()),
-        "publisher's forecast": pl.lit(forecast).gather("label"),
+        "publisher's forecast": pl.lit(forecast).gather("label") | price.str.contains(_FORECAST_CELL),
         "no date": pl.col("date").is_null() & date.str.to_lowercase().is_in(MISSING),
         "unreadable date": pl.col("date").is_null(),
-        "no price": price.str.to_lowercase().is_in(MISSING),
+        "no price": price.str.to_lowercase().is_in(MISSING) | price.str.contains(_FLAGGED_BLANK),
         "zero price": pl.col("price") == 0,
         "negative price": pl.col("price") < 0,
     }
@@ -118,24 +140,6 @@ def _check_losses(layout: Layout, kept: int, rejects: pl.DataFrame) -> None:
     if not kept:
         raise InputError(f"{name} has no usable price: {', '.join(summary)}. Check the file, or --column price=HEADER.")
     log.warning("%s: left out %s.", name, ", ".join(summary))
-
-
-def _check_calendar(layout: Layout, rows: pl.DataFrame) -> None:
-    """Refuse dates that are valid, but not the ones meant."""
-    years = rows["date"].dt.year()
-    days = rows["date"].unique(maintain_order=True) if years.min() == years.max() else rows["date"].clear()
-    if len(days) > 12 and ((12 * days.dt.day().cast(pl.Int32) + days.dt.month()).diff().abs() == 1).all():
-        raise InputError(
-            f"{layout.table.name}, row {rows[ROW][0]}: a spreadsheet seems to have taken each year for a day, "
-            f"so that {days[0]:%b-%d} became {days[0]}. Write them like {2000 + days[0].day}-{days[0]:%m}-01."
-        )
-    # Nepal's years run 57 ahead, so they pass for Gregorian ones. The other calendars' are unreadable, or too near.
-    ahead = rows.filter(years >= _FIRST_UNREAL_YEAR)
-    if ahead.height > rows.height / 2:
-        raise InputError(
-            f"{layout.table.name}, row {ahead[ROW][0]}: the date {ahead['date'][0]} is far in the future, as most here "
-            "are. If they are in Bikram Sambat or another calendar, convert them to Gregorian dates."
-        )
 
 
 def _understood(layout: Layout, added: dict[str, int], rows: pl.DataFrame) -> str:

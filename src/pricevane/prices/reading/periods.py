@@ -1,5 +1,6 @@
 """Dates that are written in parts, and figures for a year or a quarter that stand among those of its months."""
 
+import re
 from datetime import date
 from itertools import pairwise
 
@@ -9,10 +10,20 @@ from pricevane.errors import InputError
 from pricevane.prices.reading.dating import DATE_PARTS, YEAR_AND_NUMBER, names_crop_year
 from pricevane.prices.reading.layout import Layout
 from pricevane.prices.schema import KEY
+from pricevane.tables.dates import parse_dates
 from pricevane.tables.spellings import is_split_year, month_number, months_spanned
-from pricevane.tables.text import as_text, folded_hash, quoted
+from pricevane.tables.text import as_text, folded_hash, quoted, words
 
 _WHOLE_YEAR = r"(?i)^\s*(annual|annuel|anual|tahunan)"
+_SPANS = {
+    12: rf"{_WHOLE_YEAR}|^\s*(a|y|m13|year|yearly|année|año|tahun)\s*$",
+    3: r"(?i)^\s*(quarter|trimest|triwulan|kuartal|(q|[qt][1-4])\s*$)",
+}
+_SPAN_HEADERS = (
+    r"months?|mois|mes|bulan|period[eo]?(type|name)?|freq(uency|uence)?|frecuencia|periodicit[ye]|timeformat"
+)
+_END_HEADERS = r"(reference)?(period)?end(date)?|date(end|to|defin|fin)|todate|to|fechafin(al)?"
+_FEWEST_DAYS = {12: 360, 3: 88}
 
 
 def joined_dates(layout: Layout, parts: dict[str, pl.Series]) -> pl.Series:
@@ -79,6 +90,39 @@ def _calendar_year(layout: Layout, parts: pl.DataFrame, year: pl.Expr) -> pl.Exp
     return (year.str.head(4).cast(pl.Int32, strict=False) + later.cast(pl.Int32)).cast(pl.String)
 
 
+def span_column(layout: Layout) -> int | None:
+    """The unused column that may say how long each row's period is: in words, or else by its end date."""
+    table = layout.table
+    used = {*layout.dates.values(), *layout.labels.values(), *(each.index for each in layout.values)}
+    if "date" not in layout.dates or layout.values[0].period:
+        return None
+    for headers, kinds in ((_SPAN_HEADERS, (pl.String,)), (_END_HEADERS, (pl.String, pl.Date, pl.Datetime))):
+        for index, name in enumerate(table.header.names):
+            if index not in used and re.fullmatch(headers, "".join(words(name))):
+                values = table.sample.to_series(index)
+                if values.dtype in kinds and as_text(values).str.contains(r"\D").any():
+                    return index
+    return None
+
+
+def stated_spans(written: pl.Series, dates: pl.Series) -> pl.Series:
+    """12 for a row that its cell in the `span_column` shows to be for a year, 3 for a quarter, and else null."""
+    distinct = written.drop_nulls().unique()
+    texts = as_text(distinct)
+    if not texts.str.contains(r"\d{4}|\d\d\W\d\d").any():
+        spans = pl.select(pl.coalesce(pl.when(texts.str.contains(each)).then(n) for n, each in _SPANS.items()))
+        return written.replace_strict(distinct, spans.to_series(), default=None, return_dtype=pl.Int8).cast(pl.Int8)
+    try:
+        ends = written.replace_strict(distinct, parse_dates(distinct), default=None)
+    except InputError:  # no month's last day leaves a doubt
+        return pl.repeat(None, len(written), dtype=pl.Int8, eager=True)
+    days = (ends - dates).dt.total_days()
+    spans = pl.select(
+        pl.coalesce(pl.when(days.is_between(n, 31 * months)).then(months) for months, n in _FEWEST_DAYS.items())
+    )
+    return spans.to_series().cast(pl.Int8)
+
+
 def are_summaries(cells: pl.DataFrame, labels: pl.DataFrame, as_of: date) -> pl.Series:
     """Whether each cell is for a year or a quarter within which its series has finer prices.
 
@@ -88,9 +132,10 @@ def are_summaries(cells: pl.DataFrame, labels: pl.DataFrame, as_of: date) -> pl.
     written = as_text(cells["date_cell"].filter(cells["date"].dt.day() == 1).unique())
     spans = {text: span for text in written if (span := months_spanned(text))}
     found = pl.repeat(False, cells.height, eager=True)
-    if not spans:
+    stated = cells["span"] if "span" in cells else found.cast(pl.Int8).clear(cells.height)
+    if not spans and stated.null_count() == cells.height:
         return found
-    lengths = as_text(cells["date_cell"]).replace_strict(spans, default=1, return_dtype=pl.Int8)
+    lengths = stated.fill_null(as_text(cells["date_cell"]).replace_strict(spans, default=1, return_dtype=pl.Int8))
     series = labels.select(folded_hash(KEY)).to_series().gather(cells["label"])
     rows = cells.select("date", series=series, span=lengths)
     shortest = pl.col("span").filter(pl.col("date") <= as_of).min()

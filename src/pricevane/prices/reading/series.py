@@ -1,28 +1,31 @@
 """From the labels of all tables to numbered series."""
 
-import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from datetime import date
-from functools import cache
 
 import polars as pl
 
+from pricevane.prices.reading.aliases import Aliases
 from pricevane.prices.reading.kinds import kind_of
 from pricevane.prices.reading.measures import base_measure
+from pricevane.prices.reading.merging import Known, merge_spellings
 from pricevane.prices.reading.parts import Part
 from pricevane.prices.schema import ATTRIBUTES, KEY, KINDS, SESSION, RawPrices
-from pricevane.tables.text import folded, quoted
 
-log = logging.getLogger(__name__)
 _PRODUCT = ("country", "commodity", "variety", "grade")
 _GROUPS = {
     "product": _PRODUCT,
     "peers": (*_PRODUCT, "unit", "price_type", "currency"),
     "place": ("country", "region", "district", "market"),
 }
+_COORDINATE = (
+    r"^(?<before>[-\u2212+(\[NSEWO\s]*)(?<degrees>[0-9]*\.?[0-9]+(?:[eE]-?[0-9]+)?)\s*[°º]?\s*"
+    r"(?:(?<minutes>[0-9]+(?:\.[0-9]+)?)['\u2032\u2019]\s*(?:(?<seconds>[0-9]+(?:\.[0-9]+)?)[\"\u2033\u201d']+)?)?"
+    r"(?<after>[)\]NSEWO\s]*)$"
+)
 
 
-def combine(parts: list[Part], aliases: Mapping[str, Mapping[str, str]], as_of: date | None) -> RawPrices:
+def combine(parts: list[Part], aliases: Mapping[str, Aliases], as_of: date | None) -> RawPrices:
     """Rows after `as_of` are kept, but have no say in how a series is spelled or described."""
     labels = pl.concat([part.labels for part in parts], rechunk=True)
     row_frames, reject_frames, start = [], [], 0
@@ -33,12 +36,8 @@ def combine(parts: list[Part], aliases: Mapping[str, Mapping[str, str]], as_of: 
         start += part.labels.height
     rows, rejects = pl.concat(row_frames, how="diagonal"), pl.concat(reject_frames)
 
-    @cache
-    def weights() -> pl.Series:
-        counts = (rows.filter(pl.col("date") <= as_of) if as_of else rows)["label"].value_counts()
-        return pl.zeros(labels.height, pl.UInt32, eager=True).scatter(counts["label"], counts["count"])
-
-    spellings = {role: _spellings(labels[role], aliases.get(role, {}), weights) for role in KEY}
+    known = Known(labels, rows, as_of)
+    spellings = {role: merge_spellings(role, known, aliases.get(role)) for role in KEY}
     ranks = pl.DataFrame({role: rank for role, (rank, _) in spellings.items()})
     labels = labels.with_columns(shown for _, shown in spellings.values())
 
@@ -48,7 +47,7 @@ def combine(parts: list[Part], aliases: Mapping[str, Mapping[str, str]], as_of: 
     numbers = keys.replace_strict(used, pl.int_range(len(used), dtype=pl.UInt32, eager=True), default=None)
     labels = labels.with_columns(series=numbers, **{name: _rank(ranks, roles) for name, roles in _GROUPS.items()})
     if as_of:
-        labels = labels.with_columns(known=weights() > 0).filter(
+        labels = labels.with_columns(known=known.counts > 0).filter(
             pl.col("known") == pl.col("known").any().over("series")
         )
     session = [role for role in SESSION if role in rows]
@@ -70,46 +69,21 @@ def _rank(ranks: pl.DataFrame, roles: tuple[str, ...]) -> pl.Series:
     return combined
 
 
-def _spellings(
-    written: pl.Series, aliases: Mapping[str, str], weights: Callable[[], pl.Series]
-) -> tuple[pl.Series, pl.Series]:
-    """Each label's place in folded order, 0 for none, and the spelling to show for it."""
-    if written.null_count() == len(written):
-        return pl.zeros(len(written), pl.UInt32, eager=True), written
-    name = pl.col("name")
-    names = pl.DataFrame({"written": written.drop_nulls().unique()}).with_columns(name="written", chosen=False)
-    if aliases:
-        alias = folded(name).replace_strict(aliases, default=None, return_dtype=pl.String)
-        names = names.with_columns(name=pl.coalesce(alias, name), chosen=alias.is_not_null())
-    names = names.with_columns(rank=folded(name).rank("dense"))
-    rank = written.replace_strict(names["written"], names["rank"], default=0).fill_null(0).cast(pl.UInt32)
-    if names["rank"].n_unique() == names.height and not aliases:
-        return rank, written
-    counts = pl.DataFrame({"written": written, "rows": weights()}).group_by("written").sum()
-    # The commonest spelling; between equals, one in mixed case, with accents and without extra spaces.
-    mixed = (name != name.str.to_lowercase()) & (name != name.str.to_uppercase())
-    merit = ["chosen", "rows", mixed, name.str.len_bytes() - name.str.len_chars(), ~name.str.contains("  "), name]
-    names = names.join(counts, on="written").sort(merit, descending=[True] * 5 + [False])
-    names = names.with_columns(name.first().over("rank"))
-    changed = names.filter(name != pl.col("written"), pl.col("rows") > 0).sort("written")
-    if changed.height:
-        before, after = quoted(changed["written"][0]), quoted(changed["name"][0])
-        log.warning(
-            "Merged %d other spellings of a %s, such as %s into %s.", changed.height, written.name, before, after
-        )
-    return rank, written.replace(names["written"], names["name"])
+def _degrees(written: pl.Series, limit: int) -> pl.Series:
+    """A spreadsheet's accounting format shows -1.28 as (1.28). O is west in French and Spanish."""
+    distinct = written.drop_nulls().unique()
+    parts = distinct.str.replace_all(",", ".", literal=True).str.extract_groups(_COORDINATE).struct.unnest()
+    degrees, minutes, seconds = (pl.col(each).cast(pl.Float64) for each in ("degrees", "minutes", "seconds"))
+    size = degrees + minutes.fill_null(0) / 60 + seconds.fill_null(0) / 3600
+    sides = pl.concat_str("before", "after")
+    negative = sides.str.contains(r"[-\u2212SWO]") | (sides.str.contains(r"\(") & ~sides.str.contains("[NE+]"))
+    values = parts.select(pl.when(size <= limit).then(pl.when(negative).then(-size).otherwise(size))).to_series()
+    return written.replace_strict(distinct, values, default=None, return_dtype=pl.Float64).cast(pl.Float64)
 
 
 def _describe(labels: pl.DataFrame) -> pl.DataFrame:
     """One row per series, with what follows from its labels."""
-
-    def degrees(role: str, limit: int) -> pl.Expr:
-        text = pl.col(role).str.replace(",", ".", literal=True).str.replace("\u2212", "-")
-        value = text.str.replace(r"\s*°?\s*[NSEW]?$", "").cast(pl.Float64, strict=False)
-        value = pl.when(text.str.contains("[SW]$")).then(-value.abs()).otherwise(value)
-        return pl.when(value.abs() <= limit).then(value).alias(role)
-
-    labels = labels.with_columns(degrees("latitude", 90), degrees("longitude", 180))
+    labels = labels.with_columns(_degrees(labels["latitude"], 90), _degrees(labels["longitude"], 180))
     if labels["series"].n_unique() < labels.height:
         # Where rows disagree on an attribute, their order must not decide.
         labels = (
