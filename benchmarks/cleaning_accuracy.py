@@ -21,6 +21,8 @@ from pricevane.prices.schema import RawPrices
 FACTORS = (10, 10, 10, 100, 100, 1000, 12, 25, 50, 90)
 ERROR_SHARE = 0.005  # of prices
 SERIES_SHARE = 0.1  # of series, for whatever is planted once in a series
+BLOCKADE, DEVALUATION, SUBSIDY = (4, 40), (2, 15), (3, 20)  # times
+GOODS_IN_A_BLOCKADE = 3
 SHORTEST = 6  # prices in a series that is given a shock
 
 
@@ -33,6 +35,7 @@ class Experiment:
         self.random = np.random.default_rng(seed)
         self.truth = rows["price"].to_numpy()
         self.series = rows["series"].to_numpy()
+        self.month = rows["date"].to_numpy().astype("M8[M]").astype(int)
         self.first = np.unique(self.series, return_index=True)[1]
         self.last = np.append(self.first[1:], rows.height) - 1
         self.untouched = self.clean(np.ones(rows.height))
@@ -41,10 +44,13 @@ class Experiment:
     def clean(self, factors: np.ndarray) -> pl.DataFrame:
         rows = self.raw.rows.with_columns(price=self.truth * factors)
         prices = clean_prices(replace(self.raw, rows=rows), frequency=self.frequency).prices
-        if prices.height != rows.height:
-            raise SystemExit("Cleaning merged or rejected rows. Give panels with one row per series and period.")
-        return prices.with_columns(
-            altered=pl.col("price") != pl.col("raw_price"),
+        periods = rows.select("series", pl.col("date").dt.truncate("1mo" if self.frequency == "month" else "1d"))
+        if periods.is_duplicated().any():
+            raise SystemExit("Give panels with one row per series and period.")
+        # A rejected row counts as altered.
+        return periods.join(prices, on=["series", "date"], how="left", maintain_order="left").with_columns(
+            pl.col("splice").fill_null(1),
+            altered=(pl.col("price") != pl.col("raw_price")).fill_null(True),
             doubtful=pl.col("flag").str.contains("doubtful").fill_null(False),
         )
 
@@ -89,6 +95,44 @@ class Experiment:
             self.count(f"{name}: unaltered", ~prices["altered"])
             self.count(f"{name}: to verify", prices["doubtful"])
 
+    def shock(self, name: str, factors: np.ndarray) -> None:
+        """Counts the prices of the series hit that cleaning leaves alone without the shock."""
+        hit = np.isin(self.series, self.series[factors != 1]) & ~self.untouched["altered"].to_numpy()
+        altered = self.clean(factors)["altered"].to_numpy()
+        self.count(f"{name}: altered", altered[hit & (factors != 1)])
+        self.count(f"{name}: rest altered", altered[hit & (factors == 1)])
+
+    def blockades(self, name: str, *, lifted: bool) -> None:
+        """A tenth of the markets with several goods: each good climbs to its own peak, at once or over months."""
+        factors, labels = np.ones(len(self.truth)), self.raw.series
+        places = labels["place"].to_numpy()[self.series]
+        products = labels["product"].to_numpy()[self.series]
+        every = np.unique(places)
+        for place in self.random.choice(every, max(round(SERIES_SHARE * len(every)), 1), replace=False):
+            rows = np.flatnonzero(places == place)
+            months = np.unique(self.month[rows])
+            length, climb = self.random.integers(1, 10), self.random.choice([1, 1, 3])
+            if len(months) <= length + 2:
+                continue
+            start = self.random.integers(1, len(months) - length) if lifted else len(months) - length
+            rows = rows[np.isin(self.month[rows], months[start : start + length])]
+            if np.unique(products[rows[self.month[rows] == months[start]]]).size < GOODS_IN_A_BLOCKADE:
+                continue
+            peak = self.log_uniform(*BLOCKADE) * np.exp(self.random.normal(0, 0.25, products.max() + 1))
+            factors[rows] = peak[products[rows]] ** np.minimum((self.month[rows] - months[start] + 1) / climb, 1)
+        self.shock(name, factors)
+
+    def national_step(self, name: str, sizes: tuple[float, float], *, one_good: bool) -> None:
+        """Every market steps up for good, in one of the last four months or at any time."""
+        products = self.raw.series["product"].to_numpy()[self.series]
+        hit = products == self.random.choice(products) if one_good else np.ones(len(products), bool)
+        months = np.unique(self.month[hit])
+        start = self.random.choice(months[-4:] if self.random.random() < 0.5 else months)
+        self.shock(name, np.where(hit & (self.month >= start), self.log_uniform(*sizes), 1))
+
+    def log_uniform(self, low: float, high: float) -> float:
+        return float(np.exp(self.random.uniform(np.log(low), np.log(high))))
+
     def run(self) -> Counter[tuple[str, bool]]:
         self.count("untouched: repaired", self.untouched["altered"] & (self.untouched["splice"] == 1))
         self.count("untouched: spliced", self.untouched["splice"] != 1)
@@ -101,6 +145,11 @@ class Experiment:
             self.errors("error at last price", self.last[self.some_series()])
             self.doublings()
             self.last_jumps()
+        for _ in range(10):
+            self.blockades("blockade going on", lifted=False)
+            self.blockades("blockade lifted", lifted=True)
+            self.national_step("devaluation", DEVALUATION, one_good=False)
+            self.national_step("subsidy ended", SUBSIDY, one_good=True)
         return self.counts
 
 
@@ -124,10 +173,11 @@ def main() -> None:
     args = parser.parse_args()
     results = {path.stem[:8]: Experiment(read_prices(path), args.seed).run() for path in args.panels}
     results["all"] = sum(results.values(), Counter())
-    print(f"{'percent':40}", *(f"{name:>8}" for name in results), f"{'of':>10}")
+    print(f"{'percent':40}", *(f"{name:>8}" for name in results), f"{'count':>10}{'of':>12}")
     for name in (name for name, hit in results["all"] if not hit):
         shares = (100 * each[name, True] / max(each[name, False], 1) for each in results.values())
-        print(f"{name:40}", *(f"{share:8.2f}" for share in shares), f"{results['all'][name, False]:10,}")
+        total = results["all"]
+        print(f"{name:40}", *(f"{share:8.2f}" for share in shares), f"{total[name, True]:10,}{total[name, False]:12,}")
     if args.m3:
         print(m3_altered())
 

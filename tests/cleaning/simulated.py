@@ -31,6 +31,12 @@ def market_prices(markets=6, count=48):
     return walk(count) * np.exp(np.random.default_rng(1).normal(0, 0.02, (markets, count)))
 
 
+def country(markets, goods, count=48):
+    """Prices by market, good and month."""
+    shared = np.array([walk(count, seed=good) for good in range(goods)])
+    return shared * np.exp(np.random.default_rng(1).normal(0, 0.02, (markets, goods, count)))
+
+
 def panel(prices, **labels):
     return pl.concat(series(row, market="ABCDEFGHIJKL"[number], **labels) for number, row in enumerate(prices))
 

@@ -120,6 +120,8 @@ def test_real_files():
     assert 1086 < gulu["price"].item() < 1222
     diesel = cleaned(SHARED / "wfp-hxl" / "wfp_food_prices_afg.csv", "Kabul").filter(commodity="Fuel (diesel)")
     assert diesel.filter(date=date(2002, 12, 1))["price"].item() == pytest.approx(14.8)
+    (zimbabwe,) = (SHARED / "wfp-world").glob("*zwe*")
+    assert cleaned(zimbabwe, "Siabuwa").filter(commodity="Rice")["price"][-1] == 1106.67
     assert pricevane.clean(SHARED / "wfp-hxl" / "wfp_food_prices_ven.csv", table="flagged").is_empty()
 
 

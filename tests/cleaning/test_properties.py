@@ -25,7 +25,7 @@ def messy(seed, country="Aland"):
         prices *= random.choice([1, 1.5, 2, 3, 10, 0.01, 50], count, p=[0.82] + [0.03] * 6)
         prices[: random.integers(count)] *= random.choice([1, 1, 1, 1000, 0.1])
         labels = {"country": country, "market": f"M{number // 3}", "commodity": f"C{number % 3}"}
-        parts.append(pl.DataFrame({"date": dates, "price": np.ceil(prices), **labels}))
+        parts.append(pl.DataFrame({"date": dates, "price": 5 * np.ceil(prices), **labels}))  # never a code such as 999
     return pl.concat(parts)
 
 

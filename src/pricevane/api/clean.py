@@ -29,14 +29,15 @@ def clean(
     `table` is one of:
         prices: one row per series and period, with the price per kg, litre or piece as `base_price`.
         flagged: those of them that were repaired or look odd.
-        verify: the doubtful latest prices, each beside the price before it, live series first.
+        verify: the doubtful latest prices, each beside the price before it, live series first. Filled in, it
+            serves as `corrections`.
         series: each series' frequency and dates, and whether it is live or stale.
         rejects: each row that was left out, with the reason. `rejects` names a file to write these to.
     """
     require_choice("--table", table, TABLES)
     if rejects is not None:
         check_destination(rejects)
-        refuse_overwriting("--rejects", rejects, [data, options.get("aliases")])
+        refuse_overwriting("--rejects", rejects, [data, options.get("aliases"), options.get("corrections")])
     raw, cleaning = read_raw(data, options)
     if rejects is None and table != "rejects":
         return _table(clean_and_tell(raw, cleaning), table)
@@ -87,7 +88,9 @@ def _to_verify(cleaned: PriceTable) -> pl.DataFrame:
         previous_date=pl.col("date").shift().last(),
         previous_price=pl.col("price").shift().last(),
     )
-    return with_key(cleaned, latest, also=("live",)).sort("live", "date", descending=True, maintain_order=True)
+    listed = with_key(cleaned, latest, also=("live", "last_seen")).rename({"last_seen": "reported"})
+    to_fill_in = listed.with_columns(action=pl.lit(None, pl.String), new_price=pl.lit(None, pl.Float64))
+    return to_fill_in.sort("live", "date", descending=True, maintain_order=True)
 
 
 def _rejects(raw: RawPrices, rejects: pl.DataFrame) -> pl.DataFrame:

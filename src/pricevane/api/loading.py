@@ -12,7 +12,8 @@ from pricevane.api.options import PriceOptions, ReadOptions, among, as_date, che
 from pricevane.errors import InputError, require_between, require_choice
 from pricevane.prices.calendar import FREQUENCIES
 from pricevane.prices.cleaning import clean_prices
-from pricevane.prices.cleaning.flags import BREAK, OUTLIER, REPAIRED, SPLICED, has_flag
+from pricevane.prices.cleaning.corrections import apply_corrections, read_corrections
+from pricevane.prices.cleaning.flags import BREAK, CONFIRMED, OUTLIER, REPAIRED, SPLICED, has_flag
 from pricevane.prices.reading import PriceData, read_prices
 from pricevane.prices.schema import ATTRIBUTES, KEY, PriceTable, RawPrices
 
@@ -45,7 +46,9 @@ def read_raw(data: PriceData, options: PriceOptions) -> tuple[RawPrices, Cleanin
         require_between("--max-age", cleaning["max_age"], 0, LONGEST_MAX_AGE)
     if not isinstance(cleaning["repair"], bool | np.bool_):
         raise InputError(f"repair is {cleaning['repair']!r}. Give True or False.")
-    return read_prices(data, as_of=cleaning["as_of"], **among(given, ReadOptions)), cleaning
+    corrections = [] if given.get("corrections") is None else read_corrections(given["corrections"])
+    raw = read_prices(data, as_of=cleaning["as_of"], **among(given, ReadOptions))
+    return apply_corrections(raw, corrections), cleaning
 
 
 def load_prices(data: PriceData, options: PriceOptions) -> PriceTable:
@@ -87,7 +90,7 @@ def with_key(table: PriceTable | pl.DataFrame, frame: pl.DataFrame, also: Sequen
 def count_rows(raw: RawPrices, table: PriceTable) -> dict[str, int]:
     """What became of the input's rows, and how many of the clean prices carry each kind of flag."""
     read, used = raw.rows.height + raw.rejects.height, int(table.prices["rows"].sum())
-    flags = {"repaired": REPAIRED, "spliced": SPLICED, "odd": OUTLIER | BREAK}
+    flags = {"repaired": REPAIRED, "spliced": SPLICED, "odd": OUTLIER | BREAK, "confirmed": CONFIRMED}
     flagged = table.prices.select("flag").drop_nulls()
     return {
         "read": read,
@@ -106,6 +109,7 @@ def _tell(raw: RawPrices, table: PriceTable, as_of: date | None) -> None:
         "rejected": "rejected",
         "late": f"dated after {as_of}",
         "merged": "merged",
+        "confirmed": "kept or replaced by your corrections",
         "repaired": "repaired",
         "spliced": "spliced across a redenomination",
         "odd": "odd but left as found",

@@ -30,6 +30,7 @@ class CleanOptions(TypedDict, total=False):
     frequency: str | None
     max_age: int | None
     repair: bool
+    corrections: Any
 
 
 class PriceOptions(ReadOptions, CleanOptions, total=False):

@@ -38,6 +38,9 @@ def price_options(
     ] = None,
     repair: Annotated[bool, Option(help="Repair entry errors and splice across redenominations.")] = True,
     layout: Annotated[str | None, Option(metavar="FILE", help="Says which rows and columns hold what.")] = None,
+    corrections: Annotated[
+        str | None, Option(metavar="FILE", help="Your word on single prices: keep, replace or drop.")
+    ] = None,
     column: Annotated[
         list[str] | None, Option(metavar="ROLE=HEADER", help="Name a column's role, as in price=Modal. Repeatable.")
     ] = None,

@@ -22,7 +22,8 @@ class RawPrices:
         grade), `peers` (same product, unit, price type and currency, so that prices compare) and `place` (same
         country, region, district and market).
     rows: `series`, `date`, `price` (finite and positive), `source` (the file's name) and `row` (its row there).
-        Where a file has a column of SESSION, so do the rows.
+        Where a file has a column of SESSION, so do the rows. After `apply_corrections` they also have `action`
+        (null for most) and `written`, the price in the file.
     rejects: `source`, `row`, `reason`, and the row's `series` (null if unknown), `date` and `price`, both as text.
     """
 

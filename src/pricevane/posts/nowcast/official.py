@@ -12,7 +12,7 @@ import polars as pl
 from pricevane.errors import InputError
 from pricevane.posts.nowcast.stream import Official
 from pricevane.prices.arrays import Floats, Mask
-from pricevane.prices.cleaning.slips import ODD
+from pricevane.prices.cleaning.history import ODD
 from pricevane.prices.schema import RawPrices
 from pricevane.tables.text import listed, words
 from pricevane.text.languages import PackFiles, currency_code

@@ -5,12 +5,22 @@ from functools import cached_property
 
 import numpy as np
 
-from pricevane.prices.arrays import Floats, Integers, Mask, stamps
+from pricevane.prices.arrays import Floats, Integers, Mask, spans, stamps
 
 
 def times(factor: float) -> float:
     """A threshold in log price. It lies a hair low, so that rounding never decides about an exact ratio."""
     return float(np.log(factor)) - 1e-6
+
+
+LEAP = times(3)  # a move this large ends a run; only series that have one are looked at
+ODD = times(4)  # the least that is flagged
+WRONG = times(6)  # the least that is ever altered
+WILD = times(8)  # the least for which a single price is replaced although no factor explains it
+BEYOND_A_LOCAL_SHOCK = times(30)  # for one good in one market
+BEYOND_ANY_SHOCK = times(70)  # in one step, even for a market under siege
+LONG_GAP = 370  # days, after which inflation can explain any rise
+WINDOW = 9  # prices on each side that show a series' level and its usual move
 
 
 @dataclass(frozen=True)
@@ -64,12 +74,32 @@ class History:
     def after(self, at: Integers, count: int) -> Floats:
         return self.around(self.level, at, np.arange(1, count + 1))
 
+    def nearest(self, series: Integers, day: Integers) -> Integers:
+        """The position of each series' price that is nearest to its `day`."""
+        later = self.last[series]
+        inside = np.flatnonzero(self.day[later] > day)
+        later[inside] = np.searchsorted(self.stamp, stamps(series[inside], day[inside]))
+        earlier = np.maximum(later - 1, self.first[series])
+        return np.where(np.abs(self.day[later] - day) < np.abs(self.day[earlier] - day), later, earlier)
+
+    def positions(self, series: Integers) -> Integers:
+        return spans(self.first[series], self.count[series])
+
+    def take(self, at: Integers) -> "History":
+        """Only these prices, with their series counted anew."""
+        starts = np.flatnonzero(run_starts(self.series[at]))
+        return History(np.append(starts, len(at)), self.day[at], self.price[at])
+
     def jumps(self, size: float) -> Integers:
         """The positions that a series reaches by a move of `size` or more."""
         moves = np.diff(self.level)
         large = np.abs(moves, out=moves) >= size
         large[self.last[:-1]] = False
         return np.flatnonzero(large) + 1
+
+    def moves(self, at: Integers) -> Floats:
+        """From the price before."""
+        return np.asarray(self.level[at] - self.level[at - 1])
 
     def divide(self, at: Integers, factors: Floats) -> None:
         level = self.level

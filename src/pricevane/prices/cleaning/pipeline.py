@@ -6,21 +6,24 @@ from datetime import date
 import numpy as np
 import polars as pl
 
-from pricevane.prices.arrays import Floats, Integers, stamps
+from pricevane.prices.arrays import Floats, Integers, Mask, stamps
 from pricevane.prices.calendar import FREQUENCIES
 from pricevane.prices.cleaning.cadence import infer_cadence, is_live
+from pricevane.prices.cleaning.codes import NINES, POSSIBLE_CODES, find_codes
+from pricevane.prices.cleaning.comparisons import Comparisons, Groups
+from pricevane.prices.cleaning.corrections import confirmed_rows, mark_decisions
 from pricevane.prices.cleaning.doubts import mark_doubtful
 from pricevane.prices.cleaning.duplicates import one_price_a_day
-from pricevane.prices.cleaning.flags import CONFLICT, DOUBTFUL, OUTLIER, REPAIRED, SPLICED, Flags
-from pricevane.prices.cleaning.history import History, run_starts
+from pricevane.prices.cleaning.flags import BREAK, CONFIRMED, CONFLICT, DOUBTFUL, OUTLIER, REPAIRED, SPLICED, Flags
+from pricevane.prices.cleaning.history import LEAP, WRONG, History, run_starts
+from pricevane.prices.cleaning.mistyped_years import mistyped_years
 from pricevane.prices.cleaning.periods import Notes, as_dates, by_period, period_starts
 from pricevane.prices.cleaning.redenominations import splice
-from pricevane.prices.cleaning.slips import LEAP, Slips
-from pricevane.prices.cleaning.strays import stray_rows
-from pricevane.prices.cleaning.witnesses import Markets, Witnesses
+from pricevane.prices.cleaning.slips import Slips
 from pricevane.prices.schema import PriceTable, RawPrices
 
-STRAY = "year far from the other dates"
+MISTYPED = "year far from the other dates"
+CODE = "a code for no answer"
 CONTRADICTED = "contradicts another price of the same day"
 LATE = "after the as-of date"
 _NAMES = pl.Series(list(FREQUENCIES))
@@ -41,17 +44,20 @@ def clean_prices(
     of its rows repeat a day).
     """
     countries = _numbered(raw.series["country"])
-    rows, positions, numbers, strays = _in_order(raw, countries, as_of)
+    positions, left_out = _rows_that_count(raw, countries, as_of)
+    rows, numbers = _history(raw, positions)
     series, countries = raw.series[numbers], countries[numbers]
     history, used, conflict, contradicted = one_price_a_day(rows)
-    left_out, duplicates = {STRAY: strays, CONTRADICTED: positions[contradicted]}, rows.count - history.count
+    left_out[CONTRADICTED], duplicates = positions[contradicted], rows.count - history.count
     del rows, positions  # memory peaks further down
 
     flags = conflict * CONFLICT
     raw_price = history.price.copy()
-    splices = _repair(history, series, countries, flags)
-    if not repair:
-        history.price[:], splices[:] = raw_price, 1
+    unspliced = mark_decisions(raw.rows, history, numbers, flags, raw_price)
+    unrepaired = None if repair else history.price.copy()
+    splices = _repair(history, series, countries, flags, unspliced)
+    if unrepaired is not None:
+        history.price[:], splices[:] = unrepaired, 1
         flags = flags & ~(REPAIRED | SPLICED) | OUTLIER * (flags & REPAIRED > 0)
 
     cadence = infer_cadence(history, series["place"].to_numpy(), countries)
@@ -84,8 +90,8 @@ def late_rejects(raw: RawPrices, as_of: date) -> pl.DataFrame:
     return _rejects(raw, raw.rows.filter(pl.col("date") > as_of), LATE)
 
 
-def _in_order(raw: RawPrices, countries: Integers, as_of: date | None) -> tuple[History, Integers, Integers, Integers]:
-    """The rows that count; their positions in `raw.rows`; their series' numbers; and the strays' positions."""
+def _rows_that_count(raw: RawPrices, countries: Integers, as_of: date | None) -> tuple[Integers, dict[str, Integers]]:
+    """Their positions in `raw.rows`, in order of series and day; and the positions left out, by reason."""
     series, day = raw.rows["series"].to_numpy(), raw.rows["date"].to_physical().to_numpy()
     if as_of:
         early = np.flatnonzero(day <= _day(as_of))
@@ -93,13 +99,24 @@ def _in_order(raw: RawPrices, countries: Integers, as_of: date | None) -> tuple[
     else:
         positions = _sorting(series, day)
     series, day = series[positions], day[positions]
-    stray = stray_rows(countries[series], series, day, future=as_of is None)
-    strays = positions[stray]
-    if len(strays):
-        positions, series, day = positions[~stray], series[~stray], day[~stray]
+    unusable: dict[str, Integers] = {}
+    unusable[MISTYPED] = np.flatnonzero(mistyped_years(countries[series], series, day, future=as_of is None))
+    if np.isin(raw.rows["price"].to_numpy(), NINES).any():
+        rows, numbers = _history(raw, positions)
+        unusable[CODE] = find_codes(rows, Groups(rows, raw.series["peers"].to_numpy()[numbers]), NINES)
+    left_out = {}
+    for reason, at in unusable.items():
+        left_out[reason] = positions[at][~confirmed_rows(raw.rows[positions[at]])]
+    left_out[MISTYPED] = np.setdiff1d(left_out[MISTYPED], left_out.get(CODE, ()))
+    dropped = np.concatenate(list(left_out.values()))
+    return (positions[~np.isin(positions, dropped)] if len(dropped) else positions), left_out
+
+
+def _history(raw: RawPrices, positions: Integers) -> tuple[History, Integers]:
+    """Those rows, and the numbers of their series."""
+    series, day, price = (raw.rows[name].to_physical().to_numpy()[positions] for name in ("series", "date", "price"))
     starts = np.flatnonzero(run_starts(series))
-    history = History(np.append(starts, len(series)), day, raw.rows["price"].to_numpy()[positions])
-    return history, positions, series[starts], strays
+    return History(np.append(starts, len(series)), day, price), series[starts]
 
 
 def _sorting(series: Integers, day: Integers) -> Integers:
@@ -109,26 +126,25 @@ def _sorting(series: Integers, day: Integers) -> Integers:
     return np.lexsort([(key >> shift).astype(np.uint16) for key, shift in shifts])
 
 
-def _repair(history: History, series: pl.DataFrame, countries: Integers, flags: Flags) -> Floats:
+def _repair(history: History, series: pl.DataFrame, countries: Integers, flags: Flags, unspliced: Mask) -> Floats:
     """Repair `history` in place, mark `flags`, and return each price's splice factor."""
-    peers = series["peers"].to_numpy().astype(np.int64)
-    markets = Markets(
-        peers=Witnesses(history, peers),
-        nearby=Witnesses(history, _combined(peers, series["region"])),
-        currency=Witnesses(history, _combined(countries, series["currency"])),
+    peers = series["peers"].to_numpy()
+    others = Comparisons(
+        peers=Groups(history, peers),
+        region=Groups(history, _combined(peers, series["region"])),
+        # A good's retail and wholesale prices share a line of the form, so neither bears the other out.
+        market=Groups(history, series["place"].to_numpy(), kin=series["product"].to_numpy()),
+        currency=Groups(history, _combined(countries, series["currency"])),
     )
-    slips = Slips(history, markets, series["base_amount"].cast(pl.Float64).to_numpy(), flags)
-    splices = np.ones(len(flags))
+    possible_codes = find_codes(history, others.peers, POSSIBLE_CODES)
     leaps = history.jumps(LEAP)
-    if len(leaps):
-        leaps = slips.repair(leaps)
-        restated, factors = splice(history, markets, leaps, flags)
-        splices[restated] = factors
-        if len(restated):  # a slip can hide in the shadow of a redenomination
-            leaps = history.jumps(LEAP)
-            slips.repair(leaps[np.isin(history.series[leaps], history.series[restated])])
-    slips.repair_newcomers()
-    mark_doubtful(history, markets, flags)
+    steps = leaps[np.abs(history.moves(leaps)) >= WRONG]
+    splices = splice(history, others, steps, unspliced)
+    Slips(history, others, series["base_amount"].cast(pl.Float64).to_numpy(), flags).repair(leaps)
+    flags[possible_codes[flags[possible_codes] & (REPAIRED | CONFIRMED) == 0]] |= OUTLIER
+    flags[steps[(flags[steps] | flags[steps - 1]) & (REPAIRED | OUTLIER | CONFIRMED) == 0]] |= BREAK
+    flags[splices != 1] |= SPLICED
+    mark_doubtful(history, others, flags)
     return splices
 
 

@@ -8,13 +8,17 @@ from pricevane.prices.calendar import MONTH
 from pricevane.prices.cleaning.history import run_starts
 
 YEAR = 365
+ANY_ROWS_BEYOND, LONE_DATE_BEFORE, LONE_DATE_AFTER = 20 * YEAR, 9 * YEAR, 3 * YEAR
+MOST_MISTYPED = 1 / 20  # of the other rows
+UNUSUAL_GAP = 2.5  # times the usual one
+OUTNUMBERED = 5  # times
 SHORTEST_GAP = 93  # days; one row later than this would leave every monthly series stale
 FEW_ROWS = 3
 
 
-def stray_rows(country: Integers, series: Integers, day: Integers, *, future: bool) -> Mask:
+def mistyped_years(country: Integers, series: Integers, day: Integers, *, future: bool) -> Mask:
     """`future` is off where the caller has said up to which date the rows are real."""
-    stray = np.zeros(len(day), np.bool_)
+    mistyped = np.zeros(len(day), np.bool_)
     tally = pl.Series("stamp", stamps(country, day)).value_counts().sort("stamp")
     dates, counts = tally["stamp"].to_numpy(), tally["count"].to_numpy().astype(np.int64)
     owners = (dates + (1 << 31)) >> 32
@@ -27,25 +31,27 @@ def stray_rows(country: Integers, series: Integers, day: Integers, *, future: bo
             end -= _fills_a_hole(series, day, int(np.flatnonzero((day == days[end - 1]) & (country == owner))[0]))
         start = end - _real_dates(-days[:end][::-1], rows[:end][::-1], past=True)
         if start or end < len(days):
-            stray |= (country == owner) & ((day < days[start]) | (day > days[end - 1]))
-    return stray
+            mistyped |= (country == owner) & ((day < days[start]) | (day > days[end - 1]))
+    return mistyped
 
 
 def _real_dates(days: Integers, rows: Integers, *, past: bool) -> int:
-    """How many of the rising `days` are left once the strays are peeled off their end."""
+    """How many of the rising `days` are left once the mistyped ones are peeled off their end."""
     gaps = np.diff(days)
     end = len(days)
     for cut in np.flatnonzero(gaps >= SHORTEST_GAP)[::-1] + 1:
         gap, outside, inside = gaps[cut - 1], rows[cut:end].sum(), rows[:cut].sum()
-        if outside > max(inside / 20, 1) or inside < 2:
+        if outside > max(inside * MOST_MISTYPED, 1) or inside < 2:
             break
         # Yearly data has long gaps by nature.
-        if cut > 1 and gap < 2.5 * np.median(gaps[max(cut - 13, 0) : cut - 1]):
+        if cut > 1 and gap < UNUSUAL_GAP * np.median(gaps[max(cut - 13, 0) : cut - 1]):
             continue
         # The shorter the gap, the lonelier the rows must be. Files often do start with a few early prices.
         few = outside <= FEW_ROWS
-        far = gap > 20 * YEAR or (few and end - cut == 1 and gap > (9 if past else 3) * YEAR)
-        if far or (few and not past and rows[max(cut - 6, 0) : cut].max() >= 5 * outside):
+        far = gap > ANY_ROWS_BEYOND or (
+            few and end - cut == 1 and gap > (LONE_DATE_BEFORE if past else LONE_DATE_AFTER)
+        )
+        if far or (few and not past and rows[max(cut - 6, 0) : cut].max() >= OUTNUMBERED * outside):
             end = int(cut)
     return end
 

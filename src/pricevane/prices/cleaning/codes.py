@@ -1,0 +1,35 @@
+"""Numbers that stand for "don't know" or "not sold", such as 999."""
+
+import numpy as np
+import polars as pl
+
+from pricevane.prices.arrays import Integers
+from pricevane.prices.cleaning.comparisons import Groups
+from pricevane.prices.cleaning.history import History, known, times
+
+NINES = tuple(10**digits - 1 for digits in range(3, 9))  # how survey forms say "no answer"
+# Forms use these too, but so often are they real prices that they are only flagged.
+POSSIBLE_CODES = (
+    99,
+    *(nines - less for nines in (99, *NINES) for less in (1, 2)),
+    *(nines // 9 * digit for nines in (99, *NINES) for digit in (7, 8)),
+)
+APART = times(2)
+NEIGHBOURS = np.arange(1, 25)
+SHOP_PRICES = 0.5  # the share of a series' prices that end in 9, from which 999 is one more of them
+
+
+def find_codes(rows: History, peers: Groups, codes: tuple[int, ...]) -> Integers:
+    """The positions of codes that are far from the prices on both sides or, in a series with none, from the peers'."""
+    is_code = pl.Series(rows.price).is_in([float(code) for code in codes]).to_numpy()
+    at = np.flatnonzero(is_code)
+    if not len(at):
+        return at
+    real = np.where(is_code, np.nan, rows.price)
+    before, after = rows.around(real, at, -NEIGHBOURS), rows.around(real, at, NEIGHBOURS)
+    around = np.hstack([before, after])
+    nearest = [side[np.arange(len(at)), np.isnan(side).argmin(axis=1)] for side in (before, after)]
+    distance = np.fmin(*(np.abs(np.log(rows.price[at] / price)) for price in nearest))
+    distance = np.where(known(around) > 0, distance, np.abs(peers.premium(at)))
+    shop_prices = np.count_nonzero(around % 10 == 9, axis=1) > SHOP_PRICES * known(around)
+    return np.asarray(at[(distance >= APART) & ~shop_prices])
