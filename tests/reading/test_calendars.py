@@ -34,6 +34,11 @@ def test_one_stray_year_costs_only_its_row():
     assert parse_dates(pl.Series(["2024-01-01", "2524-02-01"])).to_list() == [date(2024, 1, 1), None]
 
 
+@pytest.mark.parametrize("notes", [["Total 120", "Page 110"], ["Ramadan prices are high", "Closed for Ramadan"]])
+def test_notes_are_no_calendar(notes):
+    assert parse_dates(pl.Series(["2024-01-01", *notes])).to_list() == [date(2024, 1, 1), None, None]
+
+
 def months(template, last):
     return [template.format(month) + f",{10 + month}" for month in range(1, last + 1)]
 

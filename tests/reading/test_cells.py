@@ -38,7 +38,9 @@ def test_a_dollar_sign_in_the_header_does_not_merge_two_dollars(read):
     ("headers", "rows", "expected"),
     [
         ("currency,Price ($)", ["01,ZWL,20", "02,USD,22"], ["USD|22", "ZWL|20"]),
-        ("currency,Price ($)", ["01,KES,2", "02,KES,3"], ["$|2", "$|3"]),
+        ("currency,Price ($)", ["01,KES,2", "02,KES,3"], ["KES|2", "KES|3"]),
+        ("currency,Price (USD)", ["01,KES,2", "02,KES,3"], ["USD|2", "USD|3"]),
+        ("market,currency,Price (USD)", ["01,A,USD,2", "01,B,ZWL,300"], ["A|USD|2", "B|ZWL|300"]),
         ("currency,Price (USD)", ["01,USD,20", "01,ZWL,500"], ["USD|20", "ZWL|500"]),
         ("currency,Price (USD)", ["01,ZWL,20", "02,ZWG,21"], ["USD|20", "USD|21"]),
         ("unit,Price per kg", ["01,kg,2", "01,bag,90"], ["bag|90", "kg|2"]),
@@ -53,6 +55,15 @@ def test_a_header_and_a_column_both_give_a_label(file, read, headers, rows, expe
 def test_a_sign_that_is_not_the_tables_currency_is_another(file):
     found = read_prices(file(monthly("80", "Ksh 82", "$0.60", header="Price (KES)")))
     assert found.rows.join(found.series, on="series").sort("date")["currency"].to_list() == ["KES", "KES", "$"]
+    formatted = read_prices(file(monthly("$80", "$82", header="Price (KES)")))
+    assert formatted.series["currency"].to_list() == ["KES"]
+    cents = read_prices(file(monthly("1.20", "85 cents", header="Price (USD)")))
+    assert cents.series["currency"].to_list() == ["cents", "USD"]
+
+
+def test_a_dollar_column_beside_the_local_price_is_in_dollars(file):
+    table = file("date,currency,Price,Price ($)\n2024-01-01,KES,130,1\n")
+    assert read_prices(table, column={"price": "Price ($)"}).series["currency"].to_list() == ["$"]
 
 
 def test_one_cells_unit_is_not_given_to_prices_unlike_it(file, read):
@@ -76,7 +87,7 @@ def test_an_offer_is_no_price(read):
 @pytest.mark.parametrize(
     "offer",
     ["2/5$", "2 / $5.00", "3/99c", "3/99¢", "2 for $5", "2 for 5", "3/KES 100", "3/100 FCFA", "2 par 500F", "2 lb/$5",
-     "2/5", "2 x $5", "3/1 dollar", "2/Rs.50", "2 @ 5"],
+     "2/5", "2 x $5", "3/1 dollar", "2/Rs.50", "2 @ 5", "2 x 500g", "2 kg 500"],
 )  # fmt: skip
 def test_offers(file, offer):
     assert reasons(file(monthly("2.40", "2.60", offer))) == ["unreadable price"]
@@ -90,6 +101,9 @@ def test_a_number_in_a_unit_is_no_offer(file, unit):
 def test_dinars_have_three_decimals(file):
     assert prices(CASES / "dinar.csv") == [1.25, 1.3, 1, 1.15]
     assert prices(file(monthly("KD 1.250", "KD 1.500"))) == [1.25, 1.5]
+    assert prices(file("date;Prix (TND)\n2024-01-01;1,250\n2024-02-01;2\n")) == [1.25, 2]
+    with pytest.raises(InputError, match="--decimal"):
+        read_prices(file(monthly("JOD 1.250", "JOD 1.300", "IQD 750")))
 
 
 @pytest.mark.parametrize(
@@ -197,6 +211,8 @@ def test_a_month_is_a_country_only_beside_another_code():
             ["KEN", "KEN", "UGA", "UGA", "UGA"],
         ),
         ("prices", ["Gao XOF", "Wa GHS"], [None, "GHA"]),
+        ("prices", ["Baidoa SOS", "Burao SLS"], [None, None]),
+        ("prices", ["Atar MRO", "Kiffa MRU"], [None, None]),
         ("prices", ["Idlib TRY", "Homs SYP"], [None, None]),
         ("prices", ["Gulu UGX", "Busia KES", "Busia UGX"], [None] * 3),
         ("afghanistan", ["Herat AFN", "Khost PKR"], [None, None]),

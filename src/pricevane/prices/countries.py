@@ -26,9 +26,6 @@ _NAMES = {
     "TZA": ["united-republic-of-tanzania"],
 }
 
-# These are also the everyday money of places abroad, so they say nothing of where a market lies.
-_USED_ABROAD = ("USD", "EUR", "GBP", "TRY", "ZAR", "RUB", "ILS", "AUD", "NZD")
-
 
 @dataclass(frozen=True)
 class Country:
@@ -40,15 +37,6 @@ class Country:
 def look_up(name: str) -> Country | None:
     """By name or code, whatever the case, accents, spaces and punctuation."""
     return _by_letters().get("".join(words(name)))
-
-
-def issuer_of(currency: str) -> str | None:
-    """The ISO code of the one country that uses a currency. An ISO currency code begins with its country's."""
-    import pycountry
-
-    if currency in _USED_ABROAD or not pycountry.currencies.get(alpha_3=currency):
-        return None
-    return country.iso3 if (country := look_up(currency[:2])) else None
 
 
 @cache

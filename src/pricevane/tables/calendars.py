@@ -8,9 +8,12 @@ from importlib.resources import files
 from typing import Any
 
 from pricevane.errors import InputError
+from pricevane.tables.spellings import month_number
 from pricevane.tables.text import fold, quoted, words
 
 _STRAYS = 0.1  # up to this share of a column's dates may be mistyped into another calendar's years
+_LONGEST_DATE = 60  # characters
+_MOST_WORDS = 4  # more make a note
 _FEWEST_MONTHS = 3  # one or two such names may be markets
 
 
@@ -37,15 +40,20 @@ def refuse_other_calendars(unread: Iterable[str], read: int, locate: Callable[[s
 
 
 def _calendar_of(text: str) -> str | None:
-    tokens = words(text)
+    tokens = words(text[:_LONGEST_DATE])
     numbers = [token for token in tokens if token.isdecimal()]
+    names = set(tokens).difference(numbers)
+    if not numbers or len(names) > _MOST_WORDS:
+        return None
     if len(numbers) == 1 and len(numbers[0]) > 4:  # the year, then two digits each for the month and perhaps the day
         digits = numbers[0]
         numbers = [digits[:-4] if len(digits) > 6 else digits[: 4 - len(digits) % 2]]
-    year = max(map(int, numbers), default=0)
-    by_month = (name for name, each in _calendars().items() if not set(tokens).isdisjoint(each["months"].split()))
+    year = max(map(int, numbers))
+    by_month = (name for name, each in _calendars().items() if not names.isdisjoint(each["months"].split()))
     by_year = (name for name, each in _calendars().items() if year in range(*each.get("years", [0])))
-    return next(by_month, None) or next(by_year, None)
+    # "Page 110" is no date, but "5 มกราคม 2566" is.
+    dated = len(numbers) > 1 or all(month_number(name) or not name.isascii() for name in names)
+    return next(by_month, None) or (next(by_year, None) if dated else None)
 
 
 def calendar_in_header(header: str) -> str | None:

@@ -47,12 +47,12 @@ def parse_numbers(
     rows: pl.Series | None = None,
     decimal: str | None = None,
     separator: str | None = None,
-    places: Callable[[list[str]], int | None] | None = None,
+    places: Callable[[list[str]], set[int | None]] | None = None,
 ) -> pl.DataFrame:
     """Each cell's `value`, null where there is none, and the text `before` and `after` it, as in "KES 80/kg".
 
     `decimal` settles what the column leaves open. Failing that, the file's `separator` is a clue, and so is `places`,
-    which is given the texts around the numbers and says if such amounts have no decimals (0) or three (3).
+    which is given the texts around the numbers and gives their currencies' usual decimals: 0, 3 or None.
     """
     if decimal is not None:
         require_choice("--decimal", decimal, (".", ","))
@@ -79,7 +79,9 @@ def parse_numbers(
     cells = cells.with_columns(digits=pl.when(~ranges).then("digits"))
     around = pl.concat([cells["before"], cells["after"]]).drop_nulls().unique().to_list()
     locate = locator(name, texts, rows)
-    mark = _choose_mark(cells.drop_nulls("digits"), decimal, separator, lambda: places and places(around), locate)
+    mark = _choose_mark(
+        cells.drop_nulls("digits"), decimal, separator, lambda: places(around) if places else set(), locate
+    )
     digits = cells["digits"].str.replace_all(f"[{_SPACES}{',' if mark == '.' else '.'}]", "").str.replace(",", ".")
     negative = pl.col("sign").is_not_null() | pl.col("open").is_in(["-", "\u2212", "("]).fill_null(False)
     size = (pl.lit(digits) + pl.col("power").fill_null("")).cast(pl.Float64, strict=False)
@@ -105,7 +107,7 @@ def _choose_mark(
     cells: pl.DataFrame,
     given: str | None,
     separator: str | None,
-    places: Callable[[], int | None],
+    places: Callable[[], set[int | None]],
     locate: Callable[[str], str],
 ) -> str:
     point, comma = _fits(cells["digits"], "."), _fits(cells["digits"], ",")
@@ -137,7 +139,11 @@ def _choose_mark(
 
 
 def _weigh(
-    doubtful: pl.DataFrame, bare: pl.Series, separator: str | None, places: int | None, locate: Callable[[str], str]
+    doubtful: pl.DataFrame,
+    bare: pl.Series,
+    separator: str | None,
+    places: set[int | None],
+    locate: Callable[[str], str],
 ) -> str:
     """The decimal mark of a column whose every mark is followed by three digits; `bare` values have no mark."""
     cell, digits = doubtful["cell"][0], doubtful["digits"]
@@ -147,15 +153,15 @@ def _weigh(
         # 950 belongs beside 1250, but 1 or 2 may as well belong beside 1.25.
         as_decimals = digits.str.replace(seen, ".", literal=True).cast(pl.Float64).sort()
         hundreds = (bare >= max(_HUNDREDS, 2 * as_decimals[len(digits) // 2])).any()
-        if places == 0 or (places != 3 and hundreds and rounded):  # free decimals would not end in zero
+        if places == {0} or (3 not in places and hundreds and rounded):  # free decimals would not end in zero
             return other
         many_bare = len(bare) > 0 and len(digits) >= _MANY
-        pointed = seen == "." and separator != ";"
         mark = None
-        if places == 3:
-            if pointed and not hundreds:  # beside 950, dinars may be counted in thousandths
-                return "."
-        elif pointed and rounded < 0.5 and not many_bare:
+        if 3 in places:
+            # Beside 950, dinars may be counted in thousandths.
+            if places == {3} and not hundreds and (seen == "." or separator == ";"):
+                return seen
+        elif seen == "." and separator != ";" and rounded < 0.5 and not many_bare:
             mark = "."
         elif (seen == "," and separator == ",") or (many_bare and hundreds):
             mark = other

@@ -10,8 +10,9 @@ import polars as pl
 
 from pricevane.errors import InputError
 from pricevane.prices.reading.blocks import refuse_blocks
+from pricevane.prices.reading.headings import describe
 from pricevane.prices.reading.layout import DITTO, LABELS, SECTION, Layout
-from pricevane.prices.reading.measures import decimal_places, is_sign_of, read_affixes
+from pricevane.prices.reading.measures import cannot_stand_for, decimal_places, read_affixes
 from pricevane.prices.reading.overruled import settle
 from pricevane.prices.reading.periods import joined_dates, span_column, stated_spans
 from pricevane.tables.dates import parse_dates
@@ -51,7 +52,7 @@ def read_cells(layout: Layout, date_order: str | None, decimal: str | None, as_o
     variants = list(dict.fromkeys(tuple(each.labels.items()) for each in layout.values))
     numbering = {variant: number for number, variant in enumerate(variants)}
     cells = _stack(layout, rows, [numbering[tuple(each.labels.items())] * labels.height for each in layout.values])
-    written = pl.concat([labels] * len(variants))
+    written = labels
     labels = pl.concat(_with_labels(labels, layout.constants | dict(variant)) for variant in variants)
 
     dates = parse_dates(
@@ -65,8 +66,12 @@ def read_cells(layout: Layout, date_order: str | None, decimal: str | None, as_o
         cells = cells.with_columns(span=stated_spans(spans, dates))
     known = (pl.col("price") > 0) & (pl.col("date") <= (as_of or date.max))
     for role in ("currency", "unit", "price_type"):
-        if role in layout.labels and (written[role] != labels[role]).any():
-            labels = settle(labels, written[role], cells.filter(known))
+        if role not in layout.labels:
+            continue
+        own = pl.concat([written[role]] * len(variants))
+        if (own != labels[role]).any():
+            alone = sum(each.bare and each.says_price for each in map(describe, table.header.names)) <= 1
+            labels = settle(labels, own, cells.filter(known), alone=alone)
     if numbers["before"].null_count() + numbers["after"].null_count() < 2 * numbers.height:
         return _with_affixes(labels, cells, numbers, known)
     return Cells(labels, cells)
@@ -137,7 +142,7 @@ def _tidy_labels(layout: Layout, distinct: pl.DataFrame) -> pl.DataFrame:
     for role, column in columns.items():
         values = as_text(distinct[column])
         written = values.unique().drop_nulls()
-        text = tidy(pl.lit(written))
+        text = tidy(pl.lit(written)).str.normalize("NFC")
         if table.separator:
             if written.str.contains(rf"\n(.*[{table.separator}]){{{max(len(table.header.names) - 2, 2)}}}").any():
                 raise InputError(
@@ -188,9 +193,9 @@ def _stack(layout: Layout, rows: pl.DataFrame, offsets: list[int]) -> pl.DataFra
 
 
 def _prices(layout: Layout, cells: pl.DataFrame, labels: pl.DataFrame, decimal: str | None) -> pl.DataFrame:
-    def places(around: list[str]) -> int | None:
+    def places(around: list[str]) -> set[int | None]:
         found = [affixes[0] for text in around if (affixes := read_affixes(None, text))]
-        return decimal_places(set(filter(None, [*found, *labels["currency"].unique()])))
+        return set(map(decimal_places, filter(None, [*found, *labels["currency"].unique()])))
 
     def parse(part: pl.DataFrame) -> pl.DataFrame:
         table, written = layout.table, part["price_cell"]
@@ -233,6 +238,11 @@ def _with_affixes(labels: pl.DataFrame, cells: pl.DataFrame, numbers: pl.DataFra
     cells = cells.with_columns(label=matched["new"], price=pl.when(matched["readable"]).then("price"))
     counts = cells.filter(known)["label"].value_counts()
     labels = labels.with_columns(cells=pl.zeros(labels.height, pl.UInt32, eager=True).scatter(*counts))
+    return Cells(_with_own_measures(labels), cells)
+
+
+def _with_own_measures(labels: pl.DataFrame) -> pl.DataFrame:
+    """`labels` also have the `own_currency` and `own_unit` of their cells, and how many `cells` have a say."""
 
     def usual(own: str, or_first: bool = False) -> pl.Expr:
         """What most cells say holds for those that say nothing. Accounts give their currency in the first alone."""
@@ -241,13 +251,14 @@ def _with_affixes(labels: pl.DataFrame, cells: pl.DataFrame, numbers: pl.DataFra
         agreed = (said.drop_nulls().n_unique() == 1) & (most | (said.first().is_not_null() & or_first))
         return pl.when(agreed).then(said.max())
 
-    # A cell's own code outweighs the table's currency, and so does a sign that cannot be that currency's.
+    # A spreadsheet's money format puts its own sign in every cell, but a sign in a few cells is meant.
     signs = labels.select("own_currency", "currency").drop_nulls().unique().rows()
-    foreign = [f"{sign} {currency}" for sign, currency in signs if is_sign_of(sign, currency) is False]
+    foreign = [f"{sign} {currency}" for sign, currency in signs if cannot_stand_for(sign, currency)]
     own = pl.col("own_currency")
-    outweighs = own.str.contains("^[A-Z]{3}$") | pl.concat_str(own, "currency", separator=" ").is_in(foreign)
-    labels = labels.with_columns(
+    is_foreign = pl.concat_str(own, "currency", separator=" ").is_in(foreign)
+    few = 2 * pl.col("cells").filter(is_foreign).sum() < pl.col("cells").sum()
+    outweighs = own.str.contains("^[A-Z]{3}$|(?i)^cents$") | (is_foreign & few)
+    return labels.with_columns(
         currency=pl.coalesce(pl.when(outweighs).then(own), "currency", own, usual("own_currency", or_first=True)),
         unit=pl.coalesce("own_unit", "unit", usual("own_unit").over("commodity")),
-    )
-    return Cells(labels.drop("own_currency", "own_unit", "cells"), cells)
+    ).drop("own_currency", "own_unit", "cells")

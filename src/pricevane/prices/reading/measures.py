@@ -97,7 +97,8 @@ def read_affixes(before: str | None, after: str | None) -> tuple[str | None, str
     if not after:
         return currency, None
     found = None if after.lower() == "k" else split_measure(after)
-    if not found or _is_amount_of_money(found[1] or ""):
+    counted = re.fullmatch(r"x\s*\d.*|[^\W\d]+\s+\d+", after) and not re.search(PER, after)  # 2 x 500g, 2 kg 500
+    if not found or counted or _is_amount_of_money(found[1] or ""):
         return None
     return currency or found[0], found[1]
 
@@ -110,16 +111,17 @@ def _is_amount_of_money(unit: str) -> bool:
     return all(len(name) == 1 for name in names) or any(currency_of(name, sure=False) for name in names)
 
 
-def decimal_places(currencies: set[str]) -> int | None:
-    """0 or 3, if prices in all these currencies are never or usually written with three decimals."""
-    names = {fold(each).strip(" .") for each in currencies}
-    for places, listed in ((0, "whole"), (3, "thousandths")):
-        if names and names <= word_list("measures", listed).keys():
-            return places
-    return None
+def decimal_places(currency: str) -> int | None:
+    """0 or 3, if prices in this currency are never or usually written with three decimals."""
+    name = fold(currency).strip(" .")
+    return 0 if name in word_list("measures", "whole") else 3 if name in word_list("measures", "thousandths") else None
 
 
-def is_sign_of(sign: str, currency: str) -> bool | None:
-    """Whether a sign such as $ may stand for a currency's code. None if either is something else."""
-    codes = data_file("measures")["signs"].get(sign.lower())
-    return currency.lower() in codes.split() if codes and re.fullmatch("[A-Z]{3}", currency) else None
+def is_sign(currency: str) -> bool:
+    return currency.lower() in data_file("measures")["signs"]
+
+
+def cannot_stand_for(sign: str, code: str) -> bool:
+    """As € cannot for KES."""
+    codes = data_file("measures")["signs"].get(sign.lower(), "").split()
+    return bool(codes and re.fullmatch("[A-Z]{3}", code)) and code.lower() not in codes

@@ -3,7 +3,6 @@
 import logging
 from dataclasses import replace
 from datetime import date
-from itertools import accumulate
 
 import polars as pl
 
@@ -61,18 +60,15 @@ def _with_countries(parts: list[Part], as_of: date | None) -> list[Part]:
         for number, code in zip(open_, codes, strict=True):
             parts[number] = _labelled(parts[number], "country", code) if code else parts[number]
         return parts
-    labels = pl.concat(parts[number].labels for number in open_)
-    starts = [0, *accumulate(parts[number].labels.height for number in open_)]
-    rows = (parts[number].rows.select("date", pl.col("label") + starts[at]) for at, number in enumerate(open_))
-    countries = countries_by_currency(labels, pl.concat(rows), as_of)
+    countries = countries_by_currency([parts[number] for number in open_], as_of)
     # One country's file may well have markets that use a neighbour's money.
-    if countries is None or (len(set(map(country_in, stems))) == 1 and country_in(stems[0])):
+    if not countries or all(map(country_in, stems)):
         return parts
-    log.warning("The currencies show several countries: %s.", listed(sorted(countries.drop_nulls().unique())))
-    for number, start in zip(open_, starts, strict=False):
+    if found := sorted(pl.concat(countries).drop_nulls().unique()):
+        log.warning("The currencies show that the markets lie in several countries, such as %s.", listed(found))
+    for number, country in zip(open_, countries, strict=True):
         part = parts[number]
-        own = part.labels.with_columns(countries.slice(start, part.labels.height))
-        parts[number] = replace(part, roles=part.roles | {"country"}, labels=own)
+        parts[number] = replace(part, roles=part.roles | {"country"}, labels=part.labels.with_columns(country))
     return parts
 
 

@@ -2,26 +2,29 @@
 
 import polars as pl
 
-from pricevane.prices.reading.measures import is_sign_of
+from pricevane.prices.reading.measures import is_sign
 from pricevane.prices.reading.meetings import find_meetings
 from pricevane.prices.schema import KEY
 from pricevane.tables.text import folded
 
+_PLACES = ("region", "district", "market")
 _SPARE_ROLES = ("variety", "grade")
 
 
-def settle(labels: pl.DataFrame, own: pl.Series, rows: pl.DataFrame) -> pl.DataFrame:
+def settle(labels: pl.DataFrame, own: pl.Series, rows: pl.DataFrame, *, alone: bool) -> pl.DataFrame:
     """`labels` have the header's word for one role, and `own` is what their rows say of it.
 
     The header stands, as "Price (USD)" does beside a local currency, unless that would run two series together.
+    `alone` says that the table has no other column of prices for `own` to describe.
     """
-    role, header = own.name, labels[own.name]
-    signs = pl.DataFrame({"header": header, "own": own}).drop_nulls().unique()
-    if role == "currency" and all(is_sign_of(*pair) for pair in signs.iter_rows()):
-        return labels.with_columns(own.fill_null(header))
-    met = find_meetings(pl.select(folded(pl.lit(own))).to_series(), labels.select(KEY), rows).values()
-    if header.n_unique() == 1 and any(each.far_apart for each in met):
-        return labels.with_columns(own.fill_null(header))
+    header = labels[own.name]
+    names = pl.select(folded(pl.lit(own))).to_series()
+    met = find_meetings(names, labels.select(KEY), rows).values()
+    if header.n_unique() == 1:
+        # Converted prices are alike in all markets. Where the header is just one of the column's values, they are not.
+        everywhere = find_meetings(names, labels.select(KEY).drop(_PLACES), rows) if header[0] in own else {}
+        if (alone and is_sign(header[0])) or any(each.far_apart for each in (*met, *everywhere.values())):
+            return labels.with_columns(own.fill_null(header))
     if not any(each.clashes for each in met):
         return labels
     # A price per kg of rice by the bag is not that of loose rice.
