@@ -1,11 +1,28 @@
-"""The one error that users are meant to see."""
+"""The one error that users are meant to see, and how a message names an option.
 
+A message names an option as Python spells it, in backticks: `as_of`, or `encoding='cp1252'`. Each other front end
+words that its own way, with `options.wording`.
+"""
+
+import re
 from collections.abc import Collection
 from importlib.util import find_spec
+
+MENTION = re.compile(r"`([a-z][a-z0-9_]*)(?:=([^`]+))?`")
 
 
 class InputError(ValueError):
     """Bad input. The message names the file, the row or series, the value and the fix."""
+
+    @property
+    def fields(self) -> tuple[str, ...]:
+        """The options that the message names, in its order."""
+        return tuple(dict.fromkeys(found[1] for found in MENTION.finditer(str(self))))
+
+
+def keyword(**option: object) -> str:
+    """An option with a value, for a message."""
+    return " ".join(f"`{name}={value!r}`" for name, value in option.items())
 
 
 def require_choice(option: str, value: object, choices: Collection[str]) -> None:

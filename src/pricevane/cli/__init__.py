@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import logging
 import sys
 
 import typer
@@ -20,8 +21,10 @@ from pricevane.cli import (  # noqa: F401  (importing a module registers its com
     volume,
 )
 from pricevane.cli.app import SETTINGS, app
+from pricevane.cli.commands import Messages, as_flag
 from pricevane.cli.process import stop_at_ctrl_c, write_any_letter
 from pricevane.errors import InputError
+from pricevane.options.wording import reworded
 
 
 def main() -> None:
@@ -33,16 +36,16 @@ def main() -> None:
     write_any_letter()
     if "--help" not in sys.argv:
         stop_at_ctrl_c()
-    import logging
-
     log = logging.getLogger("pricevane")
-    log.addHandler(logging.StreamHandler(sys.stderr))
+    handler = logging.StreamHandler(sys.stderr)
+    handler.setFormatter(Messages())
+    log.addHandler(handler)
     log.setLevel(logging.INFO)
     try:
         # Patterns stay as typed, since a monitor must match them again at each run.
         app(prog_name="pricevane", windows_expand_args=False)
     except InputError as error:
-        print(error, file=sys.stderr)
+        print(reworded(str(error), as_flag), file=sys.stderr)
         sys.exit(2)
 
 

@@ -1,0 +1,97 @@
+"""Options that name a file or a frame. Each such input carries its own reading options, as in cpi_encoding."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from typing import Any
+
+from pricevane.options.declaring import Option, Options, Returned
+from pricevane.options.kinds import Anything, Choice, Pairs, Text, Zone
+from pricevane.options.wording import DECLARED, as_keyword, worded
+
+
+class FileReading(Options):
+    sheet = Text(None, "The workbook sheet to read.")
+    encoding = Text(None, "The text encoding, if not UTF-8.")
+
+
+class DatedReading(FileReading):
+    date_order = Choice(None, ("dmy", "mdy", "ymd"), "dmy, mdy or ymd, if the dates leave doubt.", metavar="ORDER")
+
+
+class TableReading(DatedReading):
+    decimal = Choice(None, (".", ","), "The decimal mark, . or , if in doubt.", metavar="MARK")
+
+
+class PriceReading(TableReading):
+    layout = Anything(None, "Says which rows and columns hold what.", metavar="FILE")
+    column = Pairs(None, "Name a column's role, as in price=Modal.", metavar="ROLE=HEADER")
+
+
+class TextReading(DatedReading):
+    timezone = Zone("UTC", "Your time zone, such as Asia/Jakarta. It decides where a day ends.")
+    column = Pairs(None, "Name the id, time, text, title, author or followers column.", metavar="ROLE=HEADER")
+
+
+@dataclass(frozen=True)
+class Source:
+    """What the user gave for the option `name`, and the keywords that say how to read it."""
+
+    name: str
+    data: Any
+    reading: Mapping[str, Any]
+
+    def read(self, reader: Callable[..., Returned], *arguments: Any, **keywords: Any) -> Returned:
+        with self.named():
+            return reader(self.data, *arguments, **{**self.reading, **keywords})
+
+    def named(self) -> AbstractContextManager[None]:
+        """Within this, an error advises this input's own reading options, and not those of the main input."""
+
+        def own(name: str, value: object) -> str:
+            return as_keyword(f"{self.name}_{name}" if name in self.reading else name, value)
+
+        return worded(own, DECLARED - (_READING - self.reading.keys()))
+
+
+class Input(Option[Source, None]):
+    """`shares` names the reading options that hold for this input too, where it is given none of its own."""
+
+    accepts, metavar = "Path | Frame", "FILE"
+
+    def __init__(
+        self, reading: type[Options], help: str, *, repeatable: bool = False, shares: tuple[str, ...] = ()
+    ) -> None:
+        super().__init__(None, help)
+        self.reading, self.shares = reading, shares
+        self.typed_as = list[str] if repeatable else str
+
+    def read(self, given: Mapping[str, Any], name: str) -> Source | None:
+        if given.get(name) is None:
+            return None
+        reading = {}
+        for each, option in self.reading.declared.items():
+            own = f"{name}_{each}"
+            reading[each] = option.read(given, each if each in self.shares and own not in given else own)
+        return Source(name, given[name], reading)
+
+    def keywords(self) -> Iterator[tuple[str, Option[Any, Any]]]:
+        yield self.name, self
+        yield from ((f"{self.name}_{name}", option) for name, option in self.reading.declared.items())
+
+
+class Output(Option[Any, Any]):
+    """A file to write, which must not be one of the inputs."""
+
+    accepts, metavar = "Path", "FILE"
+
+
+def input_files(data: Any, options: Mapping[str, Option[Any, Any]], given: Mapping[str, Any]) -> list[Any]:
+    """Everything among a call's arguments that may be a file to read."""
+    files = (
+        name for name, each in options.items() if each.metavar in ("FILE", "WORDS") and not isinstance(each, Output)
+    )
+    return [data, *map(given.get, files)]
+
+
+_READING = {*PriceReading.declared, *TextReading.declared}
