@@ -1,8 +1,11 @@
 """A small project on either store."""
 
 import os
+import sqlite3
 import uuid
+from contextlib import closing
 from datetime import date
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -12,9 +15,11 @@ import sqlalchemy as sa
 import pricevane
 from pricevane.monitor.intake import Intake
 from pricevane.monitor.settings import Project
-from pricevane.monitor.store import open_store
+from pricevane.monitor.store import open_store, schema
 from pricevane.monitor.store.ledger import Ledger
+from pricevane.monitor.store.opening import upgrade
 
+FORMATS = Path(__file__).parent / "formats"
 SERVER = "PRICEVANE_TEST_POSTGRES"
 
 
@@ -52,6 +57,22 @@ class Monitor:
         columns = ("market", "commodity", "date", "price")
         return sorted(self.export("prices").select(columns).rows()) == sorted(frame.select(columns).rows())
 
+    def restore(self, version, dump):
+        """Put a dump from formats/ in the store's place."""
+        with closing(sqlite3.connect(self.folder / "sample.db")) as sample:
+            sample.executescript((FORMATS / dump).read_text("utf-8"))
+        with self.open() as store, store.transaction():
+            schema.metadata.drop_all(store.connection)
+            store.execute(sa.text(f"DROP TABLE {schema.VERSION_TABLE}"))
+            upgrade(store.connection, version)
+            with sa.create_engine(f"sqlite:///{self.folder / 'sample.db'}", poolclass=sa.NullPool).connect() as sample:
+                tables = sa.MetaData()
+                tables.reflect(sample)
+                for table in tables.sorted_tables:
+                    rows = [each._asdict() for each in sample.execute(sa.select(table))]
+                    if rows and table.name != schema.VERSION_TABLE:
+                        store.connection.execute(table.insert(), rows)
+
     def dump(self, without=("runs", "sources")):
         with self.open() as store, store.transaction():
             tables = sa.MetaData()
@@ -74,13 +95,13 @@ def monitor(request, tmp_path, monkeypatch):
         return
     if SERVER not in os.environ:
         pytest.skip(f"{SERVER} does not give the URL of a PostgreSQL database to test in")
-    url, schema = sa.make_url(os.environ[SERVER]).set(drivername="postgresql+psycopg"), f"test_{uuid.uuid4().hex}"
-    own = url.update_query_dict({"options": f"-csearch_path={schema}"})
+    url, space = sa.make_url(os.environ[SERVER]).set(drivername="postgresql+psycopg"), f"test_{uuid.uuid4().hex}"
+    own = url.update_query_dict({"options": f"-csearch_path={space}"})
     monkeypatch.setenv("TEST_STORE", own.render_as_string(hide_password=False))
     with sa.create_engine(url, poolclass=sa.NullPool, isolation_level="AUTOCOMMIT").connect() as server:
-        server.exec_driver_sql(f"CREATE SCHEMA {schema}")
+        server.exec_driver_sql(f"CREATE SCHEMA {space}")
         yield Monitor(tmp_path, 'store_env = "TEST_STORE"')
-        server.exec_driver_sql(f"DROP SCHEMA {schema} CASCADE")
+        server.exec_driver_sql(f"DROP SCHEMA {space} CASCADE")
 
 
 @pytest.fixture(scope="session")

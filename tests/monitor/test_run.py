@@ -1,6 +1,7 @@
 import errno
 import json
 import logging
+import shutil
 import threading
 from datetime import date
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -95,6 +96,54 @@ def test_the_record_sets_what_was_said_beside_what_happened(monitor, prices):
     scores = monitor.export("scores")
     assert scores.select("step", "outcomes").rows() == [(1, 12), (2, 12)]
     assert scores["mape"][0] == pytest.approx(100 * ((happened - said).abs() / happened).mean())
+
+
+@pytest.mark.parametrize("by", ["file", "alias", "changed alias"])
+def test_a_renamed_series_keeps_its_record(monitor, prices, by):
+    def alias(name):
+        monitor.write(pl.DataFrame({"from": ["Gulu"], "to": [name]}), "aliases.csv")
+        monitor.configure('horizon = 1\naliases = "aliases.csv"', model="naive")
+
+    monitor.configure("horizon = 1", model="naive")
+    if by == "changed alias":
+        alias("Gulu Main")
+    monitor.write(prices.filter(day < date(2023, 12, 1)))
+    monitor.run()
+    if by != "file":
+        alias("Gulu Town")
+    monitor.take(prices.with_columns(pl.col("market").replace("Gulu", "Gulu Town")) if by == "file" else prices)
+    record = monitor.export("record")
+    assert record.height == 12
+    gulu = prices.filter(market="Gulu")["price"].to_list()
+    assert record.filter(market="Gulu Town")["forecast"].to_list() == pytest.approx(gulu[-4:-2])
+    assert record.filter(market="Gulu Town")["actual"].to_list() == gulu[-2:]
+
+
+def test_corrections_reach_every_table_and_a_change_to_them_is_worked_out(monitor, prices):
+    monitor.configure('horizon = 1\ncorrections = "word.csv"', model="naive")  # which the source's pattern matches too
+    file = monitor.write(prices.filter(day < date(2023, 12, 1)))
+    for month, new_price in ((11, 1111), (12, 1122)):
+        word = {"date": date(2023, month, 15), "market": "Gulu", "commodity": "Maize", "price": 5}
+        word = monitor.write(pl.DataFrame(word | {"action": "replace", "new_price": new_price}), "word.csv")
+        assert monitor.run().updated
+        assert monitor.holds(pl.read_csv(file, try_parse_dates=True))
+        direct = pricevane.forecast(file, model="naive", horizon=1, corrections=word)
+        assert_same(monitor.export("forecasts", latest=True), direct, FORECAST)
+    monitor.take(prices)
+    record = monitor.export("record").filter(market="Gulu", commodity="Maize")
+    assert record.select("forecast", "actual").row(0) == (pytest.approx(1111), 1122)
+
+
+@pytest.mark.parametrize("apart", ["", "files", "sources"])
+@pytest.mark.parametrize(("name", "column"), [("accents.csv", "commodity"), ("ids.csv", "unique_id")])
+def test_labels_that_differ_in_accents_or_case_stay_two_series(monitor, name, column, apart):
+    more = '[[sources]]\nname = "b"\nkind = "files"\npaths = ["b"]' * (apart == "sources")
+    monitor.configure("horizon = 1", more, model="naive")
+    rows = pl.read_csv(Path(__file__).parents[1] / "cases/reading" / name)
+    for number, part in enumerate(rows.partition_by(column) if apart else [rows]):
+        monitor.take(part, "b/two.csv" if number and more else f"{number}.csv")
+    assert monitor.run().ok
+    assert sorted(monitor.export("forecasts")["last_price"]) == sorted(rows[:, -1].unique())
 
 
 def test_a_failed_digest_is_retried_and_a_delivered_one_is_not(monitor, prices, hook, caplog):
@@ -269,7 +318,9 @@ def test_posts_and_news_are_stored_once_and_judged_together(monitor):
 @pytest.mark.skipif(not SHARED.is_dir(), reason="the shared price files are absent")
 def test_both_uganda_vintages_give_the_forecasts_of_the_newer(monitor):
     old, new = (SHARED / folder / "wfp_food_prices_uga.csv" for folder in ("wfp-hxl", "wfp-2026"))
-    monitor.configure(paths=f"'{new}', '{old}'")
+    shutil.copy(old, monitor.folder)
+    monitor.take()
+    shutil.copy(new, monitor.folder)
     assert monitor.run().ok
     assert monitor.export("loads").select("outcome", "withdrawn").rows() == [("addition", 0), ("vintage", 802)]
     assert_same(monitor.export("forecasts"), pricevane.forecast(new, model="drift", frequency="month"))

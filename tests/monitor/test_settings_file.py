@@ -58,7 +58,7 @@ def test_a_refused_init_leaves_nothing(tmp_path, options, said):
         (f'store = "postgresql://me:hunter2@127.0.0.1/db"\n{SOURCE}', "store: a password belongs"),
         (f'basket = "no.csv"\n{SOURCE}', 'basket: "no.csv" is not a file'),
         ('store_env = "UNSET_STORE"\n' + SOURCE, "UNSET_STORE is not set"),
-        (f'{SOURCE}holds = "cpi"\n[reading.prices]\ndecimal = ","', "reading.prices: only prices and texts"),
+        (f'{SOURCE}holds = "covariates"\n[reading.prices]\ndecimal = ","', "reading.prices: covariates take none"),
         ("horizon = six", "line 1"),
     ],
 )
@@ -70,14 +70,35 @@ def test_a_mistake_is_named_by_its_key(tmp_path, text, said):
     assert "hunter2" not in str(refusal.value)
 
 
-@pytest.mark.parametrize("url", ["postgresql://me:hunter2@/db?host={}", "postgresql://me:a@hunter2@/db", "hunter2"])
-def test_a_store_that_cannot_be_reached_shows_no_password(tmp_path, monkeypatch, url):
-    monkeypatch.setenv("STORE", url.format(tmp_path))  # a folder with no socket in it
-    (tmp_path / "pricevane.toml").write_text(f'store_env = "STORE"\n{SOURCE}')
+@pytest.mark.parametrize("setting", ['store_env = "STORE"', "store = '{}'"])
+@pytest.mark.parametrize(
+    "url",
+    [
+        "postgresql://me:hunter2@/db?host={}",
+        "postgresql://me:a@hunter2@/db?host={}",
+        "postgresql://me:hunter2/db?host={}",
+        "postgresql:///me:hunter2?host={}",
+        "postgresql://me@/db?host={}&hunter2=1",
+        "postgresql://me@/db?host={}&sslmode=hunter2",
+        "postgresql://me@/db?host={}&port=hunter2",
+        "postgresql:/me:hunter2@server/db",
+        "postgresql//me:hunter2@server/db",
+        "me:hunter2@server/db",
+        "sqlite:///me:hunter2@server/db",
+        "host=server password=hunter2",
+    ],
+)
+def test_a_malformed_store_url_is_never_echoed(tmp_path, monkeypatch, caplog, setting, url):
+    caplog.set_level("DEBUG")
+    monkeypatch.setenv("STORE", url := url.format(tmp_path))  # a folder with no socket in it
+    (tmp_path / "pricevane.toml").write_text(f"{setting.format(url)}\n{SOURCE}")
     with pytest.raises(InputError) as refusal:
         pricevane.run(tmp_path)
-    assert "hunter2" not in str(refusal.value)
-    assert refusal.value.__cause__ is None
+    error = refusal.value
+    while error:
+        assert "hunter2" not in repr(error)
+        error = error.__cause__ or error.__context__
+    assert "hunter2" not in caplog.text + repr(list(tmp_path.iterdir()))
 
 
 def test_the_exit_status_tells_cron(monitor, prices, monkeypatch, capsys):

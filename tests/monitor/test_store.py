@@ -1,6 +1,4 @@
 import shutil
-import sqlite3
-from contextlib import closing
 from datetime import date, datetime
 from pathlib import Path
 
@@ -15,7 +13,6 @@ import pricevane
 from pricevane import InputError
 from pricevane.monitor.exports import TABLES
 from pricevane.monitor.store import BusyError, schema
-from pricevane.monitor.store.opening import upgrade
 
 FORMATS = Path(__file__).parent / "formats"
 
@@ -31,21 +28,9 @@ def test_the_migrations_make_the_schema_and_end_at_this_format(monitor):
 
 
 @pytest.mark.parametrize("version", schema.FORMATS)
-def test_a_store_of_each_format_opens_whole(monitor, version, tmp_path):
+def test_a_store_of_each_format_opens_whole(monitor, version):
     """formats/ holds a simulated store as each format's release left it, with the row counts that it exported."""
-    with closing(sqlite3.connect(tmp_path / "sample.db")) as sample:
-        sample.executescript((FORMATS / f"{version}.sql").read_text("utf-8"))
-    with monitor.open() as store, store.transaction():
-        schema.metadata.drop_all(store.connection)
-        store.execute(sa.text(f"DROP TABLE {schema.VERSION_TABLE}"))
-        upgrade(store.connection, version)
-        with sa.create_engine(f"sqlite:///{tmp_path / 'sample.db'}", poolclass=sa.NullPool).connect() as sample:
-            tables = sa.MetaData()
-            tables.reflect(sample)
-            for table in tables.sorted_tables:
-                rows = [each._asdict() for each in sample.execute(sa.select(table))]
-                if rows and table.name != schema.VERSION_TABLE:
-                    store.connection.execute(table.insert(), rows)
+    monitor.restore(version, f"{version}.sql")
     counts = dict(pl.read_csv(FORMATS / f"{version}.csv").rows())
     assert {table: monitor.export(table).height for table in counts} == counts
     story = monitor.export("revisions").filter(date=date(2023, 2, 15)).select("market", "price", "status")

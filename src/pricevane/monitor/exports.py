@@ -34,9 +34,12 @@ def export(folder: Folder, table: str, *, latest: bool = False) -> pl.DataFrame:
         from pricevane.monitor.record import live_record, live_scores
         from pricevane.monitor.stored import StoredPrices
 
-        issued, prices = _issued(store, schema.alerts, False), StoredPrices(project, Ledger(store))
-        frame = prices.frame
-    record = live_record(issued, frame, prices.options)  # with the store let go, for a run may be waiting
+        prices, raw = StoredPrices(project, Ledger(store)), None
+        issued = _issued(store, schema.alerts, False, numbered=True)
+        if issued.height and prices.rows.height:
+            raw = prices.raw
+            issued = issued.join(prices.present_series(), on="series_id", how="left", maintain_order="left")
+    record = live_record(issued, raw, prices.options)  # with the store let go, for a run may be waiting
     return record if table == "record" else live_scores(record)
 
 
@@ -72,14 +75,15 @@ def _table(store: Store, table: str, latest: bool, zone: str) -> pl.DataFrame:
     return rows.with_columns(local) if table == "quotes" else rows
 
 
-def _issued(store: Store, table: Table, latest: bool) -> pl.DataFrame:
+def _issued(store: Store, table: Table, latest: bool, *, numbered: bool = False) -> pl.DataFrame:
     query = select(table).order_by(*table.primary_key)
     rows = store.frame(query.filter_by(round_id=store.value(select(func.max(table.c.round_id)))) if latest else query)
     rounds = store.frame(select(_rounds.id.label("round_id"), _rounds.id.label("round"), _rounds.issued_at))
     rows = rows.join(rounds, on="round_id", maintain_order="left").drop("round_id", "position", strict=False)
     if "series_id" not in rows:
         return rows
-    return labelled(store, rows).drop("series_id").sort("round", *KEY, maintain_order=True)
+    rows = labelled(store, rows).sort("round", *KEY, maintain_order=True)
+    return rows if numbered else rows.drop("series_id")
 
 
 def _prices(store: Store, origins: pl.DataFrame, *, every: bool) -> pl.DataFrame:

@@ -26,7 +26,7 @@ def _sources(project: Project, store: Store) -> pl.DataFrame:
     named = [(each.name, each.kind, each.holds) for each in project.settings.sources]
     sources, loads = schema.sources.c, schema.loads.c
     checks = select(sources.name.label("source"), sources.checked_at, sources.succeeded_at, sources.problem)
-    heads = select(func.max(loads.id)).group_by(loads.lineage, loads.source)
+    heads = select(func.max(loads.id)).where(loads.outcome != schema.RESTORED).group_by(loads.lineage, loads.source)
     news = select(loads.source, func.max(loads.latest).label("latest"), func.max(loads.seen_at).label("changed_at"))
     unfetched = pl.when(pl.col("checked_at").is_null()).then(pl.lit("not fetched yet"))
     state = unfetched.when(pl.col("problem").is_null()).then(pl.lit("up to date")).otherwise(pl.lit("stale"))

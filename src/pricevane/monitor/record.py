@@ -8,27 +8,29 @@ from pricevane.forecasting.backtest import Past
 from pricevane.forecasting.metrics import METRICS
 from pricevane.markets.alps import THRESHOLDS
 from pricevane.markets.record import WARNING_LEVEL, phase_history
-from pricevane.monitor.store.series import look_up
-from pricevane.monitor.stored import unannounced
 from pricevane.prices.calendar import MONTH
 from pricevane.prices.cleaning import clean_prices
-from pricevane.prices.schema import KEY
+from pricevane.prices.schema import KEY, RawPrices
 
 _SAID = ("forecast", "lower_80", "upper_80", "lower_95", "upper_95", "last_price", "phase", "p_alert", "p_crisis")
 _HAPPENED = {"actual": pl.Float64, "actual_alps": pl.Float64, "actual_phase": pl.String}
 _COLUMNS = (*KEY, "as_of", "date", "step", *_SAID, *_HAPPENED, "model", "round", "issued_at")
 
 
-def live_record(alerts: pl.DataFrame, frame: pl.DataFrame, options: PriceOptions) -> pl.DataFrame:
-    """Each issued forecast whose month is over and has a price, which is judged as it stands now."""
+def live_record(alerts: pl.DataFrame, raw: RawPrices | None, options: PriceOptions) -> pl.DataFrame:
+    """Each issued forecast whose month is over and has a price, which is judged as it stands now.
+
+    `alerts` have the `series` of `raw` that each is now part of, and are given under its present labels.
+    """
     last = {f"last_{name}": pl.first(name).over(pl.col("step").eq(0).cum_sum()) for name in ("price", "date")}
     said = alerts.with_columns(forecast="price", **last).filter(pl.col("step") > 0).with_row_index("number")
     found = [said.clear().with_columns(pl.lit(None, kind).alias(name) for name, kind in _HAPPENED.items())]
-    if said.height:
-        with unannounced():
-            raw, cleaning = read_raw(frame, {**options, "frequency": "month"})
+    if raw and said.height:
+        raw, cleaning = read_raw(raw, {**options, "frequency": "month"})
         now = clean_prices(raw, **cleaning)
-        said = said.with_columns(look_up(said, now.series, "series"))
+        said = said.drop(KEY).join(now.series.select("series", *KEY), on="series")
+        # Format 0001 took a mistyped year for the present.
+        said = said.filter(pl.col("as_of") <= pl.col("issued_at").dt.date().dt.offset_by("1mo"))
         # Half a month of daily prices is not yet the month's mean.
         frequent = pl.col("cadence").is_in(["day", "weekday", "week"])
         open_months = now.series.filter(frequent, pl.col("as_of") < pl.col("as_of").dt.month_end())

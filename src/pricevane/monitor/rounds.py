@@ -15,11 +15,11 @@ RELEASE = version("pricevane")
 _NEEDS = {
     "prices": (
         ("prices", "cpi", "covariates"),
-        ("horizon", "model", "max_age", "covariate_lag", "holidays", "aliases"),
+        ("horizon", "model", "max_age", "covariate_lag", "holidays", "aliases", "corrections"),
     ),
     "tuned": (("prices",), ("tune", "max_age", "aliases")),
     "quotes": (("posts", "prices"), ("timezone",)),
-    "nowcasts": (("posts", "prices"), ("timezone", "aliases", "official_lag")),
+    "nowcasts": (("posts", "prices"), ("timezone", "aliases", "corrections", "official_lag")),
     "news": (("articles",), ("timezone",)),
     "inflation": (("articles", "cpi"), ("timezone",)),
 }
@@ -53,8 +53,8 @@ class Bases:
 
     def of(self, signal: str) -> str:
         settings = self._settings(signal)
-        aliases = self.project.file("aliases") if "aliases" in settings else None
-        return fingerprint(RELEASE, [self._last_loads.get(each) for each in _NEEDS[signal][0]], settings, aliases)
+        files = [self.project.file("aliases"), self.project.file("corrections")] if "aliases" in settings else None
+        return fingerprint(RELEASE, [self._last_loads.get(each) for each in _NEEDS[signal][0]], settings, files)
 
     def of_bulletin(self, notices: Sequence[str]) -> str:
         project = self.project

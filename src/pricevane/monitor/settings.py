@@ -4,6 +4,7 @@ import difflib
 import hashlib
 import json
 import os
+import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -30,8 +31,13 @@ def _check_zone(name: str) -> str:
     return name
 
 
+def is_url(text: str) -> bool:
+    """Or an attempt at one, which must not become the name of a file. C:/ begins a path."""
+    return bool(re.search(r"(?i)://|^\W*\w[\w+]+:|^\W*postgres\w*//|:[^/\\].*@|\b(password|pwd|host|dbname)\s*=", text))
+
+
 def _check_store(text: str) -> str:
-    if "://" in text and (":" in text.partition("://")[2].rpartition("@")[0] or "password=" in text):
+    if is_url(text) and (":" in text.split("://")[-1].rpartition("@")[0] or "password" in text.lower()):
         raise ValueError("a password belongs in an environment variable: put the URL in one, and name it in store_env")
     return text
 
@@ -43,6 +49,7 @@ class _Section(BaseModel):
 class Reading(_Section):
     """How to read one source's files, where they leave a doubt."""
 
+    layout: str | None = None
     column: dict[str, str] | None = None
     date_order: Literal["dmy", "mdy", "ymd"] | None = None
     decimal: Literal[".", ","] | None = None
@@ -61,6 +68,7 @@ class Settings(_Section):
     official_lag: Annotated[int, Field(ge=0, le=180)] | None = None
     basket: str | None = None
     aliases: str | None = None
+    corrections: str | None = None
     store: Annotated[str, Field(min_length=1), AfterValidator(_check_store)] = "pricevane.db"
     store_env: Variable | None = None
     sources: Annotated[list[Source], Field(min_length=1)]
@@ -76,15 +84,13 @@ class Settings(_Section):
         for name in self.reading.keys() - names:
             raise ValueError(f"reading.{name}: no source has this name. Choose one of: {', '.join(names)}")
         for source in self.sources:
-            if source.name in self.reading and source.holds in ("cpi", "covariates"):
-                raise ValueError(f"reading.{source.name}: only prices and texts take these. Mend the file instead")
+            if source.name in self.reading and source.holds == "covariates":
+                raise ValueError(f"reading.{source.name}: covariates take none of these. Mend the file instead")
+            if source.holds in ("posts", "articles") and self.reading.get(source.name, Reading()).layout:
+                raise ValueError(f"reading.{source.name}.layout: only prices and a CPI take one. Use column instead")
         if {"store", "store_env"} <= self.model_fields_set:
             raise ValueError("store_env: store is set too. Leave out one of the two")
         return self
-
-    def options(self, source: Source) -> dict[str, Any]:
-        """The reader's keyword arguments for a source."""
-        return self.reading.get(source.name, Reading()).model_dump(exclude_none=True)
 
 
 @dataclass(frozen=True)
@@ -114,13 +120,30 @@ class Project:
         """Belongs to the run that holds the lock."""
         return self.folder / ".pricevane-scratch"
 
-    def file(self, key: Literal["basket", "aliases"]) -> Path | None:
+    def file(self, key: Literal["basket", "aliases", "corrections"]) -> Path | None:
         """The file that a setting names."""
-        if (name := getattr(self.settings, key)) is None:
-            return None
+        name = getattr(self.settings, key)
+        return None if name is None else self._existing(key, name)
+
+    def _existing(self, key: str, name: str) -> Path:
         if not (path := self.folder / Path(name).expanduser()).is_file():
             raise InputError(f'{FILE_NAME}, {key}: "{name}" is not a file. A path starts from {self.folder}.')
         return path
+
+    @property
+    def side_files(self) -> set[Path]:
+        """Every file that a setting names."""
+        settings = self.settings
+        names = [settings.basket, settings.aliases, settings.corrections]
+        names += [each.layout for each in settings.reading.values()]
+        return {(self.folder / Path(name).expanduser()).resolve() for name in names if name}
+
+    def options(self, source: Source) -> dict[str, Any]:
+        """The reader's keyword arguments for a source."""
+        options = self.settings.reading.get(source.name, Reading()).model_dump(exclude_none=True)
+        if "layout" in options:
+            options["layout"] = self._existing(f"reading.{source.name}.layout", options["layout"])
+        return options
 
     def require_unread(self, out: str) -> None:
         """An export must neither overwrite a source's file, nor be taken for one by the next run."""
@@ -136,9 +159,10 @@ def parse_settings(text: str, name: str) -> Settings:
         return Settings.model_validate(tomllib.loads(text))
     except tomllib.TOMLDecodeError as error:
         fix = "Text goes in quotation marks, and a Windows path in single ones."
-        raise InputError(f"{name} is not valid TOML: {error}. {fix}") from None
+        message = f"{name} is not valid TOML: {error}. {fix}"
     except ValidationError as error:
-        raise InputError("\n".join(f"{name}, {_mistake(each)}." for each in error.errors())) from None
+        message = "\n".join(f"{name}, {_mistake(each)}." for each in error.errors())
+    raise InputError(message)  # unchained, since those errors hold the file's text
 
 
 def _mistake(error: Mapping[str, Any]) -> str:

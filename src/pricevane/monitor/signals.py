@@ -1,7 +1,8 @@
 """Running every signal on what is stored. Each stores a new round only when what it rests on has changed."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
@@ -23,10 +24,20 @@ from pricevane.monitor.store import Store, schema
 from pricevane.monitor.store.series import register
 from pricevane.monitor.stored import StoredPrices
 from pricevane.prices.cleaning import clean_prices
-from pricevane.prices.holidays import moving_holidays
 from pricevane.prices.quality import quality_index
 
 log = logging.getLogger(__name__)
+
+
+@contextmanager
+def _named_by_key(key: str) -> Iterator[None]:
+    """A mistake in this setting is told as the settings file has it, and not as an option."""
+    try:
+        yield
+    except InputError as error:
+        if not str(error).startswith(f"--{key}"):
+            raise
+        raise InputError(f"{FILE_NAME}, {str(error).removeprefix('--')}") from error
 
 
 @dataclass(frozen=True)
@@ -50,12 +61,8 @@ class Signals:
 
     def report(self, notices: Sequence[str]) -> Report:
         settings = self.project.settings
-        try:
+        with _named_by_key("model"):
             model = find_model(settings.model)
-            if settings.holidays:
-                moving_holidays(settings.holidays)
-        except InputError as error:  # named by its key, and not as an option
-            raise InputError(f"{FILE_NAME}, {str(error).removeprefix('--')}") from error
         make = partial(
             make_report,
             self.prices.raw,
@@ -72,7 +79,8 @@ class Signals:
             **self.prices.options,
         )
         try:
-            return make(items=self.project.file("basket"), notices=notices)
+            with _named_by_key("holidays"):
+                return make(items=self.project.file("basket"), notices=notices)
         except UnpricedError as error:  # a publisher's renaming of one item must not hold up the alerts
             log.warning("The basket is left out. %s", error)
             return make(notices=[*notices, "There is no basket cost: its items do not all match these prices."])
@@ -85,6 +93,7 @@ class Signals:
         if (series["cadence"] != "month").any():
             native = clean_prices(findings.raw, max_age=self.project.settings.max_age)
         known = series.select("series", "as_of", register(store, series))
+        self.prices.remember_names(known)
         for table, rows in ((schema.alerts, findings.alerts), (schema.quality, quality_index(native))):
             store.append(table, rows.join(known, on="series").sort("series_id", maintain_order=True), round_id=number)
 

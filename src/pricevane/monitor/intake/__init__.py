@@ -1,10 +1,12 @@
 """From each source into the store. A source's rows and its cursor are committed together."""
 
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import date, datetime
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 from sqlalchemy import select
 from sqlalchemy.exc import SQLAlchemyError
@@ -12,13 +14,19 @@ from sqlalchemy.exc import SQLAlchemyError
 from pricevane.errors import InputError
 from pricevane.monitor.intake.arrival import Arrival
 from pricevane.monitor.settings import Project, fingerprint
-from pricevane.monitor.sources import FilesSource, Source, SourceError, countries_of, fetch
+from pricevane.monitor.sources import Cursor, Fetched, FilesSource, Source, SourceError, countries_of, fetch
 from pricevane.monitor.store import Store, now, schema
 from pricevane.monitor.store.ledger import Ledger
 
 # Imported when something has arrived.
 _LOADERS = {"prices": "prices", "posts": "texts", "articles": "texts", "cpi": "indices", "covariates": "indices"}
+_PRICE_RULES = 2  # raise it to have every source of prices read again once
 log = logging.getLogger(__name__)
+
+
+def today(zone: str) -> date:
+    """In the project's zone or on this computer's clock, whichever is ahead."""
+    return max(datetime.now(ZoneInfo(zone)).date(), date.today())
 
 
 @dataclass(frozen=True)
@@ -30,6 +38,10 @@ class Intake:
 
     def take_all(self) -> dict[str, str]:
         """Returns what is wrong with each source that is not up to date."""
+        if self.store.recall("unrepaired"):
+            with self.store.transaction():
+                import_module(f"{__name__}.repair").repair(self.ledger, self._today)
+                self.store.remember("unrepaired", False)
         stale = {}
         faults = (SQLAlchemyError, self.store.connection.dialect.loaded_dbapi.Error)
         for number, source in enumerate(self.project.settings.sources):
@@ -49,23 +61,26 @@ class Intake:
         return stale
 
     def _take(self, source: Source, folder: Path) -> str | None:
-        settings, root = self.project.settings, self.project.folder
+        settings = self.project.settings
         by_country = source.holds == "prices" and self._several_countries
         loader = _LOADERS[source.holds]
         # Files are read again when what they are read with changes. The services' own times carry their zone.
         zone = settings.timezone if loader == "texts" and source.kind in ("files", "url") else None
-        mark = fingerprint(settings.options(source), by_country, zone)
+        options = [self.project.options(source), by_country, zone]
+        mark = fingerprint(*options, *[_PRICE_RULES] * (loader == "prices"))
         cursor = self.store.value(select(schema.sources.c.cursor).filter_by(name=source.name, settings=mark))
-        if self.accept_shorter and loader != "texts":
+        due = ((self.store.recall("due") or {}).get(source.name) or "never") <= self._today.isoformat()
+        local = isinstance(source, FilesSource)
+        if (self.accept_shorter and loader != "texts") or (due and not local):
             cursor = None
-        fetched = fetch(source, cursor, folder, root=root)
+        fetched = self._fetch(source, cursor, folder)
         files = fetched.files
-        if files and cursor and isinstance(source, FilesSource) and loader != "texts":
-            files = fetch(source, None, folder, root=root).files
+        if (files or due) and cursor and local and loader != "texts":
+            files = self._fetch(source, None, folder).files
         with self.store.transaction():
             refusals: list[str] = []
-            if fetched.files:
-                arrival = Arrival(self.project, source, fetched, files, by_country, self.accept_shorter)
+            if files:
+                arrival = Arrival(self.project, source, fetched, files, by_country, self.accept_shorter, self._today)
                 refusals = import_module(f"{__name__}.{loader}").load(arrival, self.ledger)
             problem = " ".join(filter(None, [*refusals, fetched.problem])) or None
             values: dict[str, object] = {"checked_at": now(), "problem": problem}
@@ -75,6 +90,16 @@ class Intake:
                 values |= {"succeeded_at": now()}
             self.store.put(schema.sources, source.name, **values)
         return problem
+
+    def _fetch(self, source: Source, cursor: Cursor | None, folder: Path) -> Fetched:
+        """Without the files that the settings name, which a pattern such as *.csv may match too."""
+        fetched = fetch(source, cursor, folder, root=self.project.folder)
+        own = self.project.side_files
+        return replace(fetched, files=tuple(each for each in fetched.files if each.resolve() not in own))
+
+    @cached_property
+    def _today(self) -> date:
+        return today(self.project.settings.timezone)
 
     @cached_property
     def _several_countries(self) -> bool:

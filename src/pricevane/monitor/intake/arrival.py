@@ -1,6 +1,7 @@
 """What one source brought in one run."""
 
 from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -24,10 +25,11 @@ class Arrival:
     files: tuple[Path, ...]
     by_country: bool
     accept_shorter: bool
+    today: date
 
     @property
     def options(self) -> dict[str, Any]:
-        return self.project.settings.options(self.source)
+        return self.project.options(self.source)
 
     def name(self, path: Path) -> str:
         """What tells this file from the others, from run to run and wherever the project is moved."""
@@ -36,8 +38,17 @@ class Arrival:
         return from_root(path, self.project.folder)
 
     def record(self, store: Store, number: int, **values: object) -> None:
-        """Add a row to `loads`."""
-        usual = {"outcome": "addition", "lineage": number, "details": {}}
-        usual |= dict.fromkeys(("added", "revised", "withdrawn", "relabelled", "rejected"), 0)
-        origin = {"id": number, "seen_at": now(), "source": self.source.name, "holds": self.source.holds}
-        store.execute(schema.loads.insert().values({**usual, **origin, **values}))
+        record_load(store, number, source=self.source.name, holds=self.source.holds, **values)
+
+    def expect(self, store: Store, day: str | None) -> None:
+        """Have the source's files read again on this day, even if none has changed."""
+        due = store.recall("due") or {}
+        if due.get(self.source.name) != day:
+            store.remember("due", due | {self.source.name: day})
+
+
+def record_load(store: Store, number: int, **values: object) -> None:
+    """Add a row to `loads`."""
+    usual = {"id": number, "seen_at": now(), "outcome": "addition", "lineage": number, "details": {}}
+    usual |= dict.fromkeys(("added", "revised", "withdrawn", "relabelled", "rejected"), 0)
+    store.execute(schema.loads.insert().values(usual | values))

@@ -10,6 +10,7 @@ from pricevane.api.cpi import read_cpi
 from pricevane.api.outside import read_covariates
 from pricevane.monitor.intake.arrival import ACCEPT, Arrival, Load
 from pricevane.monitor.settings import Project, fingerprint
+from pricevane.monitor.sources import FilesSource, ends_its_line, is_fresh
 from pricevane.monitor.store import Store, schema
 from pricevane.monitor.store.ledger import Ledger
 
@@ -19,21 +20,34 @@ def load(arrival: Arrival, ledger: Ledger) -> list[str]:
     store, source, paths = ledger.store, arrival.source, sorted(arrival.files)
     if arrival.fetched.problem:
         return ["Its other files wait for that."]
-    digest, before = fingerprint(*paths), _last_load(store, source.name, source.holds)
-    if before and before.digest == digest:
+    options, before = arrival.options, _last_load(store, source.name, source.holds)
+    digest, reading = fingerprint(*paths), fingerprint(options) if options else None
+    if before and (before.digest, before.details.get("reading")) == (digest, reading):
         return []
-    contents = [path.read_bytes() for path in paths]
-    dates = read_cpi(paths)["month"] if source.holds == "cpi" else read_covariates(paths).rows["date"]
+    unclosed = [path for path in paths if not ends_its_line(path)]
+    if before and before.details.get("closed") and isinstance(source, FilesSource) and any(map(is_fresh, unclosed)):
+        return [f"{unclosed[0].name} may be half written. If it is whole, end it with a line break."]
+    contents = [(path.name, path.read_bytes()) for path in paths]
+    if source.holds == "cpi":
+        indices = read_cpi(paths, **options)
+        dates = indices["month"]
+        if options:  # the signals read every source's files together, and so without any one's options
+            plain = indices.pivot("basket", index="month", values="index").sort("month")
+            contents = [("cpi.csv", plain.write_csv().encode())]
+    else:
+        dates = read_covariates(paths).rows["date"]
     latest: date = pl.select(pl.lit(dates).max()).item()
     names = ", ".join(path.name for path in paths)
-    if before and latest < before.latest and not arrival.accept_shorter:
+    if before and before.digest != digest and latest < before.latest and not arrival.accept_shorter:
         return [f"{names} looks cut off: it ends on {latest}, and the stored one on {before.latest}. {ACCEPT}"]
     number = store.next_id(schema.loads)
-    for position, (path, content) in enumerate(zip(paths, contents, strict=True)):
-        store.execute(schema.files.insert().values(load_id=number, position=position, name=path.name, content=content))
+    for position, (name, content) in enumerate(contents):
+        store.execute(schema.files.insert().values(load_id=number, position=position, name=name, content=content))
     lineage = before.lineage if before else number
     values = {"outcome": "vintage", "lineage": lineage, "latest": latest, "added": len(dates)}
-    arrival.record(store, number, file=names, digest=digest, **values)
+    arrival.record(
+        store, number, file=names, digest=digest, details={"reading": reading, "closed": not unclosed}, **values
+    )
     return []
 
 

@@ -3,6 +3,8 @@
 import logging
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import date
+from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -11,11 +13,12 @@ import polars as pl
 from pricevane.errors import InputError
 from pricevane.monitor.environment import unlogged
 from pricevane.monitor.intake.arrival import Arrival, Load
-from pricevane.monitor.sources import country_of, file_digest
-from pricevane.monitor.store.series import LABELS, look_up
+from pricevane.monitor.settings import fingerprint
+from pricevane.monitor.sources import country_of, ends_its_line, file_digest
+from pricevane.monitor.store.series import look_up_loosely
 from pricevane.prices.reading import read_prices
 from pricevane.prices.reading.names import plain_name
-from pricevane.prices.schema import RawPrices
+from pricevane.prices.schema import ATTRIBUTES, KEY, RawPrices
 from pricevane.tables.headers import NoTableError
 from pricevane.tables.sources import list_files
 from pricevane.tables.text import fold
@@ -27,34 +30,45 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class PriceFile:
+    """`closed` is whether it ends with a whole line, and `due` the day on which a row that it holds back may count."""
+
     path: Path
     name: str
     digest: str
+    closed: bool
     options: dict[str, Any]
     prices: RawPrices
+    due: date | None = None
 
-    @property
-    def reading(self) -> dict[str, Any]:
-        """All that it takes to read the same prices from the same bytes. A load keeps it among its `details`."""
+    @cached_property
+    def labels(self) -> dict[str, str]:
+        """Those that all its series share, and that its name may have given."""
         series = self.prices.series
-        labels = {role: series[role][0] for role in _FROM_NAMES if series[role].n_unique() == 1 and series[role][0]}
-        return {"options": self.options, "labels": labels}
+        return {role: series[role][0] for role in _FROM_NAMES if series[role].n_unique() == 1 and series[role][0]}
 
-    def read_alone(self, reading: Mapping[str, Any]) -> RawPrices:
+    @cached_property
+    def reading(self) -> str:
+        """Changes when the same bytes are read otherwise, by their settings or their company."""
+        return fingerprint(self.options, self.prices.series.select(KEY).write_csv())
+
+    def repeats(self, load: Load) -> bool:
+        """Rice.csv does not repeat Maize.csv, even with the same bytes, where only their names say which is which."""
+        return bool(load.digest == self.digest and load.details.get("labels") == self.labels)
+
+    def with_own_attributes(self, series: pl.DataFrame) -> pl.DataFrame:
+        """Files that are read together share categories and coordinates, but the latest file's own must stand."""
         with unlogged("pricevane.prices.reading"):
-            return _filled(read_prices(self.path, **reading["options"]), reading["labels"])
-
-    def series_as_written(self) -> pl.DataFrame:
-        """Files that are read together share spellings, categories and coordinates, but a vintage's own must stand."""
-        own, series = self.read_alone(self.reading).series, self.prices.series
-        own = own.with_columns(look_up(own, series, "series")).drop_nulls("series")
-        return series.update(own.select("series", *LABELS), on="series", include_nulls=True)
+            own = _filled(read_prices(self.path, **self.options), self.labels).series
+        own = own.with_columns(look_up_loosely(own, series, "series")).drop_nulls("series")
+        own = own.select("series", *ATTRIBUTES).unique("series", keep="first")
+        return series.update(own, on="series", include_nulls=True)
 
 
 def read_files(arrival: Arrival, loads: Sequence[Load]) -> tuple[list[PriceFile], list[str]]:
     """The files that can be read, and why each of the others cannot."""
     paths, refusals = list(arrival.files), []
     digests = {path: file_digest(path) for path in paths}  # before reading, in case a file is still being written
+    closed = {path: ends_its_line(path) for path in paths}
     try:
         raw = read_prices(paths, **arrival.options)
     except InputError:
@@ -73,6 +87,7 @@ def read_files(arrival: Arrival, loads: Sequence[Load]) -> tuple[list[PriceFile]
 
     # A label that a name once gave stays, even when the files that made it necessary are gone.
     by_name = {each.file: each.details["labels"] for each in loads}
+    by_digest = {each.digest: each.details["labels"] for each in loads}
     by_subject = {subject(each.file): each.details["labels"] for each in loads if each.source == arrival.source.name}
     files = []
     for path, prices in _split(raw, paths):
@@ -81,8 +96,10 @@ def read_files(arrival: Arrival, loads: Sequence[Load]) -> tuple[list[PriceFile]
         # Of another file's labels only the name itself: the rest may have come from its columns.
         theme = subject(name)
         inherited = {role: each for role, each in by_subject.get(theme, {}).items() if fold(each) == theme}
-        labels = ({"country": country} if country else {}) | by_name.get(name, inherited)
-        files.append(PriceFile(path, name, digests[path], arrival.options, _filled(prices, labels)))
+        labels = ({"country": country} if country else {}) | by_name.get(
+            name, inherited or by_digest.get(digests[path], {})
+        )
+        files.append(PriceFile(path, name, digests[path], closed[path], arrival.options, _filled(prices, labels)))
     return files, refusals
 
 

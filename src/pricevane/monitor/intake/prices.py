@@ -1,24 +1,28 @@
-"""Price files into the ledger."""
+"""Price files into the ledger. Only a later version of a file may withdraw its prices; another adds or revises."""
 
 import logging
 from dataclasses import dataclass, field
 from datetime import date
+from functools import cached_property
 
 import polars as pl
 from sqlalchemy import select
 
 from pricevane.errors import InputError
 from pricevane.monitor.intake.arrival import ACCEPT, Arrival, Load
+from pricevane.monitor.intake.history import History, rank_of
 from pricevane.monitor.intake.price_files import PriceFile, read_files, subject
-from pricevane.monitor.intake.vintages import Lineage, Relation, answerable, relate, span
-from pricevane.monitor.store import now, schema
-from pricevane.monitor.store.ledger import DAY, PRICE_KEY, Ledger
-from pricevane.monitor.store.series import look_up, register
-from pricevane.prices.schema import RawPrices
+from pricevane.monitor.intake.versions import Change, span
+from pricevane.monitor.intake.waiting import without_rows_ahead, without_unfinished_line
+from pricevane.monitor.sources import FilesSource
+from pricevane.monitor.store import schema
+from pricevane.monitor.store.ledger import DAY, Ledger, off_days, on_days, surplus
+from pricevane.monitor.store.series import look_up, numbered, relabel, respelled, successors
+from pricevane.prices.reading.origins import disagreeing
+from pricevane.prices.schema import KEY
 from pricevane.tables.table import FAULTS
 
-DOUBTED = "doubted vintage"  # its source could not vouch that it is whole
-OLDER = "older vintage"
+DOUBTED = "doubted vintage"  # it may be cut off, so what it omits is left for a later version to withdraw
 log = logging.getLogger(__name__)
 
 
@@ -28,185 +32,273 @@ class _RefusedError(InputError):
 
 def load(arrival: Arrival, ledger: Ledger) -> list[str]:
     """Returns why each refused file was."""
-    loader = _Loader(arrival, ledger)
-    loader.refresh()
-    files, refusals = read_files(arrival, loader.loads)
-    loader.mend_readings(files)
-    largest = max(each.prices.rows.height for each in files)
-    for file in sorted(files, key=lambda each: _turn(each.prices.rows, largest)):
+    history = History(ledger)
+    files, refusals = read_files(arrival, list(history.heads.values()))
+    loader = _Loader(arrival, history, files)
+    moved = loader.moved()
+    for file in _in_turn(files, history, arrival.today):
+        head = moved.get(file.name) or history.head_named(file.name)
+        if file.name not in moved and head and head.lineage in {each.lineage for each in moved.values()}:
+            head = None
         try:
-            loader.take(file)
+            loader.take(file, head)
         except _RefusedError as refusal:
             refusals.append(str(refusal))
+    heads = (history.head_named(each.name) for each in files)
+    arrival.expect(
+        ledger.store, min((day for each in heads if each and (day := each.details.get("due"))), default=None)
+    )
     return refusals
 
 
-def _turn(rows: pl.DataFrame, largest: int) -> tuple[bool, date]:
-    """The oldest vintage first, whatever the files' own times, and a few corrections after what they correct."""
-    past = rows.filter(pl.col("date") <= now().date())
-    return 10 * rows.height < largest, span(past)[1] if past.height else date.max
+def _in_turn(files: list[PriceFile], history: History, today: date) -> list[PriceFile]:
+    """Stored files first, then the one that ends earliest, whatever its own time, and corrections last."""
+    if len(files) == 1:
+        return files
+    stored = {each.digest for each in history.heads.values()}
+    largest = max(each.prices.rows.height for each in files)
+    rows = pl.concat(each.prices.rows.select("series", "date", "price", file=pl.lit(each.name)) for each in files)
+    facts = rows.with_columns(repeated=pl.struct("series", "date", "price").is_duplicated()).group_by("file")
+    turns = facts.agg(
+        corrects=(2 * pl.len() <= largest) & (pl.mean("repeated") < 0.5),
+        end=pl.col("date").filter(pl.col("date") <= today).max().fill_null(today),
+    ).rows_by_key("file", unique=True)
+    return sorted(files, key=lambda each: (each.digest not in stored, *turns[each.name]))
 
 
-@dataclass
+@dataclass(frozen=True)
+class _Omissions:
+    """What becomes of the days that a file priced and now omits. A `lapsed` day is no longer its to withdraw."""
+
+    withdrawn: pl.DataFrame
+    lapsed: pl.DataFrame
+    outcome: str = "vintage"
+    renamed: dict[int, int] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class _Loader:
-    """`loads` are all those of prices, in their order."""
-
     arrival: Arrival
-    ledger: Ledger
-    loads: list[Load] = field(default_factory=list)
+    history: History
+    files: list[PriceFile]
 
-    def refresh(self, start: int = 0) -> None:
-        query = select(schema.loads).filter_by(holds="prices").where(schema.loads.c.id >= start).order_by("id")
-        self.loads = [*(each for each in self.loads if each.id < start), *self.ledger.store.rows(query)]
-
-    @property
-    def heads(self) -> dict[int, Load]:
-        """Each lineage's last load."""
-        return {each.lineage: each for each in self.loads}
-
-    def mend_readings(self, files: list[PriceFile]) -> None:
-        """Where a stored file now reads otherwise, by its settings or its company, that replaces the old reading."""
-        named, heads = {each.name: each for each in files}, self.heads
-        for earlier in sorted({each.file: each for each in self.loads}.values(), key=lambda each: each.id):
-            file = named.get(earlier.file)
-            if not file or file.digest != earlier.digest or file.reading.items() <= earlier.details.items():
+    def moved(self) -> dict[str, Load]:
+        """The last load of each file that has only changed its name."""
+        digests, moved = {each.name: each.digest for each in self.files}, dict[str, Load]()
+        left: dict[str, list[Load]] = {}
+        for head in self.history.heads.values():
+            there = head.file in digests or (self.arrival.project.folder / head.file).exists()
+            if not there or digests.get(head.file, head.digest) != head.digest:
+                left.setdefault(head.digest, []).append(head)
+        for file in self.files:
+            own = self.history.head_named(file.name)
+            if own and (own.digest == file.digest or own.digest not in digests.values()):
                 continue
-            old = self._looked_up(file.read_alone(earlier.details))
-            misread = self._standing(earlier.lineage).join(old, on=[*DAY, "price"], how="semi")
-            kept = file.prices.rows
-            if heads[earlier.lineage] is not earlier or earlier.outcome == OLDER:  # only some of its rows still count
-                counting = old.join(misread, on=[*DAY, "price"], how="semi")["row"]
-                kept = kept.filter(pl.col("row").is_in(counting.implode()))
-            withdrawable = pl.struct(PRICE_KEY).is_in(misread.select(PRICE_KEY).to_struct().implode())
-            self._enter(file, file.prices.series, kept, withdrawable, earlier.outcome, earlier.lineage, relabel=False)
+            if earlier := [each for each in left.get(file.digest, ()) if file.repeats(each)]:
+                moved[file.name] = earlier[0]
+                left[file.digest].remove(earlier[0])
+        return moved
 
-    def take(self, file: PriceFile) -> None:
-        arrival, heads = self.arrival, self.heads
-        own = next(
-            (each for each in reversed(self.loads) if each.file == file.name and heads[each.lineage] is each), None
-        )
-        if own and own.digest == file.digest:
-            if not (arrival.accept_shorter and own.outcome == DOUBTED):
-                return
-            whole = True
-        elif file.path not in arrival.fetched.files or (own is None and self._is_copy(file)):
+    def take(self, file: PriceFile, head: Load | None) -> None:
+        """`head` is the last load of the same file."""
+        if not self._has_news(file, head):
             return
-        else:
-            whole = file.path in arrival.fetched.whole
+        ledger, today = self.history.ledger, self.arrival.today
+        file = without_rows_ahead(file, today)
+        series = self._series(file)
+        rows = _in_order(file.prices.rows, series)
+        if isinstance(self.arrival.source, FilesSource):
+            file = without_unfinished_line(file, rows, ledger.standing, _ends_its_lines(head), today)
+            if file.prices.rows.height < rows.height:
+                rows = _in_order(file.prices.rows, series)
+        if head and file.due and head.details.get("due") == file.due.isoformat() and not self._differs(file, head):
+            return  # its last line still waits
+        self._require_told_apart(file, rows, head)
 
-        rows = self._looked_up(file.prices)
-        shared = self.ledger.standing.filter(pl.col("date").is_between(*span(rows))).join(rows, on=DAY, suffix="_new")
-        self._require_told_apart(file, shared)
-        lineages = {each.id: each.lineage for each in self.loads}
-        kin = {lineages[each] for each in shared["load_id"].unique()} | ({own.lineage} if own else set())
-        held = {each: self._standing(each) for each in sorted(kin)} if getattr(arrival.source, "complete", True) else {}
-        relations = self._relations(file, rows, held, own)
+        held = self.history.held_by(head) if head else ledger.standing.clear()
+        lapsed = ledger.store.frame(select(schema.lapsed).filter_by(lineage=head.lineage if head else 0))
+        omissions = self._omissions(file, series, rows, off_days(held, lapsed), head) if head else None
+        if omissions is None:
+            head, held, lapsed = None, held.clear(), lapsed.clear()
+            omissions = _Omissions(held, held, "addition")
+        self._enter(file, head, series, rows, held, lapsed, omissions)
 
-        series, kept, withdrawable = file.prices.series, file.prices.rows, pl.lit(False)
-        outcome, lineage = "addition", own.lineage if own else None
-        if newer := [held[each] for each, relation in relations.items() if relation == "older"]:
-            outcome, kept = OLDER, kept.filter(pl.col("date") < span(pl.concat(newer))[0])
-            log.warning(
-                "%s is an older vintage of stored prices. Only %d earlier rows count.", file.path.name, len(kept)
-            )
-        elif relations:
-            outcome, lineage = "vintage" if whole else DOUBTED, min(relations)
-            if len(arrival.files) > 1:
-                series = file.series_as_written()
-            if whole:
-                withdrawable = answerable(rows, pl.concat(held[each] for each in relations))
-            merged = schema.loads.c.lineage.in_([*relations, *([own.lineage] if own else [])])
-            self.ledger.store.execute(schema.loads.update().where(merged).values(lineage=lineage))
-            self.refresh()
-        self._enter(file, series, kept, withdrawable, outcome, lineage, relabel=not newer)
+    def _has_news(self, file: PriceFile, head: Load | None) -> bool:
+        if head and head.digest == file.digest:
+            return self._differs(file, head) or (head.details["due"] or "never") <= self.arrival.today.isoformat()
+        if head:
+            return file.path in self.arrival.fetched.files
+        # A copy needs no load of its own while its original is there to answer for the same prices.
+        twins = (self.history.head_named(each.name) for each in self.files if each.digest == file.digest)
+        return not any(each and file.repeats(each) for each in twins)
 
-    def _is_copy(self, file: PriceFile) -> bool:
-        """Of a load with the same bytes. Rice after Maize is not, where only their names say which is which."""
-        same = (each for each in self.loads if each.digest == file.digest)
-        return any(each.file == file.name or each.details["labels"] == file.reading["labels"] for each in same)
+    def _differs(self, file: PriceFile, head: Load) -> bool:
+        same = (head.file, head.digest, head.details.get("reading")) == (file.name, file.digest, file.reading)
+        return not same or (head.outcome == DOUBTED and self.arrival.accept_shorter)
 
-    def _require_told_apart(self, file: PriceFile, shared: pl.DataFrame) -> None:
+    @cached_property
+    def _all_labels(self) -> pl.DataFrame:
+        return pl.concat(each.prices.series.select(KEY) for each in self.files).unique()
+
+    def _series(self, file: PriceFile) -> pl.DataFrame:
+        """The file's series, each with the `id` that it has or will have in the store."""
+        ledger, rows = self.history.ledger, file.prices.rows
+        known = ledger.store.frame(schema.series)
+        series = file.prices.series.filter(pl.col("series").is_in(rows["series"].unique().implode()))
+        found = look_up(series, known, "id")
+        if len(self.files) > 1 and found.is_not_null().any():
+            series = file.with_own_attributes(series)
+        if found.has_nulls():
+            unclaimed = known.join(self._all_labels, on=KEY, how="anti", nulls_equal=True)
+            found = found.fill_null(respelled(series, rows, unclaimed, ledger.standing))
+        return series.with_columns(id=numbered(ledger.store, found))
+
+    def _require_told_apart(self, file: PriceFile, rows: pl.DataFrame, head: Load | None) -> None:
         """The reader keeps such files apart by their names, but only if it is given them together."""
         lacking = next((role for role in ("market", "commodity") if file.prices.series[role].is_null().all()), None)
-        if lacking is None:
+        if lacking is None or (head and head.digest == file.digest):
             return
-        differs = (pl.col("price_new") / pl.col("price")).log().abs() > 0.01
-        shares = shared.group_by("load_id").agg(differs=differs.mean(), size=pl.len())
-        clashing = set(shares.filter(pl.col("differs") > 0.5, pl.col("size") > 1)["load_id"])
-        for other in (each for each in self.loads if each.id in clashing and each.file != file.name):
-            if subject(other.file) != subject(file.name) or other.source != self.arrival.source.name:
+        shared = on_days(self.history.ledger.standing, rows).sort("load_id")
+        for (number,), theirs in shared.partition_by("load_id", as_dict=True).items():
+            other = self.history.loads[number]
+            alike = other.source == self.arrival.source.name and subject(other.file) == subject(file.name)
+            if alike or other.file == file.name or (head and other.lineage == head.lineage):
+                continue
+            both = pl.concat(each.select(*DAY, "price") for each in (theirs, on_days(rows, theirs)))
+            if theirs.height > 1 and len(disagreeing(both.rename({"series_id": "key"}).with_columns(part=0))):
                 raise _RefusedError(
                     f"{file.name} gives other prices than {other.file} for the same dates, and has no {lacking} column "
                     "to tell them apart. Nothing of it is stored. Add that column, or keep both files in one source."
                 )
 
-    def _relations(
-        self, file: PriceFile, rows: pl.DataFrame, held: dict[int, pl.DataFrame], own: Load | None
-    ) -> dict[int, Relation]:
-        """What the file is to each lineage of which it is a vintage. `held` are their standing prices."""
-        heads, relations = self.heads, dict[int, Relation]()
-        for number, standing in held.items():
-            final, day = heads[number].details["final"]
-            earlier = Lineage(standing, (final, date.fromisoformat(day)), heads[number] is own)
-            if standing.height and (relation := relate(rows, earlier, now().date())) != "unrelated":
-                relations[number] = relation
-        cut_line = relations and FAULTS.categories[1] in file.prices.rejects["reason"]
-        if (cut_line or "shorter" in relations.values()) and not self.arrival.accept_shorter:
-            raise _RefusedError(
-                f"{file.path.name} looks cut off: it ends before the file that was stored on "
-                f"{heads[min(relations)].seen_at:%Y-%m-%d} did, with {rows.height:,} prices up to {span(rows)[1]}. "
-                f"Nothing of it is stored. {ACCEPT}"
-            )
-        return relations
+    def _omissions(
+        self, file: PriceFile, series: pl.DataFrame, rows: pl.DataFrame, before: pl.DataFrame, head: Load
+    ) -> _Omissions | None:
+        """`before` is what the file last held. None if it is no later version of that."""
+        arrival, nothing = self.arrival, before.clear()
+        omitted = surplus(before, rows)
+        if omitted.is_empty():
+            return _Omissions(nothing, nothing)
+        if rows.is_empty():
+            return _Omissions(nothing, nothing, DOUBTED)
+        vanished = omitted.join(rows, on="series_id", how="anti").filter(pl.col("date").is_between(*span(rows)))
+        appeared = rows.join(before, on="series_id", how="anti")
+        known = self.history.ledger.store.frame(schema.series)
+        labels = pl.concat(each.select("id", *KEY) for each in (known, series)).unique("id", keep="last")
+        renamed = successors(vanished, appeared, labels)
+        same_bytes, complete = head.digest == file.digest, getattr(arrival.source, "complete", True)
+        if same_bytes and head.outcome == DOUBTED and not arrival.accept_shorter:
+            return _Omissions(omitted.filter(load_id=head.id), nothing, DOUBTED)
+        if same_bytes and head.outcome != DOUBTED and "rank" in head.details:  # it was misread
+            return _Omissions(omitted, nothing, renamed=renamed)
+
+        change = self._change(rows, before, omitted, head, renamed)
+        if same_bytes and "rank" not in head.details:
+            # Format 0001 kept no note of which prices earlier versions had left to stand.
+            sure = pl.col("load_id").eq(head.id) | pl.col("series_id").is_in(list(renamed))
+            if complete and not change.is_cut_off and not change.silent_until:
+                sure |= pl.lit(rows["date"].n_unique() > 1) | ~pl.col("date").is_between(*span(rows))
+            return _Omissions(omitted.filter(sure), omitted.filter(~sure), renamed=renamed)
+        if change.is_next_delivery:
+            return None
+        if not complete:
+            return _Omissions(nothing, omitted)
+        if not arrival.accept_shorter:
+            if change.is_cut_off or FAULTS.categories[1] in file.prices.rejects["reason"]:
+                raise _RefusedError(
+                    f"{file.path.name} looks cut off: it ends before the file that was stored on "
+                    f"{head.seen_at:%Y-%m-%d} did, with {rows.height:,} prices up to {span(rows)[1]}. "
+                    f"Nothing of it is stored. {ACCEPT}"
+                )
+            vouched = file.path in arrival.fetched.whole and file.due != arrival.today
+            if not (vouched or change.keeps_its_end or (file.closed and rows.height >= before.height)):
+                log.warning("%s may be cut off, so it withdraws no price. %s", file.path.name, ACCEPT)
+                return _Omissions(nothing, nothing, DOUBTED)
+        spoken_of = pl.col("date") > (change.silent_until or date.min)
+        return _Omissions(omitted.filter(spoken_of), omitted.filter(~spoken_of), renamed=renamed)
+
+    def _change(
+        self, rows: pl.DataFrame, before: pl.DataFrame, omitted: pl.DataFrame, head: Load, renamed: dict[int, int]
+    ) -> Change:
+        series, day = head.details["final"]
+        gone = off_days(omitted, rows)
+        return Change(
+            rows,
+            before.with_columns(pl.col("series_id").replace(renamed)),
+            (renamed.get(series, series), date.fromisoformat(day)),
+            surplus(self.history.ledger.reserves_on(gone), gone),
+        )
 
     def _enter(
         self,
         file: PriceFile,
+        head: Load | None,
         series: pl.DataFrame,
-        kept: pl.DataFrame,
-        withdrawable: pl.Expr,
-        outcome: str,
-        lineage: int | None,
-        *,
-        relabel: bool,
+        rows: pl.DataFrame,
+        held: pl.DataFrame,
+        lapsed: pl.DataFrame,
+        omissions: _Omissions,
     ) -> None:
-        """One load: the `kept` rows of the file, its rejects, and its record. Without a `lineage` it starts one."""
-        store = self.ledger.store
-        number, known = store.next_id(schema.loads), store.frame(schema.series)
-        series = series.filter(pl.col("series").is_in(kept["series"].unique().implode()))
-        rows = _numbered(kept, series, register(store, series, relabel=relabel))
-        counts = self.ledger.enter(number, rows, withdrawable)
+        """One load: the days on which the file says something new, its rejects, and its record."""
+        history, ledger, store = self.history, self.history.ledger, self.history.ledger.store
+        number = store.next_id(schema.loads)
+        lineage, rank = head.lineage if head else number, self._rank(file, head, number)
+
+        relabelled = relabel(store, series.filter(pl.col("id").is_in(rows["series_id"].unique().implode())))
+
+        # A renamed series takes along the history that its file no longer holds.
+        old_names = held.filter(pl.col("series_id").is_in(list(omissions.renamed)))
+        carried = off_days(old_names, omissions.withdrawn).with_columns(pl.col("series_id").replace(omissions.renamed))
+        carried = off_days(carried, rows).select(rows.columns)
+        dropped = pl.concat([omissions.withdrawn, old_names])
+        news = surplus(rows, held)
+        if held.height:
+            news = on_days(rows, pl.concat([news.select(DAY), dropped.select(DAY)]))
+        ended = on_days(held, pl.concat([news.select(DAY), dropped.select(DAY)])) if held.height else held
+        counts = ledger.enter(number, pl.concat([news, carried]), ended, history.above(rank))
+
+        lapsing = pl.concat([off_days(omissions.lapsed, dropped).select(DAY), carried.select(DAY)]).unique()
+        store.remove(schema.lapsed, on_days(lapsed, rows))
+        store.append(schema.lapsed, off_days(off_days(lapsing, rows), lapsed).sort(DAY), lineage=lineage)
         rejects = file.prices.rejects.sort("row", maintain_order=True)
         store.append(schema.rejects, rejects.with_row_index("position"), load_id=number)
-        final, day = rows.select(DAY).row(-1) if rows.height else (0, date.max)
-        self.arrival.record(
-            store,
+        last, day = rows.select(DAY).row(-1) if rows.height else (0, date.min)
+        final = head.details["final"] if head and omissions.outcome == DOUBTED else [last, day.isoformat()]
+        closed = file.closed or (file.due == self.arrival.today and _ends_its_lines(head))
+        details = {"reading": file.reading, "labels": file.labels, "closed": closed, "rank": rank}
+        history.record(
             number,
             **counts,
+            source=self.arrival.source.name,
             file=file.name,
             digest=file.digest,
-            outcome=outcome,
-            lineage=lineage or number,
-            latest=span(file.prices.rows)[1],
-            relabelled=known.join(store.frame(schema.series), on=known.columns, how="anti", nulls_equal=True).height,
+            outcome=omissions.outcome,
+            lineage=lineage,
+            latest=rows["date"].max(),
+            relabelled=relabelled,
             rejected=rejects.height,
-            details=file.reading | {"final": [final, day.isoformat()]},
+            details=details | {"final": final, "due": file.due and file.due.isoformat()},
         )
-        self.refresh(number)
+        history.fall_back(dropped)
         level = logging.WARNING if counts["revised"] + counts["withdrawn"] else logging.INFO
         log.log(level, "%s: %s.", file.path.name, ", ".join(f"{count:,} {what}" for what, count in counts.items()))
 
-    def _standing(self, lineage: int) -> pl.DataFrame:
-        members = [each.id for each in self.loads if each.lineage == lineage]
-        return self.ledger.standing.filter(pl.col("load_id").is_in(members))
-
-    def _looked_up(self, prices: RawPrices) -> pl.DataFrame:
-        """A series that the store does not know has no number."""
-        known = self.ledger.store.frame(schema.series)
-        return _numbered(prices.rows, prices.series, look_up(prices.series, known, "id"))
+    def _rank(self, file: PriceFile, head: Load | None, number: int) -> int:
+        if head:
+            return rank_of(head) if head.digest == file.digest else number
+        # A copy of what was loaded before is no news, and overrules nothing.
+        return 0 if any(map(file.repeats, self.history.loads.values())) else number
 
 
-def _numbered(rows: pl.DataFrame, series: pl.DataFrame, numbers: pl.Series) -> pl.DataFrame:
+def _ends_its_lines(head: Load | None) -> bool:
+    return bool(head and head.details.get("closed"))
+
+
+def _in_order(rows: pl.DataFrame, series: pl.DataFrame) -> pl.DataFrame:
     """In the file's order, under the store's numbers."""
-    series_id = pl.col("series").replace_strict(series["series"], numbers, return_dtype=pl.Int64).alias("series_id")
-    return rows.sort("row", "date", maintain_order=True).select(series_id.cast(pl.Int64), "date", "price", "row")
+    series_id = (
+        pl.col("series").cast(pl.Int64).replace(series["series"].cast(pl.Int64), series["id"]).alias("series_id")
+    )
+    return rows.sort("row", "date", maintain_order=True).select(
+        series_id, "date", "price", pl.col("row").cast(pl.Int64)
+    )

@@ -65,9 +65,12 @@ def find_changes(
 
 
 def _keys(rows: pl.DataFrame, columns: tuple[str, ...]) -> pl.Series:
-    """A new spelling is the same series, as it is in the store."""
-    labels = (pl.col(name).cast(pl.String).fill_null("") if name in rows else pl.lit("") for name in columns)
-    return rows.with_columns(key=pl.concat_str(map(folded, labels), separator="\x1f"))["key"]
+    """A new spelling is the same series, unless both spellings are here side by side."""
+    labels = [pl.col(name).cast(pl.String).fill_null("") if name in rows else pl.lit("") for name in columns]
+    keys = rows.with_columns(
+        loose=pl.concat_str(map(folded, labels), separator="\x1f"), exact=pl.concat_str(labels, separator="\x1f")
+    )
+    return keys.select(pl.when(pl.n_unique("exact").over("loose") > 1).then("exact").otherwise("loose")).to_series()
 
 
 def _counted(phase: str, settings: NotificationSettings) -> str:

@@ -18,7 +18,7 @@ from pricevane.monitor.sources.settings import (
     Source,
     hdx_source,
 )
-from pricevane.monitor.sources.wholeness import file_digest
+from pricevane.monitor.sources.wholeness import ends_its_line, file_digest, is_fresh
 
 __all__ = [
     "Cursor",
@@ -28,10 +28,12 @@ __all__ = [
     "SourceError",
     "countries_of",
     "country_of",
+    "ends_its_line",
     "fetch",
     "file_digest",
     "from_root",
     "hdx_source",
+    "is_fresh",
     "would_find",
 ]
 

@@ -1,16 +1,15 @@
 """Whether a table's file is new, and whether it is whole. A file that only may be whole must withdraw nothing."""
 
 import hashlib
-import logging
 import time
 import zlib
 from pathlib import Path
 
 from pricevane.monitor.sources.fetched import Cursor, Fetched, SourceError
 
-log = logging.getLogger(__name__)
 _END_BYTES, _LAST_LINES = 1 << 16, 3
 _PAUSE_SECONDS, _MOST_PAUSES = 2, 15
+_REST_SECONDS = 3600
 # Zip, old Excel, Parquet and gzip: their readers notice a cut.
 _SEALED = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1", b"\x1f\x8b")
 
@@ -39,9 +38,6 @@ def judge(path: Path, cursor: Cursor, complete: bool) -> Fetched:
         )
     header_only = len(lines) == 1 and not start.lstrip().startswith((b"[", b"{"))
     whole = not lost_its_end and not header_only and (closed or not known["closed"])
-    if not whole and known["size"]:
-        why = "has shrunk and lost its last rows" if lost_its_end else "does not end with a line break"
-        log.warning("%s %s, so it may be cut off. It will withdraw no stored row.", path.name, why)
     if not lost_its_end:
         known = {"size": size, "closed": closed, "last_lines": [_mark(line) for line in lines[-_LAST_LINES:]]}
     return Fetched((path,), {"sha256": digest, "known": known}, (path,) if whole else ())
@@ -50,13 +46,24 @@ def judge(path: Path, cursor: Cursor, complete: bool) -> Fetched:
 def await_writer(path: Path) -> None:
     """A fresh file that stops within a line may be growing still, and its last price be half a number."""
     for _ in range(_MOST_PAUSES):
-        size, start, end = _ends(path)
-        if start.startswith(_SEALED) or _is_closed(end) or time.time() - path.stat().st_mtime > _PAUSE_SECONDS:
+        size = path.stat().st_size
+        if ends_its_line(path) or time.time() - path.stat().st_mtime > _PAUSE_SECONDS:
             return
         time.sleep(_PAUSE_SECONDS)
         if path.stat().st_size == size:
             return
     raise SourceError(f"{path.name} is still being written. The next run will read it.")
+
+
+def ends_its_line(path: Path) -> bool:
+    """True as well of a file that has no lines."""
+    _, start, end = _ends(path)
+    return start.startswith(_SEALED) or _is_closed(end)
+
+
+def is_fresh(path: Path) -> bool:
+    """A writer that has rested for longer has finished."""
+    return time.time() - path.stat().st_mtime < _REST_SECONDS
 
 
 def _ends(path: Path) -> tuple[int, bytes, bytes]:

@@ -7,7 +7,7 @@ from typing import Any
 
 import polars as pl
 import polars.selectors as cs
-from sqlalchemy import Connection, Executable, Row, Select, Table, func, select
+from sqlalchemy import Connection, Executable, Row, Select, Table, bindparam, func, select
 
 from pricevane.monitor.store import schema
 
@@ -89,6 +89,13 @@ class Store:
                     cs.string().str.replace_all("\0", "", literal=True), cs.float().fill_nan(None)
                 )
                 (self._insert if self.embedded else self._copy)(target, batch)
+
+    def remove(self, table: Table, frame: pl.DataFrame) -> None:
+        """Delete the rows whose keys `frame` has."""
+        statement = table.delete().where(*(each == bindparam(each.name) for each in table.primary_key))
+        with self._joined():
+            for part in frame.select(table.primary_key.columns.keys()).iter_slices(_BATCH_ROWS):
+                self.connection.execute(statement, part.to_dicts())
 
     def _insert(self, target: str, batch: pl.DataFrame) -> None:
         batch = batch.with_columns(cs.date().cast(pl.String), cs.datetime().dt.to_string(_SQLITE_TIME))

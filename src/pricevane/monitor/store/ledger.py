@@ -1,5 +1,10 @@
-"""Raw prices and their revisions. Rows are only ever added: a price stands until `endings` names it."""
+"""Raw prices and their revisions.
 
+Rows of `prices` are only ever added, and one stands until `endings` names it. Where several files price a series on
+one day, one file's prices stand and the others' wait in `reserves`, to stand again if that file takes its own back.
+"""
+
+from collections.abc import Collection
 from functools import cached_property
 
 import polars as pl
@@ -28,30 +33,63 @@ class Ledger:
         """After a transaction was undone."""
         self.__dict__.pop("standing", None)
 
-    def enter(self, load: int, rows: pl.DataFrame, answerable: pl.Expr) -> dict[str, int]:
-        """Make `rows` (DAY, `price`, `row`) stand, and withdraw the `answerable` prices that they omit."""
-        added, endings = rows, pl.DataFrame(schema=self.standing.schema).with_columns(status=pl.lit(""))
-        if self.standing.height:
-            # A file may give one price twice for a day, and both count.
-            same = [*DAY, "price", "repeat"]
-            given = rows.with_columns(repeat=_counter(rows, *DAY, "price"))
-            touched = pl.all_horizontal(pl.col(name).is_in(rows[name].unique().implode()) for name in DAY)
-            held = self.standing.filter(answerable | touched).sort(PRICE_KEY)
-            held = held.with_columns(repeat=_counter(held, *DAY, "price"))
-            added, absent = given.join(held, on=same, how="anti"), held.join(given, on=same, how="anti")
-            revised = absent.join(added, on=DAY, how="semi").with_columns(status=pl.lit("revised"))
-            withdrawn = absent.join(added, on=DAY, how="anti").filter(answerable)
-            endings = pl.concat([revised, withdrawn.with_columns(status=pl.lit("withdrawn"))]).sort(PRICE_KEY)
-        added = added.sort(*DAY, "row", "price")
-        added = added.with_columns(load_id=load, position=_counter(added, *DAY))
-        added = added.select(self.standing.columns).cast(self.standing.schema)
+    def held_by(self, loads: Collection[int]) -> pl.DataFrame:
+        """The prices of these loads that stand or are in reserve."""
+        waiting = self.store.frame(select(schema.reserves).where(schema.reserves.c.load_id.in_(loads)))
+        return pl.concat([self.standing.filter(pl.col("load_id").is_in(loads)), waiting.select(self.standing.columns)])
+
+    def reserves_on(self, days: pl.DataFrame) -> pl.DataFrame:
+        if days.is_empty():
+            return self.standing.clear()
+        query = select(schema.reserves).where(schema.reserves.c.date.between(days["date"].min(), days["date"].max()))
+        return on_days(self.store.frame(query), days).select(self.standing.columns)
+
+    def enter(self, load: int, rows: pl.DataFrame, ended: pl.DataFrame, above: Collection[int] = ()) -> dict[str, int]:
+        """Put `rows` (DAY, `price`, `row`) in the place of their file's `ended` prices.
+
+        Rows go into reserve where another file gives the same, or where the price of a load `above` them stands.
+        """
+        rows = rows.sort(*DAY, "row", "price")
+        rows = rows.with_columns(load_id=load, position=_counter(rows, *DAY))
+        rows = rows.select(self.standing.columns).cast(self.standing.schema)
+        self.store.remove(schema.reserves, ended.join(self.standing, on=PRICE_KEY, how="anti"))
+        ended = ended.join(self.standing, on=PRICE_KEY, how="semi")
+
+        rivals = on_days(self.standing, rows).join(ended, on=PRICE_KEY, how="anti")
+        contested = on_days(rows, rivals)
+        disputed = pl.concat([surplus(contested, rivals), surplus(rivals, contested)])
+        beaten = on_days(rivals, disputed).filter(~pl.col("load_id").is_in(above))
+        waiting = off_days(contested, beaten)
+        self.store.append(schema.reserves, pl.concat([waiting, beaten]).sort("load_id", *DAY, "position"))
+
+        added, ended = off_days(rows, waiting), pl.concat([ended, beaten])
+        revised, withdrawn = on_days(ended, added), off_days(ended, added)
+        endings = [revised.with_columns(status=pl.lit("revised")), withdrawn.with_columns(status=pl.lit("withdrawn"))]
         self.store.append(schema.prices, added)
-        self.store.append(schema.endings, endings, ended_by=load)
-        left = self.standing.join(endings, on=PRICE_KEY, how="anti") if endings.height else self.standing
+        self.store.append(schema.endings, pl.concat(endings).sort(PRICE_KEY), ended_by=load)
+        left = self.standing.join(ended, on=PRICE_KEY, how="anti") if ended.height else self.standing
         self.standing = pl.concat([left, added])
-        revisions = added.join(endings.filter(status="revised"), on=DAY, how="semi").height
-        withdrawals = endings.filter(status="withdrawn").height
-        return {"added": added.height - revisions, "revised": revisions, "withdrawn": withdrawals}
+        revisions = on_days(added, revised).height
+        return {"added": added.height - revisions, "revised": revisions, "withdrawn": withdrawn.height}
+
+
+def on_days(rows: pl.DataFrame, others: pl.DataFrame) -> pl.DataFrame:
+    """The `rows` for whose series and date `others` has a row too."""
+    return rows.join(others, on=DAY, how="semi", maintain_order="left") if others.height else rows.clear()
+
+
+def off_days(rows: pl.DataFrame, others: pl.DataFrame) -> pl.DataFrame:
+    """The `rows` for whose series and date `others` has none."""
+    return rows.join(others, on=DAY, how="anti", maintain_order="left") if others.height else rows
+
+
+def surplus(rows: pl.DataFrame, others: pl.DataFrame) -> pl.DataFrame:
+    """The `rows` that `others` do not repeat. A file may give one price twice for a day, and both count."""
+    if rows.is_empty() or others.is_empty():
+        return rows
+    same = [*DAY, "price"]
+    rows, others = (each.with_columns(repeat=_counter(each, *same)) for each in (rows, others))
+    return rows.join(others, on=[*same, "repeat"], how="anti").drop("repeat")
 
 
 def _counter(rows: pl.DataFrame, *by: str) -> pl.Expr:

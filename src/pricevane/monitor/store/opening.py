@@ -1,9 +1,10 @@
 """Finding the store, locking it, and bringing it to this release's format."""
 
 import logging
+import re
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -11,13 +12,21 @@ from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, event, 
 from sqlalchemy.exc import ArgumentError, SQLAlchemyError
 
 from pricevane.errors import InputError
-from pricevane.monitor.environment import secret
-from pricevane.monitor.settings import FILE_NAME, Project
+from pricevane.monitor.environment import secret, unlogged
+from pricevane.monitor.settings import FILE_NAME, Project, is_url
 from pricevane.monitor.store.database import Store
 from pricevane.monitor.store.schema import FORMATS, VERSION_TABLE
 
 WAIT_SECONDS = 5.0  # enough for a server to notice that a killed run is gone
 _BUSY_SECONDS = 300  # that SQLite's readers and its writer wait for each other
+_REFUSALS = {
+    "authentication|no password|role .* does not exist|pg_hba": "the server refused the user or the password",
+    "database .* does not exist": "the server has no such database",
+    "resolve host|translate host": "no server has that name",
+    "timeout|timed out": "the server did not answer in time",
+    "Connection refused|No such file": "no server is listening there",
+    "SSL|certificate": "the secure connection failed",
+}
 log = logging.getLogger(__name__)
 
 
@@ -31,10 +40,10 @@ def open_store(
 ) -> Iterator[Store]:
     """To `write` is to hold the lock throughout. Without `keep`, every change is undone at the end."""
     url = store_url(project)
-    engine = _engine(url)
-    name = url.database if url.drivername == "sqlite" else f'"{url.database}" on PostgreSQL'
+    connection = _connect(url)
+    name = url.database if url.drivername == "sqlite" else "on PostgreSQL"
     try:
-        with engine.connect() as connection, ExitStack() as held:
+        with connection, ExitStack() as held:
             store = Store(connection)
             if write or _format(store, name) != FORMATS[-1]:
                 held.enter_context(_locked(store, url, wait))
@@ -46,7 +55,7 @@ def open_store(
                     with store.transaction():
                         upgrade(connection)
             yield store
-    except (SQLAlchemyError, engine.dialect.loaded_dbapi.Error) as error:
+    except (SQLAlchemyError, connection.dialect.loaded_dbapi.Error) as error:
         why = str(getattr(error, "orig", None) or error).partition("\n")[0].rstrip(".")
         why = why.replace(url.password, "***") if url.password else why
         fix = "Check that it can be reached and written to, and that its disk has room"
@@ -60,16 +69,32 @@ def store_url(project: Project) -> URL:
         f"{FILE_NAME}, {'store_env' if variable else 'store'}: give a URL as in postgresql://user@host/database, "
         "with any @ or / in a password written as %40 or %2F."
     )
-    try:
-        url = make_url(given) if variable or "://" in given else URL.create("sqlite", database=given)
-    except (ArgumentError, ValueError):
-        raise mistake from None
-    if url.get_backend_name() == "sqlite" and url.database:
+    url = None
+    with suppress(ArgumentError, ValueError):  # their messages quote the URL, and so must not be chained
+        url = make_url(given) if variable or is_url(given) else URL.create("sqlite", database=given)
+    if url is None:
+        raise mistake
+    if url.get_backend_name() == "sqlite" and url.database and not (url.host or is_url(url.database)):
         return URL.create("sqlite", database=str(project.folder / Path(url.database).expanduser()))
-    # A stray @ would put part of the password where messages show it.
+    # With a stray @, part of the password would be looked up as a server's name.
     if url.get_backend_name() not in ("postgresql", "postgres") or "@" in f"{url.host}{url.database}":
         raise mistake
     return url.set(drivername="postgresql+psycopg")
+
+
+def _connect(url: URL) -> Connection:
+    """In a malformed URL any part may be the password, so nothing that the driver says of it is passed on."""
+    try:
+        with unlogged("psycopg"):
+            return _engine(url).connect()
+    except InputError:
+        raise
+    except Exception as error:
+        said = str(getattr(error, "orig", None) or error).partition("\n")[0].rstrip(".")
+    if url.drivername == "sqlite":
+        raise InputError(f"The store {url.database} cannot be opened: {said}. Check its folder.")
+    why = next((reason for sign, reason in _REFUSALS.items() if re.search(sign, said)), "its URL cannot be used")
+    raise InputError(f"The store on PostgreSQL cannot be opened: {why}. Check the URL, and that the server is running.")
 
 
 def _engine(url: URL) -> Engine:

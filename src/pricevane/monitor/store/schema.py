@@ -20,7 +20,8 @@ from sqlalchemy import (
     Text,
 )
 
-FORMATS = ("0001",)  # every format that this release opens, its own last
+FORMATS = ("0001", "0002")  # every format that this release opens, its own last
+RESTORED = "restored"  # the outcome of a load for which no file was read
 VERSION_TABLE = "pricevane_version"
 metadata = MetaData(naming_convention={"pk": "pk_%(table_name)s"})
 
@@ -86,6 +87,17 @@ prices = Table(
 endings = Table(
     "endings", metadata, *_price_key(), *_needed(Integer, "ended_by"), *_needed(Text, "status"), sqlite_with_rowid=False
 )
+reserves = Table(
+    "reserves",
+    metadata,
+    *_key(Integer, "load_id series_id"),
+    *_key(Date, "date"),
+    *_key(Integer, "position"),
+    *_needed(Double, "price"),
+    *_needed(Integer, "row"),
+    sqlite_with_rowid=False,
+)
+lapsed = Table("lapsed", metadata, *_key(Integer, "lineage series_id"), *_key(Date, "date"), sqlite_with_rowid=False)
 rejects = Table(
     "rejects",
     metadata,

@@ -8,27 +8,74 @@ from pricevane.prices.schema import ATTRIBUTES, KEY
 from pricevane.tables.text import folded
 
 LABELS = (*KEY, *ATTRIBUTES)
-# Worked out afresh and never stored, so that a later release may fold spellings differently.
-IDENTITY = pl.concat_str((folded(pl.col(name).fill_null("")) for name in KEY), separator="\x1f").alias("identity")
+# Equal for labels that may be spellings of one series. Only their prices can show that they are.
+_FOLDED = pl.concat_str((folded(pl.col(name).fill_null("")) for name in KEY), separator="\x1f").alias("folded")
+# A price that this many series share on one day is a fixed one, and says nothing of which series is which.
+_COMMON_PRICE = 50
 
 
 def look_up(labels: pl.DataFrame, known: pl.DataFrame, column: str) -> pl.Series:
-    """For each row of `labels`, `column` of the same series in `known`, however it is spelled there."""
-    found = known.select(IDENTITY, column).unique("identity", keep="first")
-    return labels.select(IDENTITY).join(found, on="identity", how="left", maintain_order="left")[column]
+    """For each row of `labels`, `column` of the series in `known` that is spelled just so."""
+    found = known.select(*KEY, column).unique(KEY, keep="first")
+    return labels.select(KEY).join(found, on=KEY, how="left", nulls_equal=True, maintain_order="left")[column]
 
 
-def register(store: Store, labels: pl.DataFrame, *, relabel: bool = False) -> pl.Series:
-    """The `series_id` of each row, adding those that are new. `relabel` takes these spellings and attributes."""
+def look_up_loosely(labels: pl.DataFrame, known: pl.DataFrame, column: str) -> pl.Series:
+    """As `look_up`, or else of the only series in `known` that differs in no more than case, spaces and accents."""
+    found = known.select(_FOLDED, column).unique("folded", keep="none")
+    alike = labels.select(_FOLDED).join(found, on="folded", how="left", maintain_order="left")[column]
+    return look_up(labels, known, column).fill_null(alike)
+
+
+def respelled(series: pl.DataFrame, rows: pl.DataFrame, known: pl.DataFrame, stored: pl.DataFrame) -> pl.Series:
+    """For each of a file's `series`, the `known` one that it spells otherwise and whose prices it mostly repeats."""
+    pairs = series.select("series", _FOLDED).join(known.select(_FOLDED, series_id="id"), on="folded")
+    shared = rows.join(pairs, on="series").join(stored, on=["series_id", "date"], suffix="_stored")
+    days = shared.group_by("series", "series_id", "date").agg(same=pl.col("price").eq(pl.col("price_stored")).any())
+    shares = days.group_by("series", "series_id").agg(pl.mean("same")).filter(pl.col("same") > 0.5)
+    best = _one_to_one(shares.sort("same", "series", "series_id", descending=[True, False, False]), "series")
+    return series.join(best, on="series", how="left", maintain_order="left")["series_id"]
+
+
+def successors(gone: pl.DataFrame, new: pl.DataFrame, known: pl.DataFrame) -> dict[int, int]:
+    """For each series of the prices that are `gone`, the one among the `new` that repeats most of them."""
+    if gone.is_empty() or new.is_empty():
+        return {}
+    gone, new = (each.select("series_id", "date", "price").unique() for each in (gone, new))
+    new = new.filter(pl.len().over("date", "price") <= _COMMON_PRICE)
+    gone = gone.select("date", "price", old="series_id", size=pl.len().over("series_id"))
+    pairs = gone.join(new, on=["date", "price"]).group_by("old", "series_id", "size").len()
+    pairs = pairs.filter(2 * pl.col("len") > pl.col("size"))
+    pairs = pairs.join(known, left_on="old", right_on="id").join(known, left_on="series_id", right_on="id", suffix="2")
+    alike = pl.sum_horizontal(pl.col(name).eq_missing(pl.col(f"{name}2")) for name in KEY)
+    best = _one_to_one(pairs.sort("len", alike, "old", "series_id", descending=[True, True, False, False]), "old")
+    return dict(best.select("old", "series_id").iter_rows())
+
+
+def _one_to_one(pairs: pl.DataFrame, other: str) -> pl.DataFrame:
+    return pairs.filter(pl.col(other).is_first_distinct()).filter(pl.col("series_id").is_first_distinct())
+
+
+def numbered(store: Store, found: pl.Series) -> pl.Series:
+    """The ids that were `found`, with the next free ones in the gaps."""
+    return found.fill_null(found.is_null().cum_sum().cast(pl.Int64) + store.next_id(schema.series) - 1)
+
+
+def register(store: Store, labels: pl.DataFrame) -> pl.Series:
+    """The `series_id` of each row, adding those that are new."""
+    found = look_up(labels, store.frame(schema.series), "id")
+    ids = numbered(store, found)
+    store.append(schema.series, labels.select(LABELS).with_columns(id=ids).filter(found.is_null()))
+    return ids.alias("series_id")
+
+
+def relabel(store: Store, labels: pl.DataFrame) -> int:
+    """Store these labels under their `id`. Returns how many series had others."""
     known = store.frame(schema.series)
-    rows = labels.select(LABELS).with_columns(look_up(labels, known, "id"))
-    new = pl.col("id").is_null()
-    rows = rows.with_columns(pl.col("id").fill_null(new.cum_sum().cast(pl.Int64) + store.next_id(schema.series) - 1))
-    changed = rows.join(known, on=known.columns if relabel else "id", how="anti", nulls_equal=True)
-    for part in changed.join(known, on="id", how="semi").iter_slices(10_000):
-        store.execute(schema.series.delete().where(schema.series.c.id.in_(part["id"].to_list())))
+    changed = labels.select(known.columns).join(known, on=known.columns, how="anti", nulls_equal=True)
+    store.remove(schema.series, described := changed.join(known, on="id", how="semi"))
     store.append(schema.series, changed)
-    return rows["id"].alias("series_id")
+    return described.height
 
 
 def labelled(store: Store, rows: pl.DataFrame, *, compact: bool = False) -> pl.DataFrame:

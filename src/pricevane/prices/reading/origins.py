@@ -121,14 +121,14 @@ def _clashing(parts: list[Part], names: list[str], as_of: date) -> set[int]:
     alone = alone.sort("key", "date", "part")
     # Their fellows must be named too, even those that happen to cover other dates.
     keys = pl.concat(
-        [rows.filter(pl.col("part").is_in(_disagreeing(together).implode()))["key"], _alternating(alone)]
+        [rows.filter(pl.col("part").is_in(disagreeing(together).implode()))["key"], _alternating(alone)]
     ).unique()
     named = pl.col("key").is_in(keys.implode())
     _tell_of_joins(parts, alone.filter(~named))
     return set(rows.filter(named)["part"].unique())
 
 
-def _disagreeing(together: pl.DataFrame) -> pl.Series:
+def disagreeing(together: pl.DataFrame) -> pl.Series:
     """The parts whose prices mostly differ from another's on the dates that they share."""
     differs = (pl.col("price").max() > _SAME_PRICE * pl.col("price").min()).over("key", "date")
     shares = together.with_columns(differs=differs).group_by("part").agg(pl.col("differs").mean(), pl.len())

@@ -21,15 +21,15 @@ def test_loading_a_file_twice_changes_nothing(monitor, prices):
     assert monitor.holds(prices)
 
 
-@pytest.mark.parametrize(("name", "order"), [("prices.csv", ["date"]), ("later.csv", BY_SERIES)])
-def test_a_vintage_revises_and_withdraws_but_deletes_nothing(monitor, prices, name, order):
+@pytest.mark.parametrize("order", [["date"], BY_SERIES])
+def test_a_vintage_revises_and_withdraws_but_deletes_nothing(monitor, prices, order):
     monitor.take(prices.filter(day < date(2023, 12, 1)).sort(order, maintain_order=True))
     newer = (
         prices.filter(~((market == "Arua") & (day == date(2020, 3, 15))))
         .with_columns(market.replace("Gulu", "Gulu Town"), price + (day == date(2021, 1, 15)))
         .sort(order, maintain_order=True)
     )
-    assert monitor.take(newer, name) == {}
+    assert monitor.take(newer) == {}
     assert monitor.holds(newer)
     assert statuses(monitor) == {"standing": 718, "withdrawn": 2 + 2 * 59, "revised": 10}
     story = monitor.export("revisions").filter(market="Lira", commodity="Maize", date=date(2021, 1, 15))
@@ -45,14 +45,17 @@ def test_a_withdrawn_price_can_return(monitor, prices):
     assert statuses(monitor) == {"standing": 720, "withdrawn": 120}
 
 
-@pytest.mark.parametrize("together", [True, False])
-def test_an_older_vintage_that_comes_later_changes_no_price(monitor, prices, together):
+def test_of_files_that_come_together_the_one_that_ends_last_stands(monitor, prices):
     monitor.write(prices, "a.csv")
-    if not together:
-        monitor.take()
-    older = prices.filter(day < date(2023, 1, 1)).with_columns(market.replace("Gulu", "Guru"), price + 1)
-    assert monitor.take(older, "b.csv") == {}
+    assert monitor.take(prices.filter(day < date(2023, 1, 1)).with_columns(price + 1), "b.csv") == {}
     assert monitor.holds(prices)
+
+
+def test_a_copy_of_an_earlier_version_overrules_nothing(monitor, prices):
+    monitor.take(prices)
+    monitor.take(revised := prices.with_columns(price + 1))
+    assert monitor.take(prices, "backup.csv") == {}
+    assert monitor.holds(revised)
 
 
 @pytest.mark.parametrize("order", ["date", "series", "newest first"])
@@ -222,6 +225,16 @@ def test_markets_named_only_by_their_files_never_overwrite_each_other(monitor, p
         each.unlink()
     assert monitor.take(gulu.drop("market"), "Gulu 2023-12.csv") == {}
     assert monitor.holds(pl.concat([gulu, lira]))
+
+
+def test_a_changed_layout_file_reads_the_source_again(monitor, prices):
+    monitor.configure(more='[reading.prices]\nlayout = "layout.toml"')
+    monitor.write(prices.select(A="date", B="market", C="commodity", D=price * 2, E=price).rename(lambda x: f"x{x}"))
+    for column, factor in (("D", 2), ("E", 1)):
+        roles = {"date": "A", "market": "B", "commodity": "C", "price": column}
+        (monitor.folder / "layout.toml").write_text("".join(f'{a}.column = "{b}"\n' for a, b in roles.items()))
+        assert monitor.take() == {}
+        assert monitor.holds(prices.with_columns(price * factor))
 
 
 def test_countries_in_separate_sources_stay_apart(monitor, prices):

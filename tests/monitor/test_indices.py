@@ -1,0 +1,40 @@
+"""A CPI source."""
+
+from datetime import date
+
+import polars as pl
+import pytest
+
+from pricevane.monitor.intake.indices import read_cpi, stored_files
+from pricevane.monitor.settings import Project
+
+SOURCE = '[[sources]]\nname = "cpi"\nkind = "files"\nholds = "cpi"\npaths = ["cpi"]\n'
+MONTHS = pl.date_range(date(2023, 1, 1), date(2023, 12, 1), "1mo", eager=True)
+LEVELS = [100.25 + month for month in range(12)]
+
+
+def stored(monitor):
+    project = Project.open(monitor.folder)
+    project.scratch.mkdir(exist_ok=True)
+    with monitor.open() as store:
+        return read_cpi(stored_files(project, store, "cpi"))
+
+
+def test_a_cpi_is_read_again_when_its_reading_changes(monitor):
+    monitor.write(pl.DataFrame({"date": MONTHS.dt.strftime("%d/%m/%Y"), "All items": LEVELS, "Food": 120}), "cpi/a.csv")
+    monitor.configure(more=f'{SOURCE}[reading.cpi]\ndate_order = "dmy"')
+    assert "cpi" not in monitor.take()
+    assert stored(monitor).filter(basket="headline").select("month", "index").rows() == list(
+        zip(MONTHS, LEVELS, strict=True)
+    )
+    assert stored(monitor).filter(basket="food")["index"].to_list() == [120] * 12
+
+
+def test_half_a_number_from_a_resting_writer_is_not_stored(monitor, monkeypatch):
+    monkeypatch.setattr("time.sleep", lambda _: None)
+    monitor.configure(more=SOURCE)
+    rows = pl.DataFrame({"date": MONTHS, "CPI": LEVELS})
+    monitor.take(rows.head(11), "cpi/a.csv")
+    (monitor.folder / "cpi/a.csv").write_text(rows.write_csv()[:-2])
+    assert "half written" in monitor.take()["cpi"]
+    assert stored(monitor)["index"].to_list() == pytest.approx(LEVELS[:11])
