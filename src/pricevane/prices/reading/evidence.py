@@ -75,13 +75,13 @@ class Column:
 
     @property
     def is_form_field(self) -> bool:
-        return bool(re.fullmatch(r"\S*[_/]\S*", self.header))
+        return bool(re.fullmatch(r"\S*[_/]\S*", self.contents.table.header.names[self.index]))
 
 
 def holds_answers(column: Column) -> bool:
     """Yes and no, as 1 and 0. A choice that all ticked is known by its form's way of naming it: question/choice."""
     found = set(column.numbers)
-    return found in ({0}, {0, 1}) or (found == {1} and column.is_form_field and "/" in column.header)
+    return found in ({0}, {0, 1}) or (found == {1} and "/" in column.heading.name)
 
 
 def holds_changes(column: Column) -> bool:

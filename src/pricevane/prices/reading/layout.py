@@ -13,7 +13,7 @@ from pricevane.prices.reading.headings import describe
 from pricevane.prices.reading.kinds import names_commodity
 from pricevane.prices.reading.names import is_country
 from pricevane.prices.reading.records import flattened
-from pricevane.prices.reading.stamps import lesser_dates
+from pricevane.prices.reading.stamps import lesser_dates, numbered_dates
 from pricevane.prices.reading.values import ValueColumn, dated_columns, header_pieces, session_columns
 from pricevane.prices.reading.vocabulary import mentions, synonyms
 from pricevane.prices.schema import ATTRIBUTES, KEY
@@ -95,6 +95,8 @@ def find_layout(table: Table, chosen: Mapping[str, str]) -> Layout:
     reserved = taken | {index for role, each in found.items() if role not in ("price", "ignore") for index in each}
     free = [index for index in range(len(names)) if index not in reserved]
     if "date" not in given:
+        found["date"] = [*found.get("date", []), *numbered_dates(columns, free)]
+        free = [index for index in free if index not in found["date"]]
         lesser = lesser_dates(found, columns, free)
         free = [index for index in free if index not in lesser]
         found = {role: left for role, each in found.items() if (left := [at for at in each if at not in lesser])}

@@ -9,7 +9,15 @@ from pricevane.prices.reading.vocabulary import mentions, synonyms
 from pricevane.tables.spellings import readings
 from pricevane.tables.text import listed
 
+_DAY_NUMBER = r"\d{5}(\.\d+)?|\d{8}"
 _TIME_OF_DAY = r"(?<![\d:+])(?!00:00)\d\d?:\d\d"
+
+
+def numbered_dates(columns: Contents, free: list[int]) -> list[int]:
+    """The columns that a header calls dates and that hold a spreadsheet's day counts, or numbers such as 20240131."""
+    called = [index for index in free if mentions(columns.table.header.names[index], "date")]
+    numbered = [index for index in called if all(re.fullmatch(_DAY_NUMBER, cell) for cell in columns.cells(index))]
+    return [index for index in numbered if columns.holds_dates(index, named=True)]
 
 
 def lesser_dates(found: Mapping[str, list[int]], columns: Contents, free: list[int]) -> set[int]:
