@@ -82,6 +82,7 @@ def test_cases(read, caplog, name, column, count, first):
 NO_PRICES = {
     "KW": [day.isocalendar().week for day in DAYS],
     "Hafta": [(day - timedelta(weeks=1)).isocalendar().week for day in DAYS],
+    "Tag": [day.day for day in DAYS],
     "Jahr": [day.year for day in DAYS],
     "Campagne": [f"{day:%Y%m}" for day in DAYS],
     "Reference week": whole(20),
@@ -165,7 +166,7 @@ def test_the_evidence_decides(file, columns, expected):
         ({"Rice (KES)": 50, "Sukuma": 40}, [{"Rice|KES", "Sukuma"}, {"Rice|KES"}]),
         ({"Rice": 500, "Road": [1, 2, 3, 2, 1] * 2}, [{"Rice", "Road"}, {"Rice"}]),
         (
-            {"Item": "Rice", "Gulu": 50, "Lira": 55, "Bags, in": 9000},
+            {"Item": "Rice", "Gulu": 50, "Lira": 55, "Bags, in": 9000.5},
             [{"Gulu|Rice", "Lira|Rice", "Bags, in|Rice"}, {"Gulu|Rice", "Lira|Rice"}],
         ),
         ({"Steers": 400.5, "Killed": whole(30_000)}, [{"Steers", "Killed"}, {"Steers"}]),
@@ -173,6 +174,7 @@ def test_the_evidence_decides(file, columns, expected):
         ({"Item": "Rice", "Deliveries": 50}, [{"Rice"}]),
         ({"Item": "Rice", "Quantity": 50, "Value": 9000}, [{"Rice"}]),
         ({"Item": "Rice", "Market": "Gulu", "Buying price": 50, "Selling price": 55}, [{"Gulu|Rice"}]),
+        ({"Item": "Rice", "Market": "Gulu", "Buying price": 50, "Auction": 55}, [{"Gulu|Rice"}]),
         ({"Cost": 500, "Rice": 50, "Beans": 60}, [{""}, {"Rice", "Beans"}]),
         (
             {"Rice min": 4, "Rice max": 6, "Oil min": 8, "Oil max": 9},
@@ -203,6 +205,7 @@ def test_an_answer_keeps_the_columns_that_were_ignored_before(file):
         ({"price_rice": 50, "wheat_flour": 60}, {"rice", "wheat_flour"}),
         ({"Rice": 50, "": 60}, {"Rice", ""}),
         ({"Item": "Rice", "Retail": 50, "Export price": 40}, {"Rice|Retail", "Export|Rice"}),
+        ({"Price": 50, "Diesel": 900}, {"", "Diesel"}),
         ({"Item": "Rice", "Price": 50, "Gulu": 40}, {"Rice", "Gulu|Rice"}),
     ],
 )
@@ -213,7 +216,14 @@ def test_a_column_left_out_without_proof_is_named_and_can_be_had(file, caplog, c
 
 
 def test_columns_that_are_plainly_no_prices_need_no_warning(file, caplog):
-    others = {"Rice volume": 9, "KW": NO_PRICES["KW"], "Open?": [0, 1] * 5, "Change %": 3, "": range(10)}
+    others = {
+        "Rice volume": 9,
+        "KW": NO_PRICES["KW"],
+        "Open?": [0, 1] * 5,
+        "Change %": 3,
+        "Gas index": 90,
+        "": range(10),
+    }
     assert names(file(table({"Rice": 50} | others))) == {"Rice"}
     assert not caplog.text
 
@@ -234,6 +244,11 @@ def test_a_word_ignores_every_column_that_has_it(file):
             ["Oil|High|4", "Oil|Low|3", "Rice|High|2", "Rice|Low|1"],
         ),
         (",Rice,,Oil\nDate,A,B,A\n2024-01,1,2,3\n", {"region": "*"}, ["A|Oil|3", "A|Rice|1", "B|Rice|2"]),
+        (
+            ",Jan 2024,,Feb 2024,\nItem,Min,Max,Min,Max\nRice,1,2,3,4\n",
+            {},
+            ["Rice|Max|2", "Rice|Max|4", "Rice|Min|1", "Rice|Min|3"],
+        ),
         (",Jan 2024,,Feb 2024,\nItem,Price,Volume,Price,Volume\nRice,1,70,2,80\n", {}, ["Rice|1", "Rice|2"]),
         (",Jan 2024,,,Feb 2024,,\nItem,Min,Avg,Max,Min,Avg,Max\nRice,1,2,9,3,4,9\n", {}, ["Rice|2", "Rice|4"]),
         (
@@ -264,6 +279,8 @@ STAMPS = [f"{day}T10:15:00+03:00" for day in LATER]
         {"Harvest": LATER, "Surveyed on": DAYS},
         {"start": STAMPS, "date_survey": [(day - date(1899, 12, 30)).days for day in DAYS]},
         {"Trading date": [f"{day:%Y%m%d}" for day in DAYS]},
+        {"Last update": LATER, "Trading": DAYS},
+        {"Timestamp": STAMPS, "Market day": LATER, "Period": DAYS},
         {"From": DAYS, "To": LATER},
         {"Datum": DAYS, "Anzeige": [f"{day:%d %b %Y}" for day in DAYS]},
         {"today": DAYS, "callback": [LATER[0], *[""] * 9]},
@@ -306,3 +323,21 @@ def test_a_column_whose_values_take_turns_at_their_own_prices_names_series(file,
 def test_a_market_called_centre_is_no_column_of_labels(file):
     columns = {"Item": ["Rice", "Oil"] * 5, "Gulu": whole(50), "Centre": whole(55)}
     assert len(names(file(table(columns, dates=sorted(DAYS[:5] * 2))))) == 4
+
+
+def test_in_a_large_table_no_series_is_odd(file):
+    assert len(names(file(table({f"s{number}": 1.5 for number in range(30)} | {"big": whole(9000)})))) == 31
+
+
+def test_a_files_name_is_evidence_for_its_one_column_of_numbers(file):
+    assert names(file(table({"Item": "Rice", "Bei": 50}), "market prices.csv")) == {"Rice"}
+
+
+def test_a_forms_other_questions_need_no_warning(file, caplog):
+    assert names(file(table({"price_rice": 50, "truck_capacity": 40}))) == {"rice"}
+    assert not caplog.text
+
+
+def test_numbers_beside_posts_are_no_prices(file):
+    with pytest.raises(InputError, match="not a price table"):
+        read_prices(file(table({"Post": "Everything costs more at the market again. " * 3, "Likes": whole(40)})))

@@ -117,10 +117,10 @@ def _is_long(choice: Choice, plain: list[Column], named: list[Column]) -> bool:
         return False
     if choice.has_both_labels or len(named) < 2:
         return True
-    goods = [each for each in named if each.names_goods]
     if all(each.heading.statistic for each in plain):
         # A mean lies among the columns that it is the mean of.
-        return not goods and not any(_are_alike(each, named, _LIKE_SIZE) for each in plain)
+        return not any(_are_alike(each, named, _LIKE_SIZE) for each in plain)
+    goods = [each for each in named if each.names_goods]
     if len(goods) < 2 or "commodity" in choice.labels:
         return True
     if any(each.heading.says_price or _role(each) for each in plain) and not choice.every:

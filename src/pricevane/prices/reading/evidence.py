@@ -110,7 +110,7 @@ def _calendar(day: date) -> list[tuple[int, ...]]:
     with_year = (day.year, 100 * day.year + day.month, 100 * year + week, int(day.isoformat().replace("-", "")))
     # A report is often for the week before, and publishers count weeks in several ways.
     weeks = (week - 1, week, week + 1) if 1 < week < 52 else (51, 52, 53, 0, 1, 2)
-    return [with_year, weeks, (day.month,), (day.day,), (day.timetuple().tm_yday,)]
+    return [with_year, weeks, (day.month,), (day.day,)]
 
 
 def counts_up(column: Column) -> bool:
