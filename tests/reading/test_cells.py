@@ -71,6 +71,11 @@ def test_one_cells_unit_is_not_given_to_prices_unlike_it(file, read):
     assert read_prices(file(monthly("2.40", "2.60", "2.50/dozen"))).series["unit"].to_list() == ["dozen"]
 
 
+def test_a_shock_in_a_row_without_its_unit_stays_in_its_series(file):
+    table = file("date,unit,price\n2024-01-01,kg,10\n2024-02-01,kg,11\n2024-03-01,,90\n")
+    assert read_prices(table).series["unit"].to_list() == ["kg"]
+
+
 def test_a_currency_in_the_first_cell_holds_for_all(file):
     table = file("date,item,price\n2024-01-01,Tea,$9.50\n2024-01-01,Rice,1.20\n2024-01-01,Salt,0.40\n")
     assert read_prices(table).series["currency"].to_list() == ["$"] * 3

@@ -78,6 +78,11 @@ def test_spellings_are_one(series):
     assert names(table(*series)) == [series[0][0]]
 
 
+def test_a_unit_is_no_code():
+    units = table(("500mL", [10, 10]), ("500ml", [None, None, 15]), role="unit")
+    assert names(units, "unit") == ["500mL"]
+
+
 def test_other_accents_in_another_market_are_another_good():
     data = table(("Cá", [60, 60]), ("Cà", [24, 24])).with_columns(market=pl.Series(["Hue", "Hue", "Vinh", "Vinh"]))
     assert read_prices(data).series.select("commodity", "peers").rows() == [("Cá", 1), ("Cà", 0)]
@@ -120,6 +125,9 @@ def test_later_rows_change_no_label(seed, file):
         (["Ca"], ["Cá", "Cà"], [None]),
         (["BO"], ["Bò", "Bo"], [1]),
         (["Ab3X"], ["aB3x"], [None]),
+        (["aBc"], ["AbC"], [None]),
+        (["aB3x."], ["aB3x"], [0]),
+        (["BO", "BÒ"], ["Bo"], [0, None]),
         (["AB", "ab"], ["ab"], [None, 0]),
         (["AB", "Ab"], ["ab"], [None, None]),
         (["SEGOU", None], [None, "Ségou"], [1, 0]),

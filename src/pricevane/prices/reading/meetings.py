@@ -33,7 +33,7 @@ class Meetings:
     @property
     def show_one(self) -> bool:
         """One hands over to the other, or they give the same prices."""
-        return self._agreements > 0 and not self.show_two and self._agreements >= self.jumps
+        return self._agreements > 0 and not self.show_two
 
     @property
     def show_two(self) -> bool:

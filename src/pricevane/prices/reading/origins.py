@@ -41,7 +41,7 @@ def _with_commodity(part: Part) -> Part:
     headers = {each.labels.get("commodity") for each in layout.values}
     if len(headers) > 1 or not (header := headers.pop()) or "commodity" in layout.labels or "variety" in part.roles:
         return part
-    if not name or fold(name) in fold(header) or names_commodity(header):
+    if not name or names_commodity(header):
         return part
     if is_terms_of_sale(header):
         return _labelled(part, "commodity", name)
