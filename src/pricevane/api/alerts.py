@@ -4,7 +4,6 @@ from typing import NamedTuple, Unpack
 
 import polars as pl
 
-from pricevane.api.cpi import CpiData, headline_of, read_cpi
 from pricevane.api.forecast import require_live
 from pricevane.api.loading import Cleaning, clean_and_tell, read_raw, with_key
 from pricevane.api.outside import ForecastOptions, Knowledge, OutlookOptions
@@ -17,7 +16,9 @@ from pricevane.markets.record import recent_history
 from pricevane.markets.spread import market_grid, prevalence, silent_markets
 from pricevane.markets.watch import market_list, watch_list
 from pricevane.models.base import Model
+from pricevane.prices.cpi import CpiData, headline_of, read_cpi
 from pricevane.prices.reading import PriceData
+from pricevane.prices.reading.declared.keys import LayoutData
 from pricevane.prices.schema import PriceTable, RawPrices
 
 LONGEST_HORIZON = 36
@@ -31,13 +32,17 @@ def alerts(
     *,
     model: str | Model = "auto",
     cpi: CpiData = None,
+    cpi_layout: LayoutData = None,
+    cpi_place: str | None = None,
     months: int = 24,
     table: str = "alerts",
     **options: Unpack[ForecastOptions],
 ) -> pl.DataFrame:
     """Each live series' alert phase now (step 0) and for `horizon` months, judged on monthly means.
 
-    `cpi` deflates prices for IFPA. The table `watch` ranks the series, and `markets` sums that up for each market's
+    `cpi` deflates prices for IFPA; `cpi_layout` says how it is laid out, and `cpi_place` chooses a country or a city.
+
+    The table `watch` ranks the series, and `markets` sums that up for each market's
     food. `history` gives the phases of the last `months` months as known in each, `grid` the same by market, and
     `prevalence` by country. `silent` lists the markets with no live series. `options` also hold `covariates`,
     `holidays` and `news`, as for `forecast`.
@@ -45,7 +50,7 @@ def alerts(
     require_between("--horizon", horizon, 0, LONGEST_HORIZON)
     require_between("--months", months, 1, 1200)
     require_choice("--table", table, TABLES)
-    raw, cleaning, prices, outlook, _ = prepare(data, horizon, model, cpi, options)
+    raw, cleaning, prices, outlook, _ = prepare(data, horizon, model, cpi, options, cpi_layout, cpi_place)
     if table == "silent":
         return silent_markets(prices.series).drop("place")
     if table in ("history", "grid", "prevalence"):
@@ -72,14 +77,20 @@ class Prepared(NamedTuple):
 
 
 def prepare(
-    data: PriceData, horizon: int, model: str | Model, cpi: CpiData, options: ForecastOptions | OutlookOptions
+    data: PriceData,
+    horizon: int,
+    model: str | Model,
+    cpi: CpiData,
+    options: ForecastOptions | OutlookOptions,
+    cpi_layout: LayoutData = None,
+    cpi_place: str | None = None,
 ) -> Prepared:
     """Read and clean to monthly means, and set up the outlook that will judge them."""
     knowledge, reading = Knowledge.split(options)
     chosen = knowledge.variant(find_model(model))
     raw, cleaning = read_raw(data, reading)
     cleaning["frequency"] = "month"
-    indices = None if cpi is None else read_cpi(cpi, as_of=cleaning["as_of"])
+    indices = None if cpi is None else read_cpi(cpi, layout=cpi_layout, place=cpi_place, as_of=cleaning["as_of"])
     headline = None if indices is None else headline_of(indices)
     prices = clean_and_tell(raw, cleaning)
     require_live(prices)

@@ -9,15 +9,17 @@ from typing import Any, Unpack
 import numpy as np
 import polars as pl
 
-from pricevane.api.cpi import NONE_OUT, CpiData, main_basket, read_cpi, read_survey
 from pricevane.api.news import NewsOptions, score_articles
 from pricevane.api.options import as_date, as_start
 from pricevane.articles.inflation.auto import HALF_LIFE
 from pricevane.articles.inflation.study import MEASURES, Study, scores
-from pricevane.articles.inflation.windows import HEADLINE, Window, monthly_sentiment
+from pricevane.articles.inflation.windows import Window, monthly_sentiment
 from pricevane.errors import InputError, require_choice
 from pricevane.prices.calendar import MONTH
+from pricevane.prices.cpi import NONE_OUT, CpiData, main_basket, read_cpi, read_survey
 from pricevane.prices.reading import PriceData, read_prices
+from pricevane.prices.reading.declared.keys import LayoutData
+from pricevane.prices.schema import HEADLINE
 from pricevane.text.reading import TextData
 
 TABLES = ("predictions", "scores", "counts", "univariate", "multivariate", "sentences")
@@ -31,6 +33,8 @@ def inflation(
     *,
     model: str = "auto",
     sector: str = "both",
+    cpi_layout: LayoutData = None,
+    cpi_place: str | None = None,
     shock: date | str | Sequence[date | str] | None = None,
     window_start: int = 20,
     window_end: int = 10,
@@ -49,6 +53,7 @@ def inflation(
     `actual` and `predicted` are month on month; the columns ending in `_yoy` are year on year. Other tables: `scores`
     (out of sample from `start`, beside the model without news and the survey in `compare`), `counts`, the paper's
     `univariate` and `multivariate` regressions, and the `sentences` that weighed most in each month.
+    `cpi_layout` says how `cpi` is laid out, and `cpi_place` chooses its country or city.
     """
     require_choice("--table", table, TABLES)
     require_choice("--model", model, ("auto", "paper"))
@@ -63,7 +68,7 @@ def inflation(
     days = shock if isinstance(shock, Iterable) and not isinstance(shock, str) else [shock]
     shocks = sorted({day for each in days if (day := as_start("--shock", each))})
     reading: dict[str, Any] = {"date_order": options.get("date_order"), "decimal": decimal}
-    indices = read_cpi(cpi, sector=sector, as_of=as_of, **reading)
+    indices = read_cpi(cpi, sector=sector, layout=cpi_layout, place=cpi_place, as_of=as_of, **reading)
     if table == "multivariate" and HEADLINE not in indices["basket"]:
         raise InputError("The multivariate table needs the headline index. Add it to --cpi.")
     survey = None if compare is None else read_survey(compare, main_basket(indices), **reading)

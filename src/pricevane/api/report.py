@@ -13,7 +13,6 @@ import polars as pl
 from pricevane.api.alerts import LONGEST_HORIZON, prepare
 from pricevane.api.basket import cost_basket
 from pricevane.api.changes import at_level
-from pricevane.api.cpi import CpiData
 from pricevane.api.loading import count_rows, with_key
 from pricevane.api.outside import OutlookOptions
 from pricevane.bulletin.findings import Findings
@@ -25,7 +24,9 @@ from pricevane.markets.basket.items import ItemData, read_items
 from pricevane.models.base import Model
 from pricevane.parallel.mapping import parallel_map
 from pricevane.posts.nowcast.stream import LONGEST_LAG
+from pricevane.prices.cpi import CpiData
 from pricevane.prices.reading import PriceData
+from pricevane.prices.reading.declared.keys import LayoutData
 from pricevane.tables.sources import refuse_overwriting
 from pricevane.tables.writing import atomic_path, check_path
 from pricevane.text.languages import PackFiles
@@ -94,12 +95,13 @@ def report(data: PriceData, out: str | PathLike[str] = "report.html", **argument
 
     `horizon` and `model` are those of `alerts`. `items` adds a food basket, `posts` a nowcast and their volume, and
     `news` inflation sentiment, with an outlook if there is a `cpi`. `notices` are sentences to show at the top.
+    `cpi_layout` and `cpi_place` are those of `alerts`.
     `price_type` is that of `basket`, and `timezone` and `pack` are for the texts. `official_lag` is that of `nowcast`,
     but by default the age of the newest price on the last post's day. The other arguments are `covariates`,
     `covariate_lag`, `holidays` and the price options, as for `forecast`.
     """
     _checked_suffix(out)
-    files = ("items", "posts", "news", "cpi", "covariates", "aliases", "layout")
+    files = ("items", "posts", "news", "cpi", "covariates", "aliases", "layout", "cpi_layout")
     refuse_overwriting("--out", out, [data, *map(arguments.get, files)])
     return make_report(data, **arguments).write(out)
 
@@ -113,6 +115,8 @@ def make_report(
     official_lag: int | None = None,
     news: "TextData | None" = None,
     cpi: CpiData = None,
+    cpi_layout: LayoutData = None,
+    cpi_place: str | None = None,
     items: ItemData = None,
     notices: Sequence[str] = (),
     price_type: str | None = None,
@@ -125,7 +129,7 @@ def make_report(
     if official_lag is not None:
         require_between("--official-lag", official_lag, 0, LONGEST_LAG)
     listed = [] if items is None else read_items(items, options.get("decimal"))
-    raw, cleaning, prices, outlook, indices = prepare(data, horizon, model, cpi, options)
+    raw, cleaning, prices, outlook, indices = prepare(data, horizon, model, cpi, options, cpi_layout, cpi_place)
     if prices.series.height > MOST_SERIES:
         raise InputError(
             f"The data has {prices.series.height:,} series, and one page holds {MOST_SERIES:,}. "

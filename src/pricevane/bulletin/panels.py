@@ -6,9 +6,9 @@ from typing import Any
 
 import polars as pl
 
-from pricevane.articles.inflation.windows import HEADLINE
 from pricevane.bulletin.findings import Findings, News, Posts
 from pricevane.bulletin.summary import MOST_ROWS, Row
+from pricevane.prices.schema import HEADLINE
 
 MOST_CHARTS, MOST_QUOTES, MOST_BURSTS, MOST_SENTENCES = 4, 5, 5, 3
 FARTHEST_QUOTE = 1.5  # times the nowcast

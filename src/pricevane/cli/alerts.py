@@ -6,14 +6,14 @@ from typer import Option
 
 import pricevane
 from pricevane.cli.app import command
-from pricevane.cli.options import ModelName, Out, Prices, covariate_options, news_options, price_options
+from pricevane.cli.options import ModelName, Out, Prices, covariate_options, cpi_options, news_options, price_options
 from pricevane.cli.output import deliver, fewer_labels
 
 if TYPE_CHECKING:
     import polars as pl
 
 
-@command(covariate_options, news_options, price_options)
+@command(cpi_options, covariate_options, news_options, price_options)
 def alerts(
     prices: Prices,
     horizon: Annotated[int, Option(metavar="H", help="How many months ahead.")] = 6,

@@ -6,7 +6,17 @@ from typer import Argument, Option
 
 import pricevane
 from pricevane.cli.app import command
-from pricevane.cli.options import Decimal, Encoding, Out, Packs, Scheduler, Sheet, score_options, text_options
+from pricevane.cli.options import (
+    Decimal,
+    Encoding,
+    Out,
+    Packs,
+    Scheduler,
+    Sheet,
+    cpi_options,
+    score_options,
+    text_options,
+)
 from pricevane.cli.output import deliver
 
 if TYPE_CHECKING:
@@ -57,7 +67,7 @@ def train_news(
     deliver(lambda: pricevane.train_news(labels, save, **options), out)
 
 
-@command(score_options, text_options)
+@command(cpi_options, score_options, text_options)
 def inflation(
     articles: Articles,
     cpi: Annotated[list[str], Option(metavar="FILE", help="MoSPI's table, or FRED's series. Repeatable.")],

@@ -53,6 +53,16 @@ def price_options(
     """How to read and clean prices."""
 
 
+def cpi_options(
+    *,
+    cpi_layout: Annotated[str | None, Option(metavar="FILE", help="As --layout, for the file of --cpi.")] = None,
+    cpi_place: Annotated[
+        str | None, Option(metavar="NAME", help="The country or city to read, if --cpi has several.")
+    ] = None,
+) -> None:
+    """How to read a consumer price index."""
+
+
 def text_options(
     *,
     timezone: Annotated[

@@ -7,11 +7,11 @@ from typer import Option
 import pricevane
 from pricevane.cli.app import app, command
 from pricevane.cli.costs import Items, PriceType
-from pricevane.cli.options import ModelName, Packs, Prices, covariate_options, price_options
+from pricevane.cli.options import ModelName, Packs, Prices, covariate_options, cpi_options, price_options
 from pricevane.cli.output import as_typed
 
 
-@command(covariate_options, price_options)
+@command(cpi_options, covariate_options, price_options)
 def report(
     prices: Prices,
     out: Annotated[str, Option(metavar="FILE", help="The .html page or .xlsx workbook to write.")] = "report.html",

@@ -9,6 +9,7 @@ KEY = ("country", "region", "district", "market", "commodity", "variety", "grade
 ATTRIBUTES = ("category", "kind", "latitude", "longitude", "market_id", "commodity_id")
 # What an exchange reports beside the close.
 SESSION = ("open", "high", "low")
+HEADLINE = "headline"  # the basket of a whole consumer price index
 KINDS = ("staple", "other food", "non-food", "wage", "exchange rate")
 
 

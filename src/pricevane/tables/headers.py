@@ -3,16 +3,19 @@
 import re
 from collections import Counter
 from collections.abc import Callable
+from datetime import date
 from itertools import pairwise
 
 from pricevane.errors import InputError
 from pricevane.tables.numbers import is_number
-from pricevane.tables.spellings import is_date
+from pricevane.tables.spellings import is_date, readings
 from pricevane.tables.table import Header, check_width
-from pricevane.tables.text import MISSING, tidy_header
+from pricevane.tables.text import MISSING, tidy_header, words
 
 _ROWS, _COLUMNS = 100, 100  # how much of the sheet is looked at
 _TEXT_ONLY_ROWS = 20
+NUMBERED_WEEK = r"(?i)(?:w|wk|week|sem|semaine|semana|minggu)[ ._-]*(\d\d?)|(\d\d?)(?:st|nd|rd|th) (?:week|wk)"
+_USUAL_STEPS = ({1}, {7}, {10, 11}, {14, 15, 16}, range(28, 32), range(89, 93), {365, 366})  # days between dates across
 # Says whether a text is a column's usual name. With None, no header is looked for, and every row is data.
 Knows = Callable[[str], bool] | None
 
@@ -29,6 +32,7 @@ def find_header(name: str, grid: list[list[str]], knows: Knows) -> tuple[Header,
     check_width(name, max(len(grid[index]) for index in filled))
     if knows is None:
         return Header.plain([""] * max(map(len, grid))), 0
+    grid = _with_numbered_dates(grid, filled)
     kinds = {index: _kinds(grid[index][:_COLUMNS]) for index in filled}
     valued = [each for each in kinds.values() if set(each.values()) - {"text"}]
     # A lone date or number, as in a title, does not make a table of text one of numbers.
@@ -55,13 +59,18 @@ def find_header(name: str, grid: list[list[str]], knows: Knows) -> tuple[Header,
     main = max(above, key=merit)
 
     levels, tags, end = [main], None, main + 1
-    while levels[0] - 1 in kinds and _is_group_row(grid[levels[0] - 1], typed):
+    merged: list[int] = []
+    while levels[0] - 1 in kinds and _is_group_row(grid[levels[0] - 1], grid[main], typed):
         levels.insert(0, levels[0] - 1)
     for index in (index for index in above if index > main):
         if _is_tags(grid[index]):
             tags = index
         elif first is not None and grid[index] != grid[main] and _is_lower_level(kinds[index], typed):
-            levels.append(index)
+            levels += [*merged, index]
+            merged = []
+        elif _is_group_row(grid[index], [], typed):
+            merged.append(index)  # a level only if a fuller one follows
+            continue
         else:
             break
         end = index + 1
@@ -71,9 +80,44 @@ def find_header(name: str, grid: list[list[str]], knows: Knows) -> tuple[Header,
         row = [] if index is None else grid[index][:width]
         return [tidy_header(cell) for cell in row] + [""] * (width - len(row))
 
-    names = [next(filter(None, column), "") for column in zip(*map(cells, [main, *levels[::-1]]), strict=True)]
+    naming = [main, *levels[::-1]]
+    if len(levels) > 2 and _spells_out(cells(levels[-1]), list(map(cells, levels[:-1])), typed):
+        naming.insert(0, levels.pop())
+    names = [next(filter(None, column), "") for column in zip(*map(cells, naming), strict=True)]
     only_tags = _is_tags(grid[main])
     return Header(names, [cells(index) for index in levels], cells(main if only_tags else tags)), end
+
+
+def _with_numbered_dates(grid: list[list[str]], filled: list[int]) -> list[list[str]]:
+    """A header such as 45292, 45323, 45352 holds a spreadsheet's day counts, and 202401, 202402 holds months.
+
+    It is the first row with numbers, has no header over it, and steps by a day, a week, a month or a quarter.
+    """
+    for place, index in enumerate(filled):
+        cells = {column: cell.strip() for column, cell in enumerate(grid[index]) if re.match(r"\s*\d[\d.,]*\s*$", cell)}
+        if len(cells) < 2:
+            continue
+        days = {column: readings(cell).get("any") for column, cell in cells.items() if len(cell) > 4}
+        dates = [day for day in days.values() if day]
+        above = [cell for each in filled[:place][-1:] for column, cell in enumerate(grid[each]) if column in cells]
+        if len(dates) < len(cells) or all(above or [""]) or any(map(is_date, grid[index])) or not _are_regular(dates):
+            break
+        row = [str(days.get(column, cell)) for column, cell in enumerate(grid[index])]
+        return [*grid[:index], row, *grid[index + 1 :]]
+    return grid
+
+
+def _are_regular(dates: list[date]) -> bool:
+    steps = [abs((later - earlier).days) for earlier, later in pairwise(dates)]
+    in_order = dates in (sorted(set(dates)), sorted(set(dates), reverse=True))
+    return in_order and any(2 * sum(step in usual for step in steps) > len(steps) for usual in _USUAL_STEPS)
+
+
+def _spells_out(row: list[str], above: list[list[str]], typed: dict[int, str]) -> bool:
+    """Whether a row only joins the names over it, as "Retail, Rice, Low" does."""
+    said = {word for level in above for cell in level for word in words(cell)}
+    own = [words(cell) for column, cell in enumerate(row) if typed.get(column) == "number"]
+    return all(len(each) > 1 and said.issuperset(each) for each in own)
 
 
 def _kinds(row: list[str]) -> dict[int, str]:
@@ -82,6 +126,7 @@ def _kinds(row: list[str]) -> dict[int, str]:
     kinds = {
         column: "date" if is_date(cell) else "number" if is_number(cell) else "text" for column, cell in cells.items()
     }
+    kinds |= {column: "text" for column, cell in cells.items() if re.fullmatch(NUMBERED_WEEK, cell)}
     numbers = [cells[column] for column, kind in kinds.items() if kind == "number"]
     if len(numbers) > 1 and "date" not in kinds.values() and all(re.fullmatch(r"(19|20)\d\d", n) for n in numbers):
         steps = {int(later) - int(earlier) for earlier, later in pairwise(numbers)} - {0}
@@ -105,9 +150,11 @@ def _is_tags(row: list[str]) -> bool:
     return len(cells) > 1 and all(re.fullmatch(r"#[A-Za-z]\w*(\s*\+\s*\w+)*", cell) for cell in cells)
 
 
-def _is_group_row(row: list[str], typed: dict[int, str]) -> bool:
+def _is_group_row(row: list[str], header: list[str], typed: dict[int, str]) -> bool:
     """Whether a row above the header names groups of number columns, where a title would start at the left."""
-    filled = [column for column, cell in enumerate(row) if cell.strip()]
+    # The dates' own header may stand in this row, merged downwards.
+    merged = [column for column, cell in enumerate(header) if typed.get(column) == "date" and not cell.strip()]
+    filled = [column for column, cell in enumerate(row) if cell.strip() and column not in merged]
     numbers = sorted(column for column, kind in typed.items() if kind == "number")
     return len(set(filled) & set(numbers)) > 1 or (len(numbers) > 1 and filled == numbers[:1] and filled != [0])
 

@@ -12,7 +12,7 @@ MAX_COLUMNS = 16_384
 SAMPLE_ROWS = 1000
 ROW, FAULT = "row", "fault"
 FAULTS = pl.Enum(["more cells than the header has", "cut-off last line"])
-DOUBTFUL_FRACTION = r"^[1-9]\d{0,2}\.\d{3}$"  # as text, 1.125 may be over a thousand
+DOUBTFUL_FRACTION = r"^\d+\.\d{3}$"  # as text, 1.125 may be over a thousand
 T = TypeVar("T")
 
 

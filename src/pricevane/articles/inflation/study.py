@@ -9,10 +9,11 @@ import numpy as np
 import polars as pl
 
 from pricevane.articles.inflation import auto, paper, record
-from pricevane.articles.inflation.windows import ALL_BASKETS, HEADLINE, Months, Window, growth, on_months, price_changes
+from pricevane.articles.inflation.windows import ALL_BASKETS, Months, Window, growth, on_months, price_changes
 from pricevane.models.base import BOUNDS
 from pricevane.prices.arrays import Floats
 from pricevane.prices.calendar import MONTH
+from pricevane.prices.schema import HEADLINE
 
 # Each measure's span in months, and what its columns end in.
 MEASURES = {"mom": (1, ""), "yoy": (12, "_yoy")}

@@ -10,8 +10,8 @@ from pricevane.articles.lexicon import BASKETS
 from pricevane.errors import require_between
 from pricevane.prices.arrays import Days, Floats
 from pricevane.prices.calendar import MONTH
+from pricevane.prices.schema import HEADLINE
 
-HEADLINE = "headline"
 ALL_BASKETS = (*BASKETS, HEADLINE)
 Months = NDArray[np.int64]
 _MONTHLY_GAP = 25  # days between prices from which each is taken to stand for its whole month

@@ -6,13 +6,13 @@ from pathlib import Path
 import polars as pl
 from sqlalchemy import select
 
-from pricevane.api.cpi import read_cpi
 from pricevane.api.outside import read_covariates
 from pricevane.monitor.intake.arrival import ACCEPT, Arrival, Load
 from pricevane.monitor.settings import Project, fingerprint
 from pricevane.monitor.sources import FilesSource, ends_its_line, is_fresh
 from pricevane.monitor.store import Store, schema
 from pricevane.monitor.store.ledger import Ledger
+from pricevane.prices.cpi import read_cpi
 
 
 def load(arrival: Arrival, ledger: Ledger) -> list[str]:

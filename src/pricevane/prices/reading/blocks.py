@@ -5,7 +5,7 @@ import polars as pl
 from pricevane.errors import InputError
 from pricevane.prices.reading.headings import describe
 from pricevane.prices.reading.layout import Layout
-from pricevane.tables.spellings import readings
+from pricevane.tables.spellings import is_date, readings
 from pricevane.tables.table import ROW
 from pricevane.tables.text import as_text, quoted, words
 
@@ -29,6 +29,7 @@ def refuse_blocks(layout: Layout, labels: pl.DataFrame, rows: pl.DataFrame) -> N
 
     is_header = _repeats_header(layout, rows, list(layout.dates.values()))
     is_header |= _repeats_header(layout, labels, [*layout.labels.values(), *layout.spare]).gather(rows["label"])
+    is_header |= _holds_dates_across(layout, rows)
     if not is_header.any():
         return
     columns = [str(each.index) for each in layout.values]
@@ -64,6 +65,17 @@ def _repeats_header(layout: Layout, frame: pl.DataFrame, indices: list[int]) -> 
         if frame[str(index)].dtype == pl.String and layout.table.stem:
             return as_text(frame[str(index)]).eq_missing(names[index])
     return pl.repeat(False, frame.height, eager=True)
+
+
+def _holds_dates_across(layout: Layout, rows: pl.DataFrame) -> pl.Series:
+    """Whether a row has dates where the first prices belong, whatever stands to their left."""
+    columns = [rows[str(each.index)] for each in layout.values[:2] if each.period]
+    found = pl.repeat(len(columns) > 1, rows.height, eager=True)
+    for cells in columns:
+        texts = cells.drop_nulls().unique() if cells.dtype == pl.String else pl.Series([], dtype=pl.String)
+        dates = list(filter(is_date, texts.filter(texts.str.contains(r"[^\d., ]"))))
+        found &= cells.is_in(dates).fill_null(False) if dates else False
+    return found
 
 
 def _same(cell: str, header: str) -> bool:

@@ -33,6 +33,8 @@ _NO_MATTER_OF_LAYOUT = (
     "--decimal",
     "--encoding",
     "--sheet",
+    "--cpi-place",
+    "--sector",
     "Correct that line",
     "no rows",
     "Split it",
@@ -101,7 +103,7 @@ class Reader:
 
     def _layouts(self, source: Source | Table) -> Iterator[Layout]:
         if self.declared.blocks:
-            yield from declared_layouts(self.declared.blocks, self._open(source, None))
+            yield from declared_layouts(self.declared, self._open(source, None))
         else:
             yield from choose_layouts(source.name, self._open(source, self.knows), self.chosen, self.find)
 

@@ -10,7 +10,7 @@ import polars as pl
 from pricevane.errors import InputError
 from pricevane.prices.reading.cells import MAX_CELLS
 from pricevane.prices.reading.declared.dates import plain_dates, within_title
-from pricevane.prices.reading.declared.keys import DATES, Block, as_list
+from pricevane.prices.reading.declared.keys import DATES, Block, Declaration, as_list
 from pricevane.prices.reading.declared.places import Places
 from pricevane.prices.reading.headings import describe
 from pricevane.prices.reading.layout import DITTO, LABELS, Layout
@@ -22,17 +22,21 @@ from pricevane.tables.text import fold, folded, listed, quoted
 log = logging.getLogger(__name__)
 _MEASURES = ("unit", "currency", "price_type")
 _MANY_BLANKS = 0.2  # of a column's rows with prices: more suggests merged cells
+_STORED = r"^(\d+)\.(\d\d?|\d{4,})$"  # a number that was no text has a point, whatever the mark of those that were
 _COLUMN = "price column"
 
 
-def declared_layouts(blocks: list[Block], tables: list[Table]) -> Iterator[Layout]:
+def declared_layouts(declared: Declaration, tables: list[Table]) -> Iterator[Layout]:
     """A layout for each block on each of its sheets. `tables` are one file's, opened without a header."""
+    blocks = declared.blocks
     sheets = [_sheets(block, tables) for block in blocks]
     for number, table in enumerate(tables):
         if own := [block for block, numbers in zip(blocks, sheets, strict=True) if number in numbers]:
             grid = Grid.of(table)
             places = [Places(block, grid) for block in own]
             frames = [_long_table(each) for each in places]
+            if declared.options.get("decimal") == "," and not table.separator:
+                frames = [each.with_columns(pl.col("price").str.replace(_STORED, "${1},${2}")) for each in frames]
             _refuse_twins(places, frames)
             _tell_of_rows_below(places)
             yield from (_as_layout(table, each.drop(_COLUMN)) for each in frames)
@@ -106,7 +110,11 @@ def _down(places: Places, body: pl.DataFrame, priced: pl.Series, role: str) -> p
     joined = pl.concat_str(columns, separator=" " if role in (*DATES, "unit") else ", ", ignore_nulls=True)
     found = body.select(joined.replace("", None).alias(role)).to_series()
     blanks = body[ROW].filter(priced & found.str.contains(DITTO).fill_null(True))
-    if "fill" not in keys and role in (*DATES, "market", "commodity") and len(blanks) > _MANY_BLANKS * priced.sum():
+    if (
+        "fill" not in keys
+        and role in (*DATES, "market", "commodity")
+        and len(blanks) > _MANY_BLANKS * int(priced.sum())
+    ):
         raise places.block.error(
             f"the {role} is empty in {len(blanks):,} rows of {places.grid.table.name}, first in row {blanks[0]}. "
             f"Add {role}.fill = true to repeat the cell above, or {role}.fill = false to leave them empty."

@@ -76,7 +76,7 @@ def _calendar_years(block: Block, rows: pl.DataFrame) -> pl.Expr:
     if "year" not in rows.columns:
         raise block.error('first_month and add_years need the year apart. Add date_format, such as "yyyy/mm/dd".')
     added = block.keys.get("add_years", 0)
-    year = pl.col("year").str.extract(r"^\D{0,3}(\d{2,4})(?:\D|$)").cast(pl.Int32, strict=False) + added
+    year: pl.Expr = pl.col("year").str.extract(r"^\D{0,3}(\d{2,4})(?:\D|$)").cast(pl.Int32, strict=False) + added
     if "first_month" in block.keys:
         if "month" not in rows.columns:
             raise block.error('first_month needs the months. Add them, as in month.row = 1 or month.column = "B".')

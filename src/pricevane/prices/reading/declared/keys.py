@@ -62,6 +62,10 @@ _FILE_KEYS: Rules = {
     "separator": (_matches(r"[,;|\t:~# ]"), 'one of "," ";" "|" ":" "~" "#" " " and "\\t"'),
     "decimal": (_matches("[.,]"), '"." or ","'),
     "date_order": (_matches("|".join(ORDERS)), '"dmy", "mdy" or "ymd"'),
+    # These four are for a consumer price index.
+    "place": (_matches(".+"), 'the name of a country or a city, such as "Kenya"'),
+    "headline": (_matches(".+"), 'the name of its row or column, such as "Grand Total"'),
+    "food": (_matches(".+"), 'the name of its row or column, such as "Food and drink"'),
     "levels": (lambda value: type(value) is bool, "true or false"),
 }
 _BLOCK_KEYS: Rules = {

@@ -64,10 +64,12 @@ def _areas(rows: dict[int, list[str]], width: int) -> Iterator[Area]:
     filled = [number for number, cells in rows.items() if any(cells)]
     try:
         found, end = find_header("", list(rows.values()), is_known)
-        header = [number for number in filled if number <= end][-len(found.levels) - any(found.tags) :]
+        above = [number for number in filled if number <= end]
+        top = max((each for each in above if rows[each] == found.levels[0]), default=above[-1])
+        header = [number for number in above if number >= top]
     except NoTableError:  # no header, unless the first row has dates that look like numbers
-        dated = [bool(readings(cell)) for cell in rows[filled[0]] if is_number(cell)]
-        header = filled[:1] if len(dated) > 1 and all(dated) else []
+        numbered = [bool(readings(cell)) for cell in rows[filled[0]] if is_number(cell)]
+        header = filled[:1] if len(numbered) > 1 and all(numbered) else []
     if not header:
         yield Area(rows, [], [], filled, range(width))
         return
@@ -120,6 +122,9 @@ def _describe(area: Area, grid: Grid, areas: list[Area]) -> list[Line]:
     lines += _roles_across(
         area, prices, {role: row for role, (row, _) in periods.items() if role not in down}, _roles(lines)
     )
+    if len({tuple(area.rows[row][each] for row in area.header) for each in prices}) < len(prices) and not periods:
+        letters = [f"column {column_letters(each)}" for each in prices]
+        lines.append((f"{_free_role([], _roles(lines), lesser=True)}.text", letters, "give each column its name"))
     titles = {
         f"{column_letters(column)}{row}": text
         for row in area.titles
@@ -127,8 +132,8 @@ def _describe(area: Area, grid: Grid, areas: list[Area]) -> list[Line]:
         if (text := area.rows[row][column])
     }
     lines += _missing_dates(area, grid, titles, down, _roles(lines))
-    if len(areas) > 1 and titles and (role := _free_role(list(titles.values())[-1:], _roles(lines))):
-        lines.append((f"{role}.cell", list(titles)[-1], _seen(list(titles.values())[-1:])))
+    if len(areas) > 1 and titles and (free := _free_role(list(titles.values())[-1:], _roles(lines))):
+        lines.append((f"{free}.cell", list(titles)[-1], _seen(list(titles.values())[-1:])))
     return lines
 
 
@@ -181,8 +186,8 @@ def _roles_down(area: Area, periods: Mapping[str, tuple[int, list[int]]]) -> tup
         kept = None if "date" in periods else "date"
         roles = {role: column for role, column in roles.items() if role not in DATES or role == kept}
     for column in texts:
-        if role := _free_role(area.cells(column), set(roles)):
-            roles[role] = column
+        if free := _free_role(area.cells(column), set(roles)):
+            roles[free] = column
     return roles, numbers
 
 

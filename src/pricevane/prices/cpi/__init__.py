@@ -1,0 +1,142 @@
+"""Consumer price indices, one for each basket and checked to be levels, and surveys of expected inflation.
+
+The price reader opens the tables and reads their cells. `columns` tells it which columns to read, `picking` sorts the
+cells into baskets, and `levels` checks them.
+"""
+
+import logging
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import date
+from functools import partial
+from typing import Any
+
+import polars as pl
+
+from pricevane.errors import InputError, require_choice
+from pricevane.prices.cpi.columns import find_index_layout
+from pricevane.prices.cpi.levels import is_rate, require_levels
+from pricevane.prices.cpi.names import COLUMNS
+from pricevane.prices.cpi.picking import SECTORS, Index, Picker
+from pricevane.prices.reading.reader import Reader
+from pricevane.prices.schema import HEADLINE
+from pricevane.tables.frames import is_frame
+from pricevane.tables.text import listed, quoted
+
+__all__ = ["NONE_OUT", "CpiData", "headline_of", "main_basket", "read_cpi", "read_survey"]
+
+CpiData = Any  # a path, folder, pattern or frame, or a list of them
+NONE_OUT = "No month of --cpi was out by the as-of date. Give a later --as-of."
+log = logging.getLogger(__name__)
+
+
+def read_cpi(
+    data: CpiData, *, sector: str = "both", place: str | None = None, as_of: date | None = None, **options: Any
+) -> pl.DataFrame:
+    """`month`, `basket` and `index`, up to `as_of`. `place` chooses a country or a city, where a file has several.
+
+    The options are those of `read_prices`: `layout`, `column`, `date_order`, `decimal`, `sheet` and `encoding`.
+    """
+    require_choice("--sector", sector, SECTORS)
+    with _advice_for_cpi():
+        reader = Reader.checked(**options)
+        found = _indices(data, reader, sector, place or reader.declared.options.get("place"))
+    frames = []
+    for basket, series in _one_for_each_basket(found, reader.declared.options.get(HEADLINE)).items():
+        if (known := series.values.filter(pl.col("month") <= (as_of or date.max))).height:
+            require_levels(replace(series, values=known), reader.declared.options.get("levels", False))
+            frames.append(known.select("month", basket=pl.lit(basket), index="value"))
+    if not frames:
+        raise InputError(NONE_OUT)
+    return pl.concat(frames).sort("basket", "month")
+
+
+def _indices(data: CpiData, reader: Reader, sector: str | None, place: str | None) -> list[Index]:
+    declared = reader.declared.options
+    reader = replace(reader, find=partial(find_index_layout, declared), knows=COLUMNS.knows)
+    given = list(data) if isinstance(data, list | tuple) else [data]
+    paths = [each for each in given if not is_frame(each)]
+    sources = [*filter(is_frame, given), *([paths] if paths or not given else [])]
+    tables = (table for each in sources for table in reader.read(each, Picker(declared, sector, place).indices))
+    return [series for table in tables for series in table]
+
+
+def _one_for_each_basket(found: list[Index], headline: str | None) -> dict[str, Index]:
+    chosen: dict[str, Index] = {}
+    for series in sorted((each for each in found if each.basket), key=lambda each: (each.is_rate, each.rank)):
+        rival = chosen.setdefault(series.basket, series)
+        if rival is series or series.is_rate:
+            continue
+        if rival.rank != series.rank:
+            log.warning("%s is left out: the %s index is %s.", series.label, series.basket, rival.label)
+            continue
+        values = pl.concat([rival.values, series.values]).unique().sort("month")  # as with a file for each year
+        if values["month"].is_duplicated().any() or rival.name != series.name:
+            raise InputError(f"{rival.label} and {series.label} are both the {series.basket} index. Give one of them.")
+        chosen[series.basket] = replace(rival, values=values)
+    # One of the series that are passed over may be the headline, and then food must not stand in for it.
+    unknown = [each for each in found if not each.basket and not is_rate(each) and each.values["value"].n_unique() > 1]
+    unheeded = headline and (HEADLINE not in chosen or chosen[HEADLINE].rank >= 0)
+    if not chosen or unheeded or (HEADLINE not in chosen and unknown):
+        names = list(dict.fromkeys(each.name for each in [*unknown, *found]))
+        raise InputError(
+            f"{found[0].table}: which of {listed(names, 20)} is the headline index? Write its name, as in headline = "
+            f"{quoted(names[0])}, in a file cpi.toml, and add --cpi-layout cpi.toml."
+        )
+    return chosen
+
+
+@contextmanager
+def _advice_for_cpi() -> Iterator[None]:
+    """On the command line, the reader's options are for the prices. A layout holds them for the CPI."""
+    try:
+        yield
+    except InputError as error:
+        message = re.sub(
+            r"(, or [^.\n]*|(?<=\.) [^.\n]*)--column.*", lambda found: "." * (found[1][0] == ","), str(error)
+        )
+        message = re.sub(r"--(date-order|decimal) ([.,]|[dmy]{3})|--(encoding) (cp1252|utf-16)", _as_key, message)
+        message = re.sub(r"(?<=with )--(sheet|decimal|date-order)\b", _as_key, message)
+        if "--layout " in message:
+            message = message.replace("--layout ", "--cpi-layout ").replace("layout.toml", "cpi.toml")
+        elif re.search("--(date-order|decimal|encoding|sheet)", str(error)):
+            message += "\nWrite that line in a file cpi.toml, and add --cpi-layout cpi.toml."
+        error.args = (message,)
+        raise
+
+
+def _as_key(option: re.Match[str]) -> str:
+    name, value, *_ = *filter(None, option.groups()), "..."
+    return f'{name.replace("-", "_")} = "{value}"'
+
+
+def headline_of(cpi: pl.DataFrame) -> pl.DataFrame:
+    """The headline index, or the only one given, as `date` (the month's first day) and `price`."""
+    return cpi.filter(basket=main_basket(cpi)).select(date="month", price="index")
+
+
+def main_basket(cpi: pl.DataFrame) -> str:
+    baskets = cpi["basket"].unique().sort().to_list()
+    if HEADLINE not in baskets and len(baskets) > 1:
+        raise InputError(f"--cpi holds {listed(baskets)} but no headline index. Add that, or give only one index.")
+    return HEADLINE if HEADLINE in baskets else str(baskets[0])
+
+
+def read_survey(data: CpiData, basket: str, **options: Any) -> pl.DataFrame:
+    """`month`, `basket` and `expected`. A column that names no basket is for `basket`."""
+    try:
+        found = _indices(data, Reader.checked(**options), None, None)
+    except InputError as error:  # no layout reaches this file
+        raise InputError(str(error).splitlines()[0]) from error
+    if not any(each.basket for each in found):
+        raise InputError(f"--compare holds {listed([each.name for each in found])}. Keep a date and one more column.")
+    survey = pl.concat(
+        each.values.select("month", basket=pl.lit(basket if each.basket == HEADLINE else each.basket), expected="value")
+        for each in found
+        if each.basket
+    )
+    if survey.select("month", "basket").is_duplicated().any():
+        raise InputError("--compare holds several expectations for one month and basket. Keep one.")
+    return survey
