@@ -42,7 +42,7 @@ def read_cpi(
     require_choice("--sector", sector, SECTORS)
     with _advice_for_cpi():
         reader = Reader.checked(**options)
-        found = _indices(data, reader, sector, place or reader.declared.options.get("place"))
+        found = _indices(data, reader, sector, place or reader.declared.options.get("place"), as_of)
     frames = []
     for basket, series in _one_for_each_basket(found, reader.declared.options.get(HEADLINE)).items():
         if (known := series.values.filter(pl.col("month") <= (as_of or date.max))).height:
@@ -53,13 +53,13 @@ def read_cpi(
     return pl.concat(frames).sort("basket", "month")
 
 
-def _indices(data: CpiData, reader: Reader, sector: str | None, place: str | None) -> list[Index]:
+def _indices(data: CpiData, reader: Reader, sector: str | None, place: str | None, as_of: date | None) -> list[Index]:
     declared = reader.declared.options
     reader = replace(reader, find=partial(find_index_layout, declared), knows=COLUMNS.knows)
     given = list(data) if isinstance(data, list | tuple) else [data]
     paths = [each for each in given if not is_frame(each)]
     sources = [*filter(is_frame, given), *([paths] if paths or not given else [])]
-    tables = (table for each in sources for table in reader.read(each, Picker(declared, sector, place).indices))
+    tables = (table for each in sources for table in reader.read(each, Picker(declared, sector, place, as_of).indices))
     return [series for table in tables for series in table]
 
 
@@ -127,7 +127,7 @@ def main_basket(cpi: pl.DataFrame) -> str:
 def read_survey(data: CpiData, basket: str, **options: Any) -> pl.DataFrame:
     """`month`, `basket` and `expected`. A column that names no basket is for `basket`."""
     try:
-        found = _indices(data, Reader.checked(**options), None, None)
+        found = _indices(data, Reader.checked(**options), None, None, None)
     except InputError as error:  # no layout reaches this file
         raise InputError(str(error).splitlines()[0]) from error
     if not any(each.basket for each in found):

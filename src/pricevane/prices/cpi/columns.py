@@ -37,7 +37,7 @@ def find_index_layout(declared: Mapping[str, Any], table: Table, chosen: Mapping
         own = [each.index for each in layout.values]
     else:
         own = _index_columns(contents, others, declared)
-        layout = find_layout(table, {**chosen, "price": names[own[0]]})
+        layout = find_layout(table, {**chosen, "price": f"column {own[0] + 1}"})
     if not layout.values[0].period:
         layout = replace(layout, values=[ValueColumn(index, {HEADER: names[index]}) for index in own])
     labels = {role: index for role, index in layout.labels.items() if index not in own}

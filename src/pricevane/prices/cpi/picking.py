@@ -52,10 +52,11 @@ class Picker:
     declared: Mapping[str, Any]
     sector: str | None
     place: str | None
+    as_of: date | None
 
     def indices(self, layout: Layout, date_order: str | None, decimal: str | None) -> list[Index]:
         table = layout.table
-        rows = self._in_sector(table.name, _monthly_rows(layout, date_order, decimal))
+        rows = self._in_sector(table.name, _monthly_rows(layout, date_order, decimal, self.as_of))
         named = self._names_column(rows)
         rows = self._in_place(table.name, _without_rates(rows) if self.sector else rows, named)
         groups = rows.drop_nulls(named).partition_by(named, as_dict=True) if named else {}
@@ -125,9 +126,9 @@ class Picker:
         return rows
 
 
-def _monthly_rows(layout: Layout, date_order: str | None, decimal: str | None) -> pl.DataFrame:
+def _monthly_rows(layout: Layout, date_order: str | None, decimal: str | None, as_of: date | None) -> pl.DataFrame:
     """`month`, `value` and ROW, and each label that the table has."""
-    name, read = layout.table.name, read_cells(layout, date_order, decimal)
+    name, read = layout.table.name, read_cells(layout, date_order, decimal, as_of)
     cells = read.cells.with_columns(as_text(read.cells["price_cell"]).str.strip_chars())
     for row, fault in cells.drop_nulls(FAULT).select(ROW, FAULT).head(1).rows():
         raise InputError(f"{name}, row {row}: {fault}. Mend the row, or remove it.")
@@ -142,7 +143,7 @@ def _monthly_rows(layout: Layout, date_order: str | None, decimal: str | None) -
     for row, text in cells.filter(pl.col("date").is_null(), ~yearly.fill_null(False)).select(ROW, "date_cell").rows():
         raise InputError(f"{name}, row {row}: {quoted(text or '')} is not a month. Write it as in 2024-03.")
     cells = cells.drop_nulls("date")
-    cells = cells.filter(~are_summaries(cells, read.labels, date.max)).sort(ROW, maintain_order=True)
+    cells = cells.filter(~are_summaries(cells, read.labels, as_of or date.max)).sort(ROW, maintain_order=True)
     labels = read.labels.drop("flag", "latitude", "longitude")[cells["label"]]
     rows = cells.select(ROW, month=pl.col("date").dt.month_start(), value="price")
     return rows.with_columns(each for each in labels if each.count())

@@ -13,7 +13,8 @@ from pricevane.prices.reading.declared import declared_layouts
 from pricevane.prices.reading.declared.keys import Declaration, LayoutData, read_declaration
 from pricevane.prices.reading.declared.sketch import sketch
 from pricevane.prices.reading.headings import is_known
-from pricevane.prices.reading.layout import ACROSS, ROLES, Layout, find_layout
+from pricevane.prices.reading.layout import ACROSS, ROLES, Layout
+from pricevane.prices.reading.neighbours import find_price_layout
 from pricevane.prices.reading.records import flattened
 from pricevane.prices.reading.sheets import choose_layouts
 from pricevane.prices.schema import KEY
@@ -47,7 +48,7 @@ class Reader:
 
     chosen: Mapping[str, str]
     declared: Declaration
-    find: Callable[[Table, Mapping[str, str]], Layout] = find_layout
+    find: Callable[[Table, Mapping[str, str]], Layout] = find_price_layout
     knows: Knows = is_known
 
     @classmethod

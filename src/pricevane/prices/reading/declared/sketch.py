@@ -122,7 +122,7 @@ def _describe(area: Area, grid: Grid, areas: list[Area]) -> list[Line]:
     lines += _roles_across(
         area, prices, {role: row for role, (row, _) in periods.items() if role not in down}, _roles(lines)
     )
-    if len({tuple(area.rows[row][each] for row in area.header) for each in prices}) < len(prices) and not periods:
+    if len(area.header) < 2 and len(set(map(area.name, prices))) < len(prices) and not periods:
         letters = [f"column {column_letters(each)}" for each in prices]
         lines.append((f"{_free_role([], _roles(lines), lesser=True)}.text", letters, "give each column its name"))
     titles = {
@@ -217,8 +217,11 @@ def _roles_across(area: Area, prices: list[int], periods: dict[str, int], taken:
             continue
         headings = [describe(cell) for cell in written]
         roles = [role for role in ("price_type", "unit", "currency") if any(role in each.labels for each in headings)]
-        if len({each.name for each in headings}) > 1 or names_commodity(headings[0].name):
-            roles += filter(None, [_free_role(written, taken | _roles(lines), headings[0].bare)])
+        types = all(each.says_price for each in headings) and any(each.price_type and each.bare for each in headings)
+        if not types and (len({each.name for each in headings}) > 1 or names_commodity(headings[0].name)):
+            goods_below = any(names_commodity(area.rows[each][prices[0]]) for each in area.header if each > row)
+            kept = {"commodity"} if goods_below and not any(map(names_commodity, written)) else set()
+            roles += filter(None, [_free_role(written, taken | kept | _roles(lines), headings[0].bare)])
         lines += [(f"{role}.row", row, _seen(written)) for role in roles if role not in taken | _roles(lines)]
     return lines
 

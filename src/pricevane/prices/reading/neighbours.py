@@ -1,0 +1,81 @@
+"""Headers and columns whose own names say little, and whose neighbours show what they are."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import polars as pl
+
+from pricevane.prices.reading.headings import describe
+from pricevane.prices.reading.kinds import names_commodity
+from pricevane.prices.reading.layout import Layout, find_layout
+from pricevane.prices.reading.values import header_pieces
+from pricevane.tables.table import Table
+
+_BETWEEN = 0.9  # the share of rows in which a usual price lies between the low and the high
+
+
+def find_price_layout(table: Table, chosen: Mapping[str, str]) -> Layout:
+    if len(table.header.levels) > 1 and not chosen.keys() & {"price", "ignore"}:
+        table = _with_usual_prices(table)
+    return _with_unheaded_commodity(_with_price_types(find_layout(table, chosen)))
+
+
+def _with_usual_prices(table: Table) -> Table:
+    """Under each name, Low, High and a third word: if that column lies between the two, it is the modal price."""
+    *upper, lowest = table.header.levels
+    ends = {name for name in lowest if describe(name).bare and describe(name).is_extreme}
+    starts = [index for index, name in enumerate(lowest) if name in ends][::2]
+    if len(ends) != 2:
+        return table
+    for shift in (0, 1):  # the third word stands between or after the two, or else before them
+        groups = [list(range(start - shift, start - shift + 3)) for start in starts]
+        if starts[0] < shift or groups[-1][-1] >= len(lowest):
+            continue
+        thirds = {lowest[index] for group in groups for index in group} - ends
+        if len(thirds) == 1 and not describe(*thirds).bare and all(_lies_between(table, each, ends) for each in groups):
+            renamed = ["Modal" if name in thirds else name for name in lowest]
+            return replace(table, header=replace(table.header, levels=[*upper, renamed]))
+    return table
+
+
+def _lies_between(table: Table, group: list[int], ends: set[str]) -> bool:
+    order = sorted(map(str, group), key=lambda column: table.header.levels[-1][int(column)] in ends)
+    rows = table.sample.select(pl.col(order).cast(pl.Float64, strict=False)).drop_nulls()
+    between = rows.select(pl.col(order[0]).is_between(pl.min_horizontal(order[1:]), pl.max_horizontal(order[1:])))
+    return int(between.to_series().sum()) >= _BETWEEN * rows.height > 0
+
+
+def _with_price_types(layout: Layout) -> Layout:
+    """In a header row with "Retail prices" and "Wholesale prices", "Farm prices" is a type of price too."""
+    if len(layout.table.header.levels) < 2 or all("price_type" in each.labels for each in layout.values):
+        return layout
+    pieces = header_pieces(layout.table, list(range(len(layout.table.header.names))))
+    for row in zip(*(map(describe, pieces[each.index]) for each in layout.values), strict=True):
+        if all(each.says_price for each in row) and any(each.price_type and each.bare for each in row):
+            values = [
+                column
+                if heading.price_type or heading.bare or names_commodity(heading.name)
+                else replace(
+                    column,
+                    labels={role: text for role, text in column.labels.items() if text != heading.name}
+                    | {"price_type": heading.name},
+                )
+                for column, heading in zip(layout.values, row, strict=True)
+            ]
+            return replace(layout, values=values)
+    return layout
+
+
+def _with_unheaded_commodity(layout: Layout) -> Layout:
+    """A column without a header goes by its cells in the rows that have prices, not by a note under the table."""
+    table = layout.table
+    unheaded = [index for index in layout.spare if not table.header.names[index]]
+    if not unheaded or "commodity" in layout.labels or any("commodity" in each.labels for each in layout.values):
+        return layout
+    priced = table.sample.filter(pl.any_horizontal(pl.col(str(each.index)).is_not_null() for each in layout.values))
+    for index in unheaded:
+        names = priced.to_series(index).cast(pl.String).unique()
+        if len(names) == 1 and names_commodity(names[0] or ""):
+            spare = [each for each in layout.spare if each != index]
+            return replace(layout, labels=layout.labels | {"commodity": index}, spare=spare)
+    return layout
