@@ -13,7 +13,7 @@ def test_a_stacked_header_gives_the_prevailing_prices(read):
     lines = read(CASES / "stacked-header.xlsx")
     assert len(lines) == 27
     assert [line for line in lines if line.startswith("North") and "03-15" in line] == [
-        "North|Coarse Rice|Retail|2023-03-15|35",
+        "North|Coarse Rice|Retail|2023-03-15|36",
         "North|Coarse Rice|Wholesale|2023-03-15|32",
         "North|Fine Rice|Retail|2023-03-15|42",
         "North|Fine Rice|Wholesale|2023-03-15|38",

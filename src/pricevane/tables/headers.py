@@ -14,6 +14,7 @@ from pricevane.tables.text import MISSING, tidy_header, words
 
 _ROWS, _COLUMNS = 100, 100  # how much of the sheet is looked at
 _TEXT_ONLY_ROWS = 20
+_FOOTNOTE = {0: "number", 1: "text"}
 NUMBERED_WEEK = r"(?i)(?:w|wk|week|sem|semaine|semana|minggu)[ ._-]*(\d\d?)|(\d\d?)(?:st|nd|rd|th) (?:week|wk)"
 _USUAL_STEPS = ({1}, {7}, {10, 11}, {14, 15, 16}, range(28, 32), range(89, 93), {365, 366})  # days between dates across
 # Says whether a text is a column's usual name. With None, no header is looked for, and every row is data.
@@ -35,6 +36,7 @@ def find_header(name: str, grid: list[list[str]], knows: Knows) -> tuple[Header,
     grid = _with_numbered_dates(grid, filled)
     kinds = {index: _kinds(grid[index][:_COLUMNS]) for index in filled}
     valued = [each for each in kinds.values() if set(each.values()) - {"text"}]
+    valued = [each for each in valued if each != _FOOTNOTE] or valued
     # A lone date or number, as in a title, does not make a table of text one of numbers.
     typed = _typed_columns(valued[len(valued) // 2 :] if len(valued) >= len(filled) // 10 else [])
 
@@ -68,7 +70,7 @@ def find_header(name: str, grid: list[list[str]], knows: Knows) -> tuple[Header,
         elif first is not None and grid[index] != grid[main] and _is_lower_level(kinds[index], typed):
             levels += [*merged, index]
             merged = []
-        elif _is_group_row(grid[index], [], typed):
+        elif set(kinds[index].values()) == {"text"} and _is_group_row(grid[index], [], typed):
             merged.append(index)  # a level only if a fuller one follows
             continue
         else:
