@@ -240,3 +240,19 @@ def test_terms_of_sale_are_no_commodity(file, read):
     assert read_prices(others).series["commodity"].to_list() == ["canola", "tilapia"]
     assert read(file(monthly("5", "6", header="Basmati"), "Rice.csv"))[0] == "Rice|Basmati|2024-01-01|5"
     assert read(file(monthly("5", "6", header="Wheat"), "Rice.csv"))[0] == "Wheat|2024-01-01|5"
+
+
+def test_a_unit_under_the_first_month_does_not_lose_it():
+    assert sorted(prices(CASES / "unit-under-first-month.csv")) == [3.1, 3.2, 3.3, 4.5, 4.6, 4.7]
+
+
+def test_a_date_column_in_another_calendar_is_refused_by_name(file):
+    with pytest.raises(InputError, match="Minguo"):
+        read_prices(CASES / "minguo.csv")
+    with pytest.raises(InputError, match="Solar Hijri"):
+        read_prices(file("item,1402/01,1402/02\nRice,5,6\nTea,1,2\n"))
+
+
+def test_codes_under_an_unknown_header_stay_apart(file):
+    rows = [f"2024-0{month}-01,{code}" for month in (1, 2) for code in ("aB3x,1", "Ab3X,2")]
+    assert read_prices(file("\n".join(["date,code,price", *rows]))).series.height == 2

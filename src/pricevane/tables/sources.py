@@ -33,6 +33,8 @@ def list_files(given: Iterable[str | os.PathLike[str]]) -> list[Source]:
         except OSError as error:
             raise InputError(f"{each} cannot be read: {error.strerror}.") from error
         for path in paths:
+            if re.search("[\ud800-\udfff]", str(path)):
+                raise InputError(f"The name {str(path)!a} is not valid text. Rename the file or its folder.")
             if named or path.resolve() not in found:
                 found[path.resolve()] = (path, named)
     if not found:

@@ -9,8 +9,9 @@ from pricevane.prices.reading.contents import Contents
 from pricevane.prices.reading.kinds import names_commodity
 from pricevane.prices.reading.names import date_in_name
 from pricevane.prices.reading.values import ValueColumn, dated_columns
+from pricevane.tables.calendars import refuse_other_calendars
 from pricevane.tables.headers import NUMBERED_WEEK, NoTableError
-from pricevane.tables.spellings import is_split_year, month_number
+from pricevane.tables.spellings import is_date, is_split_year, month_number
 from pricevane.tables.table import Table
 from pricevane.tables.text import as_text, listed, words
 
@@ -52,7 +53,7 @@ def names_crop_year(header: str) -> bool:
 def dates_across(found: dict[str, list[int]], columns: Contents, free: list[int]) -> list[ValueColumn]:
     """Those of the `free` columns whose headers are dates, or parts of dates."""
     names = columns.table.header.names
-    numbers = [each for each in free if columns.holds_numbers(each)]
+    numbers = [each for each in free if columns.holds_numbers(each) or _dated_with_numbers(columns, each)]
     across = dated_columns(columns.table, numbers) or _parts_across(found, columns.table, numbers)
     dates_down = columns.holds_dates(0, named=False) and len(set(columns.cells(0))) > 1
     if dates_down and all(names[each.index].isdecimal() for each in across):
@@ -84,6 +85,11 @@ def _parts_across(found: dict[str, list[int]], table: Table, numbers: list[int])
 
 def _numbered_month(name: str) -> int | None:
     return int(name[1:]) if re.fullmatch(r"M(0[1-9]|1[0-2])", name) else None
+
+
+def _dated_with_numbers(columns: Contents, index: int) -> bool:
+    """A unit and footnotes may outnumber the prices under the first date."""
+    return is_date(columns.table.header.names[index]) and bool(columns.numbers(index))
 
 
 def _date_columns(
@@ -129,10 +135,13 @@ def _no_dates(table: Table, found: dict[str, list[int]]) -> str:
         cells = as_text(table.sample.to_series(index)).drop_nulls().head(3).to_list()
         if not table.sample.height:
             return f"{table.name} has a header but no rows."
+        refuse_other_calendars(cells, 0, lambda _: table.name)
         return (
             f"{table.name}: the column {listed([table.header.names[index]])} holds {listed(cells) or 'nothing'}, not "
             "dates. Write them like 2024-01-31, or name another column with --column date=HEADER."
         )
+    dated = [name for name in table.header.names if not name.isdecimal()]
+    refuse_other_calendars(dated, len(dated), lambda _: table.name)
     return (
         f"{table.name} is not a price table: it has no dates in a column or in its header, "
         f"{listed(table.header.names)}. If it has, name the column with --column date=HEADER."

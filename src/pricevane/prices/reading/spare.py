@@ -9,6 +9,7 @@ from pricevane.errors import InputError
 from pricevane.prices.reading.contents import Contents
 from pricevane.prices.reading.kinds import names_commodity
 from pricevane.prices.reading.layout import ACROSS, LABELS, Layout
+from pricevane.prices.reading.meetings import find_meetings
 from pricevane.prices.reading.sizes import with_sizes
 from pricevane.prices.reading.values import are_commodities
 from pricevane.prices.schema import KEY
@@ -75,8 +76,8 @@ def _splits(layout: Layout, labels: pl.DataFrame, rows: pl.DataFrame, column: st
     if keys["key"].n_unique() == keys.height:
         return False
     keys = keys.with_columns(value=folded(pl.col("value")).hash())
-    if keys["key"].n_unique() == keys.n_unique():
-        return False
+    if keys["key"].n_unique() == keys.n_unique():  # its values only look alike
+        return any(each.show_two for each in find_meetings(labels[column], labels.select(KEY), rows).values())
     dated = keys[rows["label"]].with_columns(rows["date"]).unique()
     sizes = dated.group_by("key", "value").len()
     minority = dated.height - int(sizes.group_by("key").agg(pl.col("len").max())["len"].sum())
