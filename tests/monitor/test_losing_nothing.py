@@ -3,7 +3,11 @@
 import os
 import random
 import shutil
+import threading
+import time
 from datetime import date
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
 
 import polars as pl
@@ -62,7 +66,7 @@ class Model:
         self.words[new], self.contents[new] = self.words.pop(old), self.contents.pop(old)
 
     def prices(self):
-        said = sorted((time, key, value) for words in self.words.values() for key, (time, value) in words.items())
+        said = sorted((turn, key, value) for words in self.words.values() for key, (turn, value) in words.items())
         return {key: value for _, key, value in said}
 
 
@@ -240,6 +244,37 @@ def test_half_a_number_from_a_resting_writer_is_never_stored(monitor, prices, kn
     path.write_text(whole)
     assert monitor.take() == {}
     assert monitor.export("revisions").height == 720
+
+
+def test_half_a_label_makes_no_series_but_a_new_market_does(monitor, prices):
+    path, rows = monitor.folder / "prices.csv", prices.select("date", "commodity", "price", "market")
+    path.write_text(rows.write_csv()[:-3])
+    monitor.take()
+    assert monitor.holds(prices.head(719))
+    path.write_text(rows.write_csv() + "2023-12-15,Maize,990,Moroto")
+    monitor.take()
+    assert monitor.export("prices").height == 721
+
+
+def test_a_download_withdraws_only_its_own_prices_and_is_fetched_again_for_rows_that_wait(monitor, prices, clock):
+    served = monitor.folder / "served"
+    for name in "ab":
+        monitor.write(prices, f"served/{name}.csv")
+    with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=served)) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        source = '[[sources]]\nname = "{0}"\nkind = "url"\nurl = "http://127.0.0.1:{1}/{0}.csv"\n'
+        monitor.configure(more="".join(source.format(name, server.server_port) for name in "ab"))
+        clock(date(2023, 12, 14))
+        monitor.take()
+        assert monitor.holds(prices.head(708))
+        clock(TODAY)
+        monitor.take()
+        assert monitor.holds(prices)
+        for name, left in (("b", prices), ("a", prices.filter(market != "Gulu"))):
+            os.utime(monitor.write(prices.filter(market != "Gulu"), f"served/{name}.csv"), (0, time.time() + 60))
+            assert list(monitor.take()) == ["prices"]  # which has no file
+            assert monitor.holds(left)
+        server.shutdown()
 
 
 def test_a_last_line_without_a_break_is_taken_at_once_or_after_a_rest(monitor, prices):

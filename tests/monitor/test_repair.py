@@ -21,9 +21,11 @@ def damaged(monitor):
 
 
 def right_prices():
-    """Every row of every file that ever came, the later for the earlier."""
+    """Every row of every file that ever came, the later for the earlier, but for the mistyped years."""
     rows = pl.concat(pl.read_csv(io.StringIO(text), try_parse_dates=True) for run in history() for text in run.values())
-    return rows.unique(["date", "market", "commodity", "unit"], keep="last").filter(pl.col("date") < date(2057, 1, 1))
+    return rows.unique(["date", "market", "commodity", "unit"], keep="last").filter(
+        pl.col("date").dt.year().is_between(2021, 2026)
+    )
 
 
 def test_the_next_run_repairs_it_though_no_file_has_changed(damaged):

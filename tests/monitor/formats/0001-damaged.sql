@@ -94,7 +94,7 @@ CREATE TABLE digests (
 	body TEXT NOT NULL, 
 	CONSTRAINT pk_digests PRIMARY KEY (id)
 );
-INSERT INTO "digests" VALUES(1,'2027-01-02 16:25:24.000000','Food prices: 1 newly at risk','Newly at risk of an abnormally high price:
+INSERT INTO "digests" VALUES(1,'2027-01-02 16:43:26.000000','Food prices: 1 newly at risk','Newly at risk of an abnormally high price:
 - Rice, tin in Mbale: risk 89%');
 CREATE TABLE endings (
 	series_id INTEGER NOT NULL, 
@@ -108,12 +108,12 @@ CREATE TABLE endings (
  WITHOUT ROWID
 
 ;
-INSERT INTO "endings" VALUES(1,'2021-01-15',1,0,6,'withdrawn');
-INSERT INTO "endings" VALUES(1,'2021-02-15',1,0,6,'withdrawn');
-INSERT INTO "endings" VALUES(1,'2021-03-15',1,0,6,'withdrawn');
-INSERT INTO "endings" VALUES(16,'2021-01-15',4,0,10,'revised');
-INSERT INTO "endings" VALUES(16,'2021-02-15',4,0,10,'revised');
-INSERT INTO "endings" VALUES(16,'2021-03-15',4,0,10,'revised');
+INSERT INTO "endings" VALUES(1,'2021-01-15',1,0,7,'withdrawn');
+INSERT INTO "endings" VALUES(1,'2021-02-15',1,0,7,'withdrawn');
+INSERT INTO "endings" VALUES(1,'2021-03-15',1,0,7,'withdrawn');
+INSERT INTO "endings" VALUES(16,'2021-01-15',4,0,11,'revised');
+INSERT INTO "endings" VALUES(16,'2021-02-15',4,0,11,'revised');
+INSERT INTO "endings" VALUES(16,'2021-03-15',4,0,11,'revised');
 CREATE TABLE files (
 	load_id INTEGER NOT NULL, 
 	position INTEGER NOT NULL, 
@@ -150,17 +150,19 @@ CREATE TABLE loads (
 	latest DATE, 
 	CONSTRAINT pk_loads PRIMARY KEY (id)
 );
-INSERT INTO "loads" VALUES(1,'2027-01-02 16:25:15.000000','north','prices','north/north.csv','f5c8614930dba471613a0b211cf8ad1f4391e4909a99fc814ad831023e2018ad','addition',1,6,0,0,0,0,'{"options": {}, "labels": {"commodity": "Maize"}, "final": [2, "2021-03-15"]}','2021-03-15');
-INSERT INTO "loads" VALUES(2,'2027-01-02 16:25:15.000000','fixes','prices','fixes/prices.csv','a54a5336ec1548972d08cac7571b8c206a00ed08d761ecaf6b08458e2b2a703e','addition',2,6,0,0,0,0,'{"options": {}, "labels": {"market": "Gulu", "commodity": "Maize"}, "final": [3, "2021-06-15"]}','2021-06-15');
-INSERT INTO "loads" VALUES(3,'2027-01-02 16:25:15.000000','typo','prices','typo/history.csv','2ba5fc23457a27e4d0e0caa5f0f617a901fef5adbdf113db0209811d816b17fd','addition',3,132,0,0,0,0,'{"options": {}, "labels": {}, "final": [7, "2026-11-15"]}','2026-11-15');
-INSERT INTO "loads" VALUES(4,'2027-01-02 16:25:15.000000','accents','prices','accents/one.csv','1b2294bf4abc7ec9b219c8a340a959c469db1a33020c60c371f6386bf6eee08c','addition',4,3,0,0,0,0,'{"options": {}, "labels": {"market": "Hanoi", "commodity": "C\u00e1"}, "final": [16, "2021-03-15"]}','2021-03-15');
-INSERT INTO "loads" VALUES(5,'2027-01-02 16:25:16.000000','window','prices','window/latest.csv','8a83c39220602d00858abd3091bba24b29885f746f01cc1d63197436f9e12b23','addition',5,6,0,0,0,0,'{"options": {}, "labels": {"market": "Hanoi", "commodity": "Rice"}, "final": [17, "2021-06-15"]}','2021-06-15');
-INSERT INTO "loads" VALUES(6,'2027-01-02 16:25:21.000000','south','prices','south/south.csv','3f9d1f20a2d070a9d4f5b039a832113abae0c98d4c6a7427987f16505a0163e0','vintage',1,3,0,3,0,0,'{"options": {}, "labels": {"commodity": "Maize"}, "final": [2, "2021-03-15"]}','2021-03-15');
-INSERT INTO "loads" VALUES(7,'2027-01-02 16:25:21.000000','fixes','prices','fixes/corrections.csv','021e9fdc7935b7420e670f6eaaeafa9d358c00ff51dab8a85ccf807586abe8b7','older vintage',7,0,0,0,0,0,'{"options": {}, "labels": {"market": "Gulu", "commodity": "Maize"}, "final": [0, "9999-12-31"]}','2021-02-15');
-INSERT INTO "loads" VALUES(8,'2027-01-02 16:25:21.000000','typo','prices','typo/dec_typo.csv','c69496dc5e1fe52dc14ea28b92e389f5a2bf701ca4f2f0d23fb378c9e248a925','addition',8,12,0,0,0,0,'{"options": {}, "labels": {}, "final": [4, "2057-12-15"]}','2057-12-15');
-INSERT INTO "loads" VALUES(9,'2027-01-02 16:25:22.000000','accents','prices','accents/one.csv','1b2294bf4abc7ec9b219c8a340a959c469db1a33020c60c371f6386bf6eee08c','addition',4,0,0,0,0,0,'{"options": {}, "labels": {"market": "Hanoi", "commodity": "C\u00e0"}, "final": [16, "2021-03-15"]}','2021-03-15');
-INSERT INTO "loads" VALUES(10,'2027-01-02 16:25:22.000000','accents','prices','accents/two.csv','81a2ea3b85a509c3958e8a1fb3ae0cdcf42b3b5ed1a95c487bda4273388baebf','vintage',4,0,3,0,1,0,'{"options": {}, "labels": {"market": "Hanoi", "commodity": "C\u00e0"}, "final": [16, "2021-03-15"]}','2021-03-15');
-INSERT INTO "loads" VALUES(11,'2027-01-02 16:25:23.000000','window','prices','window/latest.csv','9f6bd33a6bfa3445b0438e2b8d9fcdb8f1dd50554ab047d320b8c076d5a56f70','vintage',5,3,0,0,0,0,'{"options": {}, "labels": {"market": "Hanoi", "commodity": "Rice"}, "final": [17, "2021-09-15"]}','2021-09-15');
+INSERT INTO "loads" VALUES(1,'2027-01-02 16:43:04.000000','north','prices','north/north.csv','f5c8614930dba471613a0b211cf8ad1f4391e4909a99fc814ad831023e2018ad','addition',1,6,0,0,0,0,'{"options": {}, "labels": {"commodity": "Maize"}, "final": [2, "2021-03-15"]}','2021-03-15');
+INSERT INTO "loads" VALUES(2,'2027-01-02 16:43:04.000000','fixes','prices','fixes/prices.csv','a54a5336ec1548972d08cac7571b8c206a00ed08d761ecaf6b08458e2b2a703e','addition',2,6,0,0,0,0,'{"options": {}, "labels": {"market": "Gulu", "commodity": "Maize"}, "final": [3, "2021-06-15"]}','2021-06-15');
+INSERT INTO "loads" VALUES(3,'2027-01-02 16:43:05.000000','typo','prices','typo/history.csv','2ba5fc23457a27e4d0e0caa5f0f617a901fef5adbdf113db0209811d816b17fd','addition',3,132,0,0,0,0,'{"options": {}, "labels": {}, "final": [7, "2026-11-15"]}','2026-11-15');
+INSERT INTO "loads" VALUES(4,'2027-01-02 16:43:06.000000','accents','prices','accents/one.csv','1b2294bf4abc7ec9b219c8a340a959c469db1a33020c60c371f6386bf6eee08c','addition',4,3,0,0,0,0,'{"options": {}, "labels": {"market": "Hanoi", "commodity": "C\u00e1"}, "final": [16, "2021-03-15"]}','2021-03-15');
+INSERT INTO "loads" VALUES(5,'2027-01-02 16:43:06.000000','window','prices','window/latest.csv','8a83c39220602d00858abd3091bba24b29885f746f01cc1d63197436f9e12b23','addition',5,6,0,0,0,0,'{"options": {}, "labels": {"market": "Hanoi", "commodity": "Rice"}, "final": [17, "2021-06-15"]}','2021-06-15');
+INSERT INTO "loads" VALUES(6,'2027-01-02 16:43:07.000000','slip','prices','slip/may.csv','f1acf6783567b897a2736de7779fa1f087c305a266fd037ef58c598d661a3a70','addition',6,2,0,0,0,0,'{"options": {}, "labels": {"market": "Hanoi"}, "final": [18, "2011-05-15"]}','2021-05-15');
+INSERT INTO "loads" VALUES(7,'2027-01-02 16:43:18.000000','south','prices','south/south.csv','3f9d1f20a2d070a9d4f5b039a832113abae0c98d4c6a7427987f16505a0163e0','vintage',1,3,0,3,0,0,'{"options": {}, "labels": {"commodity": "Maize"}, "final": [2, "2021-03-15"]}','2021-03-15');
+INSERT INTO "loads" VALUES(8,'2027-01-02 16:43:18.000000','fixes','prices','fixes/corrections.csv','021e9fdc7935b7420e670f6eaaeafa9d358c00ff51dab8a85ccf807586abe8b7','older vintage',8,0,0,0,0,0,'{"options": {}, "labels": {"market": "Gulu", "commodity": "Maize"}, "final": [0, "9999-12-31"]}','2021-02-15');
+INSERT INTO "loads" VALUES(9,'2027-01-02 16:43:19.000000','typo','prices','typo/dec_typo.csv','c69496dc5e1fe52dc14ea28b92e389f5a2bf701ca4f2f0d23fb378c9e248a925','addition',9,12,0,0,0,0,'{"options": {}, "labels": {}, "final": [4, "2057-12-15"]}','2057-12-15');
+INSERT INTO "loads" VALUES(10,'2027-01-02 16:43:20.000000','accents','prices','accents/one.csv','1b2294bf4abc7ec9b219c8a340a959c469db1a33020c60c371f6386bf6eee08c','addition',4,0,0,0,0,0,'{"options": {}, "labels": {"market": "Hanoi", "commodity": "C\u00e0"}, "final": [16, "2021-03-15"]}','2021-03-15');
+INSERT INTO "loads" VALUES(11,'2027-01-02 16:43:20.000000','accents','prices','accents/two.csv','81a2ea3b85a509c3958e8a1fb3ae0cdcf42b3b5ed1a95c487bda4273388baebf','vintage',4,0,3,0,1,0,'{"options": {}, "labels": {"market": "Hanoi", "commodity": "C\u00e0"}, "final": [16, "2021-03-15"]}','2021-03-15');
+INSERT INTO "loads" VALUES(12,'2027-01-02 16:43:21.000000','window','prices','window/latest.csv','9f6bd33a6bfa3445b0438e2b8d9fcdb8f1dd50554ab047d320b8c076d5a56f70','vintage',5,3,0,0,0,0,'{"options": {}, "labels": {"market": "Hanoi", "commodity": "Rice"}, "final": [17, "2021-09-15"]}','2021-09-15');
+INSERT INTO "loads" VALUES(13,'2027-01-02 16:43:21.000000','slip','prices','slip/may.csv','3d19c81601f86e625449b4bde3052973b224d8fb5744bc3bf5f685af968c7c26','addition',6,1,0,0,0,0,'{"options": {}, "labels": {"market": "Hanoi"}, "final": [18, "2021-05-15"]}','2021-05-15');
 CREATE TABLE news (
 	round_id INTEGER NOT NULL, 
 	position INTEGER NOT NULL, 
@@ -221,7 +223,7 @@ INSERT INTO "prices" VALUES(4,'2026-08-15',3,0,720.0,88);
 INSERT INTO "prices" VALUES(4,'2026-09-15',3,0,707.0,100);
 INSERT INTO "prices" VALUES(4,'2026-10-15',3,0,713.0,112);
 INSERT INTO "prices" VALUES(4,'2026-11-15',3,0,702.0,124);
-INSERT INTO "prices" VALUES(4,'2057-12-15',8,0,705.0,13);
+INSERT INTO "prices" VALUES(4,'2057-12-15',9,0,705.0,13);
 INSERT INTO "prices" VALUES(5,'2026-01-15',3,0,312.0,2);
 INSERT INTO "prices" VALUES(5,'2026-02-15',3,0,324.0,14);
 INSERT INTO "prices" VALUES(5,'2026-03-15',3,0,307.0,26);
@@ -233,7 +235,7 @@ INSERT INTO "prices" VALUES(5,'2026-08-15',3,0,302.0,86);
 INSERT INTO "prices" VALUES(5,'2026-09-15',3,0,319.0,98);
 INSERT INTO "prices" VALUES(5,'2026-10-15',3,0,301.0,110);
 INSERT INTO "prices" VALUES(5,'2026-11-15',3,0,310.0,122);
-INSERT INTO "prices" VALUES(5,'2057-12-15',8,0,309.0,11);
+INSERT INTO "prices" VALUES(5,'2057-12-15',9,0,309.0,11);
 INSERT INTO "prices" VALUES(6,'2026-01-15',3,0,503.0,3);
 INSERT INTO "prices" VALUES(6,'2026-02-15',3,0,513.0,15);
 INSERT INTO "prices" VALUES(6,'2026-03-15',3,0,510.0,27);
@@ -245,7 +247,7 @@ INSERT INTO "prices" VALUES(6,'2026-08-15',3,0,512.0,87);
 INSERT INTO "prices" VALUES(6,'2026-09-15',3,0,515.0,99);
 INSERT INTO "prices" VALUES(6,'2026-10-15',3,0,519.0,111);
 INSERT INTO "prices" VALUES(6,'2026-11-15',3,0,520.0,123);
-INSERT INTO "prices" VALUES(6,'2057-12-15',8,0,518.0,12);
+INSERT INTO "prices" VALUES(6,'2057-12-15',9,0,518.0,12);
 INSERT INTO "prices" VALUES(7,'2026-01-15',3,0,715.0,13);
 INSERT INTO "prices" VALUES(7,'2026-02-15',3,0,710.0,25);
 INSERT INTO "prices" VALUES(7,'2026-03-15',3,0,704.0,37);
@@ -257,7 +259,7 @@ INSERT INTO "prices" VALUES(7,'2026-08-15',3,0,703.0,97);
 INSERT INTO "prices" VALUES(7,'2026-09-15',3,0,723.0,109);
 INSERT INTO "prices" VALUES(7,'2026-10-15',3,0,711.0,121);
 INSERT INTO "prices" VALUES(7,'2026-11-15',3,0,711.0,133);
-INSERT INTO "prices" VALUES(7,'2026-12-15',8,0,720.0,10);
+INSERT INTO "prices" VALUES(7,'2026-12-15',9,0,720.0,10);
 INSERT INTO "prices" VALUES(8,'2026-01-15',3,0,305.0,11);
 INSERT INTO "prices" VALUES(8,'2026-02-15',3,0,316.0,23);
 INSERT INTO "prices" VALUES(8,'2026-03-15',3,0,300.0,35);
@@ -269,7 +271,7 @@ INSERT INTO "prices" VALUES(8,'2026-08-15',3,0,311.0,95);
 INSERT INTO "prices" VALUES(8,'2026-09-15',3,0,327.0,107);
 INSERT INTO "prices" VALUES(8,'2026-10-15',3,0,305.0,119);
 INSERT INTO "prices" VALUES(8,'2026-11-15',3,0,327.0,131);
-INSERT INTO "prices" VALUES(8,'2026-12-15',8,0,308.0,8);
+INSERT INTO "prices" VALUES(8,'2026-12-15',9,0,308.0,8);
 INSERT INTO "prices" VALUES(9,'2026-01-15',3,0,518.0,12);
 INSERT INTO "prices" VALUES(9,'2026-02-15',3,0,526.0,24);
 INSERT INTO "prices" VALUES(9,'2026-03-15',3,0,525.0,36);
@@ -281,7 +283,7 @@ INSERT INTO "prices" VALUES(9,'2026-08-15',3,0,528.0,96);
 INSERT INTO "prices" VALUES(9,'2026-09-15',3,0,511.0,108);
 INSERT INTO "prices" VALUES(9,'2026-10-15',3,0,523.0,120);
 INSERT INTO "prices" VALUES(9,'2026-11-15',3,0,512.0,132);
-INSERT INTO "prices" VALUES(9,'2026-12-15',8,0,510.0,9);
+INSERT INTO "prices" VALUES(9,'2026-12-15',9,0,510.0,9);
 INSERT INTO "prices" VALUES(10,'2026-01-15',3,0,703.0,7);
 INSERT INTO "prices" VALUES(10,'2026-02-15',3,0,709.0,19);
 INSERT INTO "prices" VALUES(10,'2026-03-15',3,0,718.0,31);
@@ -293,7 +295,7 @@ INSERT INTO "prices" VALUES(10,'2026-08-15',3,0,723.0,91);
 INSERT INTO "prices" VALUES(10,'2026-09-15',3,0,704.0,103);
 INSERT INTO "prices" VALUES(10,'2026-10-15',3,0,718.0,115);
 INSERT INTO "prices" VALUES(10,'2026-11-15',3,0,711.0,127);
-INSERT INTO "prices" VALUES(10,'2026-12-15',8,0,725.0,4);
+INSERT INTO "prices" VALUES(10,'2026-12-15',9,0,725.0,4);
 INSERT INTO "prices" VALUES(11,'2026-01-15',3,0,317.0,5);
 INSERT INTO "prices" VALUES(11,'2026-02-15',3,0,311.0,17);
 INSERT INTO "prices" VALUES(11,'2026-03-15',3,0,326.0,29);
@@ -305,7 +307,7 @@ INSERT INTO "prices" VALUES(11,'2026-08-15',3,0,313.0,89);
 INSERT INTO "prices" VALUES(11,'2026-09-15',3,0,310.0,101);
 INSERT INTO "prices" VALUES(11,'2026-10-15',3,0,326.0,113);
 INSERT INTO "prices" VALUES(11,'2026-11-15',3,0,317.0,125);
-INSERT INTO "prices" VALUES(11,'2026-12-15',8,0,301.0,2);
+INSERT INTO "prices" VALUES(11,'2026-12-15',9,0,301.0,2);
 INSERT INTO "prices" VALUES(12,'2026-01-15',3,0,504.0,6);
 INSERT INTO "prices" VALUES(12,'2026-02-15',3,0,526.0,18);
 INSERT INTO "prices" VALUES(12,'2026-03-15',3,0,509.0,30);
@@ -317,7 +319,7 @@ INSERT INTO "prices" VALUES(12,'2026-08-15',3,0,517.0,90);
 INSERT INTO "prices" VALUES(12,'2026-09-15',3,0,526.0,102);
 INSERT INTO "prices" VALUES(12,'2026-10-15',3,0,500.0,114);
 INSERT INTO "prices" VALUES(12,'2026-11-15',3,0,519.0,126);
-INSERT INTO "prices" VALUES(12,'2026-12-15',8,0,503.0,3);
+INSERT INTO "prices" VALUES(12,'2026-12-15',9,0,503.0,3);
 INSERT INTO "prices" VALUES(13,'2026-01-15',3,0,725.0,10);
 INSERT INTO "prices" VALUES(13,'2026-02-15',3,0,726.0,22);
 INSERT INTO "prices" VALUES(13,'2026-03-15',3,0,714.0,34);
@@ -329,7 +331,7 @@ INSERT INTO "prices" VALUES(13,'2026-08-15',3,0,723.0,94);
 INSERT INTO "prices" VALUES(13,'2026-09-15',3,0,723.0,106);
 INSERT INTO "prices" VALUES(13,'2026-10-15',3,0,727.0,118);
 INSERT INTO "prices" VALUES(13,'2026-11-15',3,0,705.0,130);
-INSERT INTO "prices" VALUES(13,'2026-12-15',8,0,714.0,7);
+INSERT INTO "prices" VALUES(13,'2026-12-15',9,0,714.0,7);
 INSERT INTO "prices" VALUES(14,'2026-01-15',3,0,315.0,8);
 INSERT INTO "prices" VALUES(14,'2026-02-15',3,0,312.0,20);
 INSERT INTO "prices" VALUES(14,'2026-03-15',3,0,302.0,32);
@@ -341,7 +343,7 @@ INSERT INTO "prices" VALUES(14,'2026-08-15',3,0,325.0,92);
 INSERT INTO "prices" VALUES(14,'2026-09-15',3,0,303.0,104);
 INSERT INTO "prices" VALUES(14,'2026-10-15',3,0,315.0,116);
 INSERT INTO "prices" VALUES(14,'2026-11-15',3,0,327.0,128);
-INSERT INTO "prices" VALUES(14,'2026-12-15',8,0,316.0,5);
+INSERT INTO "prices" VALUES(14,'2026-12-15',9,0,316.0,5);
 INSERT INTO "prices" VALUES(15,'2026-01-15',3,0,521.0,9);
 INSERT INTO "prices" VALUES(15,'2026-02-15',3,0,523.0,21);
 INSERT INTO "prices" VALUES(15,'2026-03-15',3,0,502.0,33);
@@ -353,25 +355,28 @@ INSERT INTO "prices" VALUES(15,'2026-08-15',3,0,501.0,93);
 INSERT INTO "prices" VALUES(15,'2026-09-15',3,0,502.0,105);
 INSERT INTO "prices" VALUES(15,'2026-10-15',3,0,508.0,117);
 INSERT INTO "prices" VALUES(15,'2026-11-15',3,0,517.0,129);
-INSERT INTO "prices" VALUES(15,'2026-12-15',8,0,527.0,6);
+INSERT INTO "prices" VALUES(15,'2026-12-15',9,0,527.0,6);
 INSERT INTO "prices" VALUES(16,'2021-01-15',4,0,60001.0,2);
-INSERT INTO "prices" VALUES(16,'2021-01-15',10,0,24001.0,2);
+INSERT INTO "prices" VALUES(16,'2021-01-15',11,0,24001.0,2);
 INSERT INTO "prices" VALUES(16,'2021-02-15',4,0,60002.0,3);
-INSERT INTO "prices" VALUES(16,'2021-02-15',10,0,24002.0,3);
+INSERT INTO "prices" VALUES(16,'2021-02-15',11,0,24002.0,3);
 INSERT INTO "prices" VALUES(16,'2021-03-15',4,0,60003.0,4);
-INSERT INTO "prices" VALUES(16,'2021-03-15',10,0,24003.0,4);
+INSERT INTO "prices" VALUES(16,'2021-03-15',11,0,24003.0,4);
 INSERT INTO "prices" VALUES(17,'2021-01-15',5,0,901.0,2);
 INSERT INTO "prices" VALUES(17,'2021-02-15',5,0,902.0,3);
 INSERT INTO "prices" VALUES(17,'2021-03-15',5,0,903.0,4);
 INSERT INTO "prices" VALUES(17,'2021-04-15',5,0,904.0,5);
 INSERT INTO "prices" VALUES(17,'2021-05-15',5,0,905.0,6);
 INSERT INTO "prices" VALUES(17,'2021-06-15',5,0,906.0,7);
-INSERT INTO "prices" VALUES(17,'2021-07-15',11,0,907.0,5);
-INSERT INTO "prices" VALUES(17,'2021-08-15',11,0,908.0,6);
-INSERT INTO "prices" VALUES(17,'2021-09-15',11,0,909.0,7);
-INSERT INTO "prices" VALUES(18,'2021-01-15',6,0,306.0,2);
-INSERT INTO "prices" VALUES(18,'2021-02-15',6,0,303.0,4);
-INSERT INTO "prices" VALUES(18,'2021-03-15',6,0,311.0,6);
+INSERT INTO "prices" VALUES(17,'2021-07-15',12,0,907.0,5);
+INSERT INTO "prices" VALUES(17,'2021-08-15',12,0,908.0,6);
+INSERT INTO "prices" VALUES(17,'2021-09-15',12,0,909.0,7);
+INSERT INTO "prices" VALUES(18,'2011-05-15',6,0,70.0,3);
+INSERT INTO "prices" VALUES(18,'2021-05-15',13,0,70.0,3);
+INSERT INTO "prices" VALUES(19,'2021-05-15',6,0,55.0,2);
+INSERT INTO "prices" VALUES(20,'2021-01-15',7,0,306.0,2);
+INSERT INTO "prices" VALUES(20,'2021-02-15',7,0,303.0,4);
+INSERT INTO "prices" VALUES(20,'2021-03-15',7,0,311.0,6);
 CREATE TABLE pricevane_version (
 	version_num VARCHAR(32) NOT NULL, 
 	CONSTRAINT pricevane_version_pkc PRIMARY KEY (version_num)
@@ -412,6 +417,7 @@ INSERT INTO "quality" VALUES(1,14,5.51564080019360858386e-01,1.83127994524298426
 INSERT INTO "quality" VALUES(1,15,5.51564080019360858386e-01,1.83127994524298426393e-01,1.0,4.18025683734364550403e-01,1.0,1.0,1.8333333333333332038e-01,'month',31.0,11,'2026-01-01','2026-11-01',1);
 INSERT INTO "quality" VALUES(1,16,2.73367113101292691368e-01,4.89733059548254634485e-02,1.0,4.35275286135717642821e-01,1.19830031339085573024e-22,1.0,0.05,'month',28.0,3,'2021-01-01','2021-03-01',0);
 INSERT INTO "quality" VALUES(1,17,2.88675120929169748418e-01,9.9349760438056128331e-02,1.0,4.18025683734364550403e-01,1.23986426563566559373e-19,1.0,0.1,'month',31.0,6,'2021-01-01','2021-06-01',0);
+INSERT INTO "quality" VALUES(1,19,2.60704553210806710961e-01,1.66666666666666664353e-02,1.0,4.35275286135717642821e-01,5.4247661396491972394e-22,1.0,1.66666666666666664353e-02,'month',28.0,1,'2021-05-01','2021-05-01',0);
 INSERT INTO "quality" VALUES(2,2,2.73367113101292691368e-01,4.89733059548254634485e-02,1.0,4.35275286135717642821e-01,5.70208300052592687977e-23,1.0,0.05,'month',28.0,3,'2021-01-01','2021-03-01',0);
 INSERT INTO "quality" VALUES(2,3,2.88675120929169748418e-01,9.9349760438056128331e-02,1.0,4.18025683734364550403e-01,6.33949688316199710339e-20,1.0,0.1,'month',31.0,6,'2021-01-01','2021-06-01',0);
 INSERT INTO "quality" VALUES(2,4,5.51564080019360858386e-01,1.83127994524298426393e-01,1.0,4.18025683734364550403e-01,1.0,1.0,1.8333333333333332038e-01,'month',31.0,11,'2026-01-01','2026-11-01',1);
@@ -428,7 +434,9 @@ INSERT INTO "quality" VALUES(2,14,5.57937480745944291982e-01,1.99555099247091027
 INSERT INTO "quality" VALUES(2,15,5.57937480745944291982e-01,1.99555099247091027869e-01,1.0,4.18025683734364550403e-01,1.0,1.0,0.2,'month',31.0,12,'2026-01-01','2026-12-01',1);
 INSERT INTO "quality" VALUES(2,16,2.73367113101292691368e-01,4.89733059548254634485e-02,1.0,4.35275286135717642821e-01,5.70208300052592687977e-23,1.0,0.05,'month',28.0,3,'2021-01-01','2021-03-01',0);
 INSERT INTO "quality" VALUES(2,17,3.07963806234282155838e-01,1.49726214921286793213e-01,1.0,4.18025683734364550403e-01,4.95945706254266237495e-19,1.0,0.15,'month',31.0,9,'2021-01-01','2021-09-01',0);
-INSERT INTO "quality" VALUES(2,18,2.73367113101292691368e-01,4.89733059548254634485e-02,1.0,4.35275286135717642821e-01,5.70208300052592687977e-23,1.0,0.05,'month',28.0,3,'2021-01-01','2021-03-01',0);
+INSERT INTO "quality" VALUES(2,18,2.60704553210806710961e-01,1.66666666666666664353e-02,1.0,4.35275286135717642821e-01,2.58136182066013908928e-22,1.0,1.66666666666666664353e-02,'month',28.0,1,'2021-05-01','2021-05-01',0);
+INSERT INTO "quality" VALUES(2,19,2.60704553210806710961e-01,1.66666666666666664353e-02,1.0,4.35275286135717642821e-01,2.58136182066013908928e-22,1.0,1.66666666666666664353e-02,'month',28.0,1,'2021-05-01','2021-05-01',0);
+INSERT INTO "quality" VALUES(2,20,2.73367113101292691368e-01,4.89733059548254634485e-02,1.0,4.35275286135717642821e-01,5.70208300052592687977e-23,1.0,0.05,'month',28.0,3,'2021-01-01','2021-03-01',0);
 CREATE TABLE quotes (
 	round_id INTEGER NOT NULL, 
 	position INTEGER NOT NULL, 
@@ -470,8 +478,8 @@ CREATE TABLE rounds (
 	settings JSON NOT NULL, 
 	CONSTRAINT pk_rounds PRIMARY KEY (id)
 );
-INSERT INTO "rounds" VALUES(1,'2027-01-02 16:25:20.000000','prices','8016370f5606a6a09c7b245f0e2489422026d9c8851be68309ccd22799f7ace9','0.1.0.dev0',5,'{"horizon": 1, "model": "naive", "max_age": null, "covariate_lag": 0, "holidays": null, "aliases": null}');
-INSERT INTO "rounds" VALUES(2,'2027-01-02 16:25:24.000000','prices','4bcef630452f4f1ee9416f515e9952429b5d5ef12e798c8f9779adfe1a2230b8','0.1.0.dev0',11,'{"horizon": 1, "model": "naive", "max_age": null, "covariate_lag": 0, "holidays": null, "aliases": null}');
+INSERT INTO "rounds" VALUES(1,'2027-01-02 16:43:17.000000','prices','f1fda42ec81955ece124edc7d2d2cd0c969b89e184b7a485ae3e2c6a091d2c3b','0.1.0.dev0',6,'{"horizon": 1, "model": "naive", "max_age": null, "covariate_lag": 0, "holidays": null, "aliases": null}');
+INSERT INTO "rounds" VALUES(2,'2027-01-02 16:43:26.000000','prices','bcc914023d4219fc97298e21e56489c204a50122ac287057b649f18a68574f7b','0.1.0.dev0',13,'{"horizon": 1, "model": "naive", "max_age": null, "covariate_lag": 0, "holidays": null, "aliases": null}');
 CREATE TABLE runs (
 	id INTEGER NOT NULL, 
 	started_at DATETIME NOT NULL, 
@@ -481,8 +489,8 @@ CREATE TABLE runs (
 	note TEXT, 
 	CONSTRAINT pk_runs PRIMARY KEY (id)
 );
-INSERT INTO "runs" VALUES(1,'2027-01-02 16:25:15.000000','incomplete','0.1.0.dev0','2027-01-02 16:25:20.000000','south is stale');
-INSERT INTO "runs" VALUES(2,'2027-01-02 16:25:20.000000','updated','0.1.0.dev0','2027-01-02 16:25:24.000000',NULL);
+INSERT INTO "runs" VALUES(1,'2027-01-02 16:43:02.000000','incomplete','0.1.0.dev0','2027-01-02 16:43:17.000000','south is stale');
+INSERT INTO "runs" VALUES(2,'2027-01-02 16:43:17.000000','updated','0.1.0.dev0','2027-01-02 16:43:26.000000',NULL);
 CREATE TABLE series (
 	id INTEGER NOT NULL, 
 	country TEXT, 
@@ -520,7 +528,9 @@ INSERT INTO "series" VALUES(14,NULL,NULL,NULL,'Mbale','Maize',NULL,NULL,'tin',NU
 INSERT INTO "series" VALUES(15,NULL,NULL,NULL,'Mbale','Rice',NULL,NULL,'tin',NULL,'SDG',NULL,'staple',NULL,NULL,NULL,NULL);
 INSERT INTO "series" VALUES(16,NULL,NULL,NULL,'Hanoi','Cà',NULL,NULL,'kg',NULL,'VND',NULL,'other food',NULL,NULL,NULL,NULL);
 INSERT INTO "series" VALUES(17,NULL,NULL,NULL,'Hanoi','Rice',NULL,NULL,'kg',NULL,'VND',NULL,'staple',NULL,NULL,NULL,NULL);
-INSERT INTO "series" VALUES(18,NULL,NULL,NULL,'Mbale','Maize',NULL,NULL,'kg',NULL,'SDG',NULL,'staple',NULL,NULL,NULL,NULL);
+INSERT INTO "series" VALUES(18,NULL,NULL,NULL,'Hanoi','Oil',NULL,NULL,'l',NULL,'VND',NULL,'other food',NULL,NULL,NULL,NULL);
+INSERT INTO "series" VALUES(19,NULL,NULL,NULL,'Hanoi','Salt',NULL,NULL,'kg',NULL,'VND',NULL,'other food',NULL,NULL,NULL,NULL);
+INSERT INTO "series" VALUES(20,NULL,NULL,NULL,'Mbale','Maize',NULL,NULL,'kg',NULL,'SDG',NULL,'staple',NULL,NULL,NULL,NULL);
 CREATE TABLE sources (
 	name TEXT NOT NULL, 
 	settings TEXT, 
@@ -530,12 +540,13 @@ CREATE TABLE sources (
 	problem TEXT, 
 	CONSTRAINT pk_sources PRIMARY KEY (name)
 );
-INSERT INTO "sources" VALUES('north','d18bcf23e00d129e6221e146405525c0b9f45b2673e7412148f4bea4940ef3d4','{"source": 16669129, "place": {"north/north.csv": {"sha256": "f5c8614930dba471613a0b211cf8ad1f4391e4909a99fc814ad831023e2018ad", "known": {"size": 249, "closed": true, "last_lines": [650522534, 3314528685, 4035457250]}, "stamp": [249, 1798907113483521154, 1798907113483521154]}}}','2027-01-02 16:25:20.000000','2027-01-02 16:25:20.000000',NULL);
-INSERT INTO "sources" VALUES('south','d18bcf23e00d129e6221e146405525c0b9f45b2673e7412148f4bea4940ef3d4','{"source": 16669129, "place": {"south/south.csv": {"sha256": "3f9d1f20a2d070a9d4f5b039a832113abae0c98d4c6a7427987f16505a0163e0", "known": {"size": 252, "closed": true, "last_lines": [650522534, 3573560761, 4035457250]}, "stamp": [252, 1798907120869500001, 1798907120869500001]}}}','2027-01-02 16:25:21.000000','2027-01-02 16:25:21.000000',NULL);
-INSERT INTO "sources" VALUES('fixes','d18bcf23e00d129e6221e146405525c0b9f45b2673e7412148f4bea4940ef3d4','{"source": 16669129, "place": {"fixes/prices.csv": {"sha256": "a54a5336ec1548972d08cac7571b8c206a00ed08d761ecaf6b08458e2b2a703e", "known": {"size": 246, "closed": true, "last_lines": [783756320, 4062131480, 2598297452]}, "stamp": [246, 1798907113483657459, 1798907113483657459]}, "fixes/corrections.csv": {"sha256": "021e9fdc7935b7420e670f6eaaeafa9d358c00ff51dab8a85ccf807586abe8b7", "known": {"size": 110, "closed": true, "last_lines": [3239533346, 2015308276, 245905112]}, "stamp": [110, 1798907120869678716, 1798907120869678716]}}}','2027-01-02 16:25:21.000000','2027-01-02 16:25:21.000000',NULL);
-INSERT INTO "sources" VALUES('typo','d18bcf23e00d129e6221e146405525c0b9f45b2673e7412148f4bea4940ef3d4','{"source": 16669129, "place": {"typo/history.csv": {"sha256": "2ba5fc23457a27e4d0e0caa5f0f617a901fef5adbdf113db0209811d816b17fd", "known": {"size": 4552, "closed": true, "last_lines": [199166612, 3509618886, 2019437851]}, "stamp": [4552, 1798907113483792092, 1798907113483792092]}, "typo/dec_typo.csv": {"sha256": "c69496dc5e1fe52dc14ea28b92e389f5a2bf701ca4f2f0d23fb378c9e248a925", "known": {"size": 452, "closed": true, "last_lines": [1162890259, 1412354840, 4247376193]}, "stamp": [452, 1798907120870834353, 1798907120870834353]}}}','2027-01-02 16:25:21.000000','2027-01-02 16:25:21.000000',NULL);
-INSERT INTO "sources" VALUES('accents','d18bcf23e00d129e6221e146405525c0b9f45b2673e7412148f4bea4940ef3d4','{"source": 16669129, "place": {"accents/one.csv": {"sha256": "1b2294bf4abc7ec9b219c8a340a959c469db1a33020c60c371f6386bf6eee08c", "known": {"size": 144, "closed": true, "last_lines": [2772516096, 2413576569, 2522311342]}, "stamp": [144, 1798907113483896237, 1798907113483896237]}, "accents/two.csv": {"sha256": "81a2ea3b85a509c3958e8a1fb3ae0cdcf42b3b5ed1a95c487bda4273388baebf", "known": {"size": 144, "closed": true, "last_lines": [1118629345, 1748079000, 1908062799]}, "stamp": [144, 1798907120870956111, 1798907120870956111]}}}','2027-01-02 16:25:22.000000','2027-01-02 16:25:22.000000',NULL);
-INSERT INTO "sources" VALUES('window','d18bcf23e00d129e6221e146405525c0b9f45b2673e7412148f4bea4940ef3d4','{"source": 16669129, "place": {"window/latest.csv": {"sha256": "9f6bd33a6bfa3445b0438e2b8d9fcdb8f1dd50554ab047d320b8c076d5a56f70", "known": {"size": 240, "closed": true, "last_lines": [3155520485, 2705334510, 828028655]}, "stamp": [240, 1798907120871052281, 1798907120871052281]}}}','2027-01-02 16:25:23.000000','2027-01-02 16:25:23.000000',NULL);
+INSERT INTO "sources" VALUES('north','d18bcf23e00d129e6221e146405525c0b9f45b2673e7412148f4bea4940ef3d4','{"source": 16669129, "place": {"north/north.csv": {"sha256": "f5c8614930dba471613a0b211cf8ad1f4391e4909a99fc814ad831023e2018ad", "known": {"size": 249, "closed": true, "last_lines": [650522534, 3314528685, 4035457250]}, "stamp": [249, 1798908177032929528, 1798908177032929528]}}}','2027-01-02 16:43:17.000000','2027-01-02 16:43:17.000000',NULL);
+INSERT INTO "sources" VALUES('south','d18bcf23e00d129e6221e146405525c0b9f45b2673e7412148f4bea4940ef3d4','{"source": 16669129, "place": {"south/south.csv": {"sha256": "3f9d1f20a2d070a9d4f5b039a832113abae0c98d4c6a7427987f16505a0163e0", "known": {"size": 252, "closed": true, "last_lines": [650522534, 3573560761, 4035457250]}, "stamp": [252, 1798908197452100814, 1798908197452100814]}}}','2027-01-02 16:43:18.000000','2027-01-02 16:43:18.000000',NULL);
+INSERT INTO "sources" VALUES('fixes','d18bcf23e00d129e6221e146405525c0b9f45b2673e7412148f4bea4940ef3d4','{"source": 16669129, "place": {"fixes/prices.csv": {"sha256": "a54a5336ec1548972d08cac7571b8c206a00ed08d761ecaf6b08458e2b2a703e", "known": {"size": 246, "closed": true, "last_lines": [783756320, 4062131480, 2598297452]}, "stamp": [246, 1798908177033039294, 1798908177033039294]}, "fixes/corrections.csv": {"sha256": "021e9fdc7935b7420e670f6eaaeafa9d358c00ff51dab8a85ccf807586abe8b7", "known": {"size": 110, "closed": true, "last_lines": [3239533346, 2015308276, 245905112]}, "stamp": [110, 1798908197452287504, 1798908197452287504]}}}','2027-01-02 16:43:18.000000','2027-01-02 16:43:18.000000',NULL);
+INSERT INTO "sources" VALUES('typo','d18bcf23e00d129e6221e146405525c0b9f45b2673e7412148f4bea4940ef3d4','{"source": 16669129, "place": {"typo/history.csv": {"sha256": "2ba5fc23457a27e4d0e0caa5f0f617a901fef5adbdf113db0209811d816b17fd", "known": {"size": 4552, "closed": true, "last_lines": [199166612, 3509618886, 2019437851]}, "stamp": [4552, 1798908177033136566, 1798908177033136566]}, "typo/dec_typo.csv": {"sha256": "c69496dc5e1fe52dc14ea28b92e389f5a2bf701ca4f2f0d23fb378c9e248a925", "known": {"size": 452, "closed": true, "last_lines": [1162890259, 1412354840, 4247376193]}, "stamp": [452, 1798908197452415915, 1798908197452415915]}}}','2027-01-02 16:43:19.000000','2027-01-02 16:43:19.000000',NULL);
+INSERT INTO "sources" VALUES('accents','d18bcf23e00d129e6221e146405525c0b9f45b2673e7412148f4bea4940ef3d4','{"source": 16669129, "place": {"accents/one.csv": {"sha256": "1b2294bf4abc7ec9b219c8a340a959c469db1a33020c60c371f6386bf6eee08c", "known": {"size": 144, "closed": true, "last_lines": [2772516096, 2413576569, 2522311342]}, "stamp": [144, 1798908177033243958, 1798908177033243958]}, "accents/two.csv": {"sha256": "81a2ea3b85a509c3958e8a1fb3ae0cdcf42b3b5ed1a95c487bda4273388baebf", "known": {"size": 144, "closed": true, "last_lines": [1118629345, 1748079000, 1908062799]}, "stamp": [144, 1798908197452497197, 1798908197452497197]}}}','2027-01-02 16:43:20.000000','2027-01-02 16:43:20.000000',NULL);
+INSERT INTO "sources" VALUES('window','d18bcf23e00d129e6221e146405525c0b9f45b2673e7412148f4bea4940ef3d4','{"source": 16669129, "place": {"window/latest.csv": {"sha256": "9f6bd33a6bfa3445b0438e2b8d9fcdb8f1dd50554ab047d320b8c076d5a56f70", "known": {"size": 240, "closed": true, "last_lines": [3155520485, 2705334510, 828028655]}, "stamp": [240, 1798908197452581816, 1798908197452581816]}}}','2027-01-02 16:43:21.000000','2027-01-02 16:43:21.000000',NULL);
+INSERT INTO "sources" VALUES('slip','d18bcf23e00d129e6221e146405525c0b9f45b2673e7412148f4bea4940ef3d4','{"source": 16669129, "place": {"slip/may.csv": {"sha256": "3d19c81601f86e625449b4bde3052973b224d8fb5744bc3bf5f685af968c7c26", "known": {"size": 104, "closed": true, "last_lines": [3239533346, 3940262943, 44289051]}, "stamp": [104, 1798908197452706931, 1798908197452706931]}}}','2027-01-02 16:43:21.000000','2027-01-02 16:43:21.000000',NULL);
 CREATE TABLE state (
 	name TEXT NOT NULL, 
 	value JSON NOT NULL, 
@@ -543,7 +554,7 @@ CREATE TABLE state (
 );
 INSERT INTO "state" VALUES('notified','{"phases": {}, "at_risk": ["\u001f\u001f\u001fmbale\u001frice\u001f\u001f\u001ftin\u001f\u001fsdg"], "latest": {"\u001f\u001f\u001fjinja": "2026-12-01", "\u001f\u001f\u001fmbale": "2026-12-01", "\u001f\u001f\u001fgulu": "2026-11-01", "\u001f\u001f\u001flira": "2026-12-01"}, "silent": {}}');
 INSERT INTO "state" VALUES('targets','[]');
-INSERT INTO "state" VALUES('bulletin','["c5d4e7dfc7a4876eb222ef2fc178256e1b4f88c45d4dee5e39bc683451af0fbf", "8b554efeb7117415fe195ec194e44a090075288230eec5820f05b3a0d28d3fc2"]');
+INSERT INTO "state" VALUES('bulletin','["3d13e8e864b88829f67dea0de7d46deb5d6f182a84ee4a448bcd3f336e87aa31", "240827d4f448ea9a66f3e5b5b9456c66b98060ad953b251aa036e2c6a26fa4c2"]');
 CREATE TABLE texts (
 	load_id INTEGER NOT NULL, 
 	position INTEGER NOT NULL, 

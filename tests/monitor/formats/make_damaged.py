@@ -12,7 +12,7 @@ import pricevane
 
 CASES = Path(__file__).parents[2] / "cases/monitor"
 HEADER = "date,market,commodity,unit,currency,price\n"
-NAMES = ("north", "south", "fixes", "typo", "accents", "window")
+NAMES = ("north", "south", "fixes", "typo", "accents", "window", "slip")
 SOURCES = "".join(f'[[sources]]\nname = "{name}"\nkind = "files"\npaths = ["{name}"]\n' for name in NAMES)
 
 
@@ -34,6 +34,7 @@ def history() -> list[dict[str, str]]:
             "typo/history.csv": _case("typo/history.csv", "tin"),
             "accents/one.csv": _months("Cá", 60000, range(1, 4)),
             "window/latest.csv": _months("Rice", 900, range(1, 7)),
+            "slip/may.csv": _months("Salt", 50, range(5, 6)) + "2011-05-15,Hanoi,Oil,l,VND,70\n",
         },
         {
             "south/south.csv": _case("offices/south.csv", "kg"),
@@ -41,6 +42,7 @@ def history() -> list[dict[str, str]]:
             "typo/dec_typo.csv": _case("typo/dec_typo.csv", "tin"),
             "accents/two.csv": _months("Cà", 24000, range(1, 4)),
             "window/latest.csv": _months("Rice", 900, range(4, 10)),
+            "slip/may.csv": _months("Salt", 50, range(5, 6)) + "2021-05-15,Hanoi,Oil,l,VND,70\n",
         },
     ]
 

@@ -85,9 +85,10 @@ class _Loader:
     def moved(self) -> dict[str, Load]:
         """The last load of each file that has only changed its name."""
         digests, moved = {each.name: each.digest for each in self.files}, dict[str, Load]()
-        left: dict[str, list[Load]] = {}
+        project, left = self.arrival.project, dict[str, list[Load]]()
+        downloads = {each.name for each in project.settings.sources if not isinstance(each, FilesSource)}
         for head in self.history.heads.values():
-            there = head.file in digests or (self.arrival.project.folder / head.file).exists()
+            there = head.file in digests or head.source in downloads or (project.folder / head.file).exists()
             if not there or digests.get(head.file, head.digest) != head.digest:
                 left.setdefault(head.digest, []).append(head)
         for file in self.files:
@@ -194,10 +195,7 @@ class _Loader:
 
         change = self._change(rows, before, omitted, head, renamed)
         if same_bytes and "rank" not in head.details:
-            # Format 0001 kept no note of which prices earlier versions had left to stand.
-            sure = pl.col("load_id").eq(head.id) | pl.col("series_id").is_in(list(renamed))
-            if complete and not change.is_cut_off and not change.silent_until:
-                sure |= pl.lit(rows["date"].n_unique() > 1) | ~pl.col("date").is_between(*span(rows))
+            sure = self._surely_gone(rows, omitted, head, change) | pl.col("series_id").is_in(list(renamed))
             return _Omissions(omitted.filter(sure), omitted.filter(~sure), renamed=renamed)
         if change.is_next_delivery:
             return None
@@ -216,6 +214,15 @@ class _Loader:
                 return _Omissions(nothing, nothing, DOUBTED)
         spoken_of = pl.col("date") > (change.silent_until or date.min)
         return _Omissions(omitted.filter(spoken_of), omitted.filter(~spoken_of), renamed=renamed)
+
+    def _surely_gone(self, rows: pl.DataFrame, omitted: pl.DataFrame, head: Load, change: Change) -> pl.Expr:
+        """Format 0001 kept no note of which prices a file's earlier versions had left to stand."""
+        if head.outcome == "vintage" and not change.is_cut_off and not change.silent_until:
+            return pl.lit(True)
+        previous = self.history.loads[omitted.select(pl.max("load_id")).item()]
+        unmoved = omitted.filter(load_id=previous.id).join(rows, on=["series_id", "price"], how="anti")
+        redated = unmoved.is_empty() and previous.latest is not None and previous.latest >= span(rows)[1]
+        return pl.col("load_id").is_in([head.id, previous.id] if redated else [head.id])
 
     def _change(
         self, rows: pl.DataFrame, before: pl.DataFrame, omitted: pl.DataFrame, head: Load, renamed: dict[int, int]

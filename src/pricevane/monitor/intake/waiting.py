@@ -8,7 +8,7 @@ import polars as pl
 
 from pricevane.monitor.intake.price_files import PriceFile
 from pricevane.monitor.sources import is_fresh
-from pricevane.prices.schema import RawPrices
+from pricevane.prices.schema import KEY, RawPrices
 
 AHEAD, UNFINISHED = "dated after today", "unfinished last line"
 # A number that lacks a digit is a tenth of itself at most.
@@ -42,8 +42,7 @@ def without_unfinished_line(
         return file
     others = pl.concat([stored.select(rows.columns), rows.head(-1)])
     own = others.filter(series_id=series).sort((pl.col("date") - day).abs(), maintain_order=True)["price"]
-    # A label that lacks its last letters makes a series that no other line has.
-    cut_short = price < HALF_A_NUMBER * own[0] if len(own) else others["series_id"].is_duplicated().any()
+    cut_short = price < HALF_A_NUMBER * own[0] if len(own) else _has_half_a_label(file.prices, row)
     if not (was_closed or cut_short):
         return file
     log.warning(
@@ -51,6 +50,16 @@ def without_unfinished_line(
         *(file.path.name, row),
     )
     return replace(file, prices=_rejecting(file.prices, pl.col("row") == row, UNFINISHED), due=today)
+
+
+def _has_half_a_label(prices: RawPrices, row: int) -> bool:
+    """One of this row's labels is the start of another row's, as UG is of UGX, and no other row has it."""
+    own = pl.col("series").is_in(prices.rows.filter(row=row)["series"].implode())
+    labels, others = (prices.series.filter(each).select(pl.col(KEY).fill_null("")) for each in (own, ~own))
+    return any(
+        others[role].str.starts_with(label).any() and label not in others[role]
+        for role, label in labels.row(-1, named=True).items()
+    )
 
 
 def _rejecting(prices: RawPrices, which: pl.Expr, reason: str) -> RawPrices:
