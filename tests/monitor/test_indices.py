@@ -30,6 +30,25 @@ def test_a_cpi_is_read_again_when_its_reading_changes(monitor):
     assert stored(monitor).filter(basket="food")["index"].to_list() == [120] * 12
 
 
+def test_a_changed_layout_file_reads_a_cpi_again(monitor):
+    monitor.write(pl.DataFrame({"When": MONTHS, "Old": 150, "New": LEVELS}), "cpi/a.csv")
+    monitor.configure(more=f'{SOURCE}[reading.cpi]\nlayout = "cpi.toml"')
+    for column, levels in (("B", [150] * 12), ("C", LEVELS)):
+        (monitor.folder / "cpi.toml").write_text(f'date.column = "A"\nprice.column = "{column}"\n')
+        assert "cpi" not in monitor.take()
+        assert stored(monitor).select("basket", "index").rows() == [("headline", each) for each in levels]
+
+
+def test_a_cpi_with_reading_options_keeps_every_basket(monitor):
+    names = ["All items", "Food", "Fuel", "Clothing", "Housing", "Tobacco", "Miscellaneous"]
+    path = monitor.write(
+        pl.DataFrame({"date": MONTHS} | {name: 100 + at for at, name in enumerate(names)}), "cpi/a.csv"
+    )
+    monitor.configure(more=f'{SOURCE}[reading.cpi]\ndecimal = "."')
+    monitor.take()
+    assert stored(monitor).rows() == read_cpi(path).rows()
+
+
 def test_half_a_number_from_a_resting_writer_is_not_stored(monitor, monkeypatch):
     monkeypatch.setattr("time.sleep", lambda _: None)
     monitor.configure(more=SOURCE)
