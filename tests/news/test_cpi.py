@@ -170,7 +170,7 @@ def test_food_does_not_stand_in_for_a_headline_of_unknown_name(save, text):
         "Date,Region,CPI\n2023-01,National,100\n2023-01,North,90\n2023-02,National,101\n2023-02,North,91\n",
         "Date,CPI\n2023-01,100\n2023-02,101\n\nMonthly % change,\nDate,CPI\n2023-01,0.5\n2023-02,1\n",
         "Date,Measure,Group,Value\n2023-01,Index,Total,100\n2023-01,% change,Total,4\n2023-02,Index,Total,101\n",
-        "Period,CPI\n2023,104\n2023 JAN,100\n2023 FEB,101\n",
+        "Period,CPI\n2023,104\n2023 JAN,100\n2023 FEB,101\nTotal,305\n",
         "Mois;Indice global;Produits alimentaires\njanv. 2023;100,0;110,5\nfévr. 2023;101,0;111,5\n",
         "Division,Weight,44927,44958\nFood,300,110,111\nAll items,1000,100,101\n",
     ],

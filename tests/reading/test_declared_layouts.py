@@ -196,7 +196,8 @@ def test_a_bad_layout_names_its_key_and_the_fix(file, change, message):
     [
         ("price.column = B", "line 1"),
         ("# é".encode("cp1252"), "UTF-8"),
-        ("rows = '2-'", "price"),
+        ("rows =\u00a0'2-'", "price"),
+        ("", "empty"),
     ],
 )
 def test_a_file_that_is_no_layout_is_refused(file, content, message):

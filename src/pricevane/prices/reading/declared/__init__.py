@@ -109,7 +109,8 @@ def _down(places: Places, body: pl.DataFrame, priced: pl.Series, role: str) -> p
         columns = [pl.when(~each.str.contains(DITTO)).then(each).forward_fill() for each in columns]
     joined = pl.concat_str(columns, separator=" " if role in (*DATES, "unit") else ", ", ignore_nulls=True)
     found = body.select(joined.replace("", None).alias(role)).to_series()
-    blanks = body[ROW].filter(priced & found.str.contains(DITTO).fill_null(True))
+    digits = body.select(pl.any_horizontal(pl.col(map(str, places.prices)).str.contains(r"\d"))).to_series()
+    blanks = body[ROW].filter(digits & found.str.contains(DITTO).fill_null(True))
     if (
         "fill" not in keys
         and role in (*DATES, "market", "commodity")

@@ -156,12 +156,15 @@ def _load(layout: LayoutData) -> tuple[str, dict[str, Any]]:
     except UnicodeError as error:
         raise InputError(f"The layout {path.name} is not UTF-8 text. Save it as UTF-8.") from error
     try:
-        return path.name, tomllib.loads(text)
+        keys = tomllib.loads(text.replace("\u00a0", " "))  # as pasted from a page or an email
     except tomllib.TOMLDecodeError as error:
         raise InputError(
             f'{path.name} is not a layout: {error}. Write each key once, as in market.column = "B", with straight '
             "quotation marks around text."
         ) from error
+    if not keys:
+        raise InputError(f"The layout {path.name} is empty. Save it again, or leave the option out.")
+    return path.name, keys
 
 
 def _block(name: str, keys: dict[str, Any]) -> Block:
