@@ -146,7 +146,7 @@ def test_ifpa_needs_four_earlier_years_and_a_fresh_price():
 
 
 def test_a_cpi_of_several_series_is_refused():
-    with pytest.raises(InputError, match="two values for 2015-01"):
+    with pytest.raises(InputError, match='has indices for "Market 0"'):
         now(country(), cpi=country())
 
 

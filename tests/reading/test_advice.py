@@ -12,6 +12,8 @@ from pricevane.prices.reading import read_prices
 CASES = Path(__file__).parents[1] / "cases/reading"
 # Each table, and how many prices the printed layout reads from it.
 UNCLEAR = [
+    ("date,price\n112/03/14,5\n112/03/15,6\n", 2),
+    ("date,price\n14.03.2566,5\n15.03.2566,6\n", 2),
     ("2024-01-01,4\n2024-01-02,5\n", 2),
     ("Rice,45292,45300,45370\nOil,1,2,3\n", 3),
     ("Date,Maize,Beans\n2024-01,1,2\nDate,Beans,Maize\n2024-02,2,1\n", 4),

@@ -20,6 +20,10 @@ from pricevane.tables.text import MISSING, quoted, words
 
 _MOST_BLOCKS, _LOOKED_AT = 12, 50
 _FREE_ROLES = ("market", "commodity", "variety", "grade", "district", "region")
+_OTHER_YEARS = {
+    "Minguo": (r"1[0-3]\d([-./])\d\d?\1\d\d?", "yyyy/mm/dd", 1911),
+    "Buddhist": (r"\d\d?([-./])\d\d?[-./]25\d\d", "dd/mm/yyyy", -543),
+}
 # A line's key, its value and a remark. A key that starts with # is for the user to fill in.
 Line = tuple[str, Any, str]
 
@@ -232,6 +236,10 @@ def _missing_dates(
     years = area.cells(down["year"]) if "year" in down else [cell for row in area.header for cell in area.rows[row]]
     if "year" in taken and "month" in taken and any(map(is_split_year, years)):
         return [("# first_month", 7, "remove the first #, and give the month in which the year begins")]
+    for calendar, (pattern, form, added) in _OTHER_YEARS.items():
+        found = [re.fullmatch(pattern, cell) for cell in area.cells(down["date"])] if "date" in down else []
+        if all(found) and found and found[0]:
+            return [("date_format", form.replace("/", found[0][1]), ""), ("add_years", added, f"{calendar} years")]
     if taken & {"date", "year"}:
         return []
     role = "year" if taken.intersection(DATES) else "date"
