@@ -11,7 +11,7 @@ from scipy.stats import laplace
 
 import pricevane
 from pricevane import InputError, Prediction
-from pricevane.forecasting.running import Forecast
+from pricevane.forecasting.distribution import Forecast
 from pricevane.models.base import BOUNDS
 from pricevane.prices.holidays import moving_holidays
 
@@ -60,6 +60,43 @@ def test_a_series_that_makes_a_model_raise_stops_no_other(caplog):
     assert result["forecast"].to_list() == pytest.approx([11, 13, 22])
     assert result["model"].to_list() == ["Superstitious", "naive", "Superstitious"]
     assert "failed on 1 of 3 series" in caplog.text
+
+
+def test_a_model_that_runs_only_in_parts_says_so(caplog):
+    class Small(TenPercentUp):
+        def forecast(self, panel, horizon):
+            if len(panel) > 2:
+                raise OverflowError("too many")
+            return super().forecast(panel, horizon)
+
+    assert set(pricevane.forecast(three_markets(), 1, model=Small())["model"]) == {"Small"}
+    assert "Small failed on all 3 series together, and ran on them in parts: OverflowError" in caplog.text
+
+
+@pytest.mark.parametrize("model", ["auto", "pooled", "mlp"])
+def test_a_pooled_model_that_raises_is_not_split(model, monkeypatch, caplog):
+    sizes = []
+
+    def train(market, *_):
+        sizes.append(len(market.panel))
+        raise np.linalg.LinAlgError("singular")
+
+    monkeypatch.setattr("pricevane.models.pooled.train", train)
+    assert pricevane.forecast(three_markets(), 1, model=model).select("forecast", "model").rows() == [
+        (price, "naive") for price in (10, 13, 20)
+    ]
+    assert sizes == [3]
+    assert f"{model} failed: LinAlgError('singular')" in caplog.text
+
+
+def test_a_path_that_turns_implausible_keeps_its_earlier_steps(caplog):
+    class ThroughZero:
+        def forecast(self, panel, horizon):
+            return Prediction(np.array([[6.0, 2.0, -2.0, 5.0]]))
+
+    result = pricevane.forecast(series([10] * 12), 4, model=ThroughZero())
+    assert result.select("forecast", "model").rows() == [(6, "ThroughZero"), (2, "ThroughZero"), *[(2, "naive")] * 2]
+    assert "could not forecast 1 series so far ahead" in caplog.text
 
 
 def test_a_model_that_always_raises_is_not_hidden():
@@ -120,7 +157,11 @@ def test_bad_options_name_themselves(options, message):
 def test_chances_agree_with_the_bounds_and_follow_a_laplace_curve():
     scores = np.linspace(-5, 5, 21)
     forecast = Forecast(
-        np.full((1, 21), 50.0), np.tile(0.1 * laplace.ppf(list(BOUNDS.values())), (1, 21, 1)), None, None
+        np.full((1, 21), 50.0),
+        np.tile(0.1 * laplace.ppf(list(BOUNDS.values())), (1, 21, 1)),
+        None,
+        None,
+        np.ones((1, 21)),
     )
     assert forecast.chance_above(50 * np.exp(0.1 * scores)[None])[0] == pytest.approx(laplace.sf(scores))
     assert forecast.chance_above(forecast.bounds()["upper_80"]) == pytest.approx(0.1)

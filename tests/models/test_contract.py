@@ -18,8 +18,10 @@ pytestmark = pytest.mark.parametrize("model", BUILT_IN)
 
 
 def quantiles(data, model, horizon=6, **options):
-    """The forecast's five columns, once they are known to be finite, positive and in order."""
+    """The forecast's five columns, once they are known to be finite, positive, in order and never narrowing."""
     values = pricevane.forecast(data, horizon, model=model, **options).select(QUANTILES).to_numpy()
+    from_median = np.abs(np.log(values / values[:, [2]])).reshape(-1, horizon, len(QUANTILES))
+    assert (np.diff(from_median, axis=1) > -1e-6).all()
     assert np.isfinite(values).all()
     assert (values > 0).all()
     assert (np.diff(values, axis=1) >= 0).all()
@@ -36,6 +38,35 @@ def test_wild_prices_give_no_absurd_forecast(model):
     median = quantiles(series(prices), model, 12, repair=False)[:, 2]
     assert prices.min() / 20 < median.min()
     assert median.max() < prices.max() * 20
+
+
+HARD = {
+    "fixed, then stepped": np.repeat([10.0, 15, 20, 30], [18, 12, 10, 8]),
+    "one step long ago": np.repeat([100.0, 250], [12, 36]),
+    "one huge fall": walk(48, step=0.004) / np.repeat([1, 7.5], [42, 6]),
+    "hyperinflation": np.exp(np.cumsum(np.linspace(0, 0.9, 48) * np.random.default_rng(0).uniform(0.2, 1.4, 48))),
+}
+
+
+@pytest.mark.parametrize("kind", HARD)
+def test_bounds_stay_within_the_moves_that_were_seen(model, kind):
+    logs = np.log(HARD[kind])
+    values = np.log(quantiles(series(HARD[kind]), model, 3, repair=False)) - logs[-1]
+    for step, (lowest, _, median, _, highest) in enumerate(values, 1):
+        seen, ordinary = np.abs(logs[step:] - logs[:-step]).max() + 1e-5, 0.41 * step**0.5
+        # An interval that may not narrow is carried along by a median that moves.
+        carried = np.abs(median - values[:step, 2]).max()
+        assert highest <= max(seen + carried, median + ordinary)
+        assert lowest >= min(-seen - carried, median - ordinary)
+
+
+def test_the_horizon_changes_no_earlier_step(model):
+    falling = series(np.linspace(500, 100, 30) * walk(30, step=0.02), commodity="Beans", dates=months(48)[-30:])
+    prices = pl.concat([series(HARD["fixed, then stepped"]), falling])
+    longest = quantiles(prices, model, 14, repair=False).reshape(2, 14, -1)
+    for horizon in (1, 8):
+        shorter = quantiles(prices, model, horizon, repair=False).reshape(2, horizon, -1)
+        assert shorter == pytest.approx(longest[:, :horizon], rel=1e-4)
 
 
 def test_scale_and_number_type_change_nothing(model):

@@ -6,7 +6,7 @@ import polars as pl
 
 from pricevane.api.forecast import require_live
 from pricevane.api.loading import Cleaning, clean_and_tell, read_raw, with_key
-from pricevane.api.outside import ForecastOptions, Knowledge, OutlookOptions
+from pricevane.api.outside import ExogenousInputs, ForecastOptions, OutlookOptions
 from pricevane.errors import InputError, require_between, require_choice
 from pricevane.forecasting.backtest import Past
 from pricevane.forecasting.catalogue import find_model
@@ -86,13 +86,13 @@ def prepare(
     cpi_place: str | None = None,
 ) -> Prepared:
     """Read and clean to monthly means, and set up the outlook that will judge them."""
-    knowledge, reading = Knowledge.split(options)
-    chosen = knowledge.variant(find_model(model))
+    exogenous, reading = ExogenousInputs.split(options)
+    chosen = exogenous.variant(find_model(model))
     raw, cleaning = read_raw(data, reading)
     cleaning["frequency"] = "month"
     indices = None if cpi is None else read_cpi(cpi, layout=cpi_layout, place=cpi_place, as_of=cleaning["as_of"])
     headline = None if indices is None else headline_of(indices)
     prices = clean_and_tell(raw, cleaning)
     require_live(prices)
-    outlook = Outlook(chosen, horizon, knowledge.load([chosen], raw, prices), headline)
+    outlook = Outlook(chosen, horizon, exogenous.load([chosen] if horizon else [], raw, prices), headline)
     return Prepared(raw, cleaning, prices, outlook, indices)

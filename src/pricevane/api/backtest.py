@@ -10,13 +10,13 @@ import polars as pl
 from pricevane.api.loading import clean_and_tell, read_raw, with_key
 from pricevane.api.news_tables import moves, wins
 from pricevane.api.options import as_date
-from pricevane.api.outside import ForecastOptions, Knowledge, takes_features
+from pricevane.api.outside import ExogenousInputs, ForecastOptions
 from pricevane.errors import InputError, require_between, require_choice
 from pricevane.forecasting.backtest import Past, Schedule, Trial
 from pricevane.forecasting.catalogue import find_model
 from pricevane.forecasting.metrics import score
 from pricevane.markets.record import reliability, score_warnings, warning_cases
-from pricevane.models.base import Model, name_of
+from pricevane.models.base import Model, ReadsNews, name_of
 from pricevane.parallel.scheduling import uses_scheduler
 from pricevane.prices.reading import PriceData
 
@@ -66,16 +66,17 @@ def backtest(
     require_between("--decimals", decimals, 0, 12)
     if not isinstance(abrupt, int | float) or not abrupt > 0:
         raise InputError(f"--abrupt is {abrupt!r}. Give a number of usual changes above 0, such as 2.5.")
-    knowledge, reading = Knowledge.split(options, COMPARED if table == "wins" else ())
+    exogenous, reading = ExogenousInputs.split(options, COMPARED if table == "wins" else ())
     named = _by_name(model)
-    if table == "wins" and not (set(COMPARED) <= set(knowledge.features) and any(map(takes_features, named.values()))):
+    reads_news = any(isinstance(each, ReadsNews) for each in named.values())
+    if table == "wins" and not (reads_news and set(COMPARED) <= set(exogenous.features)):
         raise InputError("--table wins compares --features ts,tsed, of --model auto, hgbr, svr, rf or bagging.")
-    models = {name_of(variant): variant for each in named.values() for variant in knowledge.variants(each)}
+    models = {name_of(variant): variant for each in named.values() for variant in exogenous.variants(each)}
     raw, cleaning = read_raw(data, reading)
     if table in WARNING_TABLES:
         cleaning["frequency"] = "month"
     prices = clean_and_tell(raw, cleaning)
-    trial = Trial(models, schedule, knowledge.load(list(models.values()), raw, prices, keywords=table == "moves"))
+    trial = Trial(models, schedule, exogenous.load(list(models.values()), raw, prices, keywords=table == "moves"))
     pasts = list(Past.of_each_country(raw, cleaning, prices))
     if table in WARNING_TABLES:
         result = WARNING_TABLES[table](warning_cases(pasts, trial))

@@ -6,7 +6,7 @@ from typing import Unpack
 import polars as pl
 
 from pricevane.api.loading import clean_and_tell, read_raw, with_key
-from pricevane.api.outside import ForecastOptions, Knowledge
+from pricevane.api.outside import ExogenousInputs, ForecastOptions
 from pricevane.api.settings import Settings
 from pricevane.errors import InputError, require_between, require_choice
 from pricevane.forecasting.backtest import LONGEST_HORIZON
@@ -43,8 +43,8 @@ def forecast(
         raise InputError(f'--settings is for holt-winters, but --model is "{model}". Leave out one of the two.')
     tuned = None if settings is None else Settings.read(settings, options.get("date_order"))
     chosen = find_model("holt-winters" if tuned else "auto" if model is None else model)
-    knowledge, reading = Knowledge.split(options)
-    chosen = knowledge.variant(chosen)
+    exogenous, reading = ExogenousInputs.split(options)
+    chosen = exogenous.variant(chosen)
     raw, cleaning = read_raw(data, reading)
     prices = clean_and_tell(raw, cleaning)
     if table == "stale":
@@ -53,15 +53,17 @@ def forecast(
         )
     require_live(prices)
     chosen = tuned.model(prices) if tuned else chosen
-    frames, fallbacks = [], 0
-    for panel in knowledge.load([chosen], raw, prices).panels(prices):
+    frames, declined, cut_short = [], 0, 0
+    for panel in exogenous.load([chosen], raw, prices).panels(prices):
         result = run_model(chosen, panel, horizon)
         frames.append(result.frame(panel))
-        fallbacks += int(result.fell_back.sum())
-    if fallbacks:
-        log.warning(
-            "%s could not forecast %d series. They repeat the last price, as model naive.", name_of(chosen), fallbacks
-        )
+        declined += int(result.fell_back[:, 0].sum())
+        cut_short += int((result.fell_back[:, -1] & ~result.fell_back[:, 0]).sum())
+    name = name_of(chosen)
+    if declined:
+        log.warning("%s could not forecast %d series. They repeat the last price, as model naive.", name, declined)
+    if cut_short:
+        log.warning("%s could not forecast %d series so far ahead. Their last steps are model naive.", name, cut_short)
     rows = pl.concat(frames).sort("series", "step") if len(frames) > 1 else frames[0]
     details = prices.series.select("series", "last_date", "frequency", "doubtful")
     return with_key(prices, rows.join(details, on="series", how="left", maintain_order="left"))

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
 from typing import Any, TypedDict, cast
 
@@ -10,18 +10,22 @@ from pricevane.api.keywords import Keywords, KeywordSource
 from pricevane.api.news_days import check_overlap, read_news
 from pricevane.api.options import PriceOptions, TextOptions, among, as_date, check_names
 from pricevane.errors import InputError, require_between, require_choice
-from pricevane.forecasting.catalogue import BUILT_IN
-from pricevane.forecasting.outside import Outside
-from pricevane.models.base import Model, name_of
-from pricevane.models.tsed import FEATURES, Regressor
+from pricevane.forecasting.covariates import Covariates, read_covariates
+from pricevane.forecasting.outside import DailyNews, Outside
+from pricevane.models.base import Model, ReadsNews, inputs_of, name_of
+from pricevane.models.tsed import FEATURES
+from pricevane.prices.arrays import Days
 from pricevane.prices.holidays import moving_holidays
-from pricevane.prices.reading import PriceData, read_prices
-from pricevane.prices.reading.layout import ACROSS
+from pricevane.prices.reading import PriceData
 from pricevane.prices.schema import SESSION, PriceTable, RawPrices
-from pricevane.tables.reading import side_file
 
-POOLING = ("auto", "pooled", "mlp")
-MOST_COVARIATES = 20
+# For each option that gives a model something to read: which of a model's INPUTS it feeds, and who reads those.
+READERS = {
+    "covariates": ({"covariates"}, "auto, pooled and mlp read them"),
+    "holidays": ({"holidays"}, "auto, pooled and mlp read them"),
+    "news": ({"sentiment", "keywords"}, "auto, hgbr, svr, rf and bagging read it, and not with --features ts"),
+    "keywords": ({"keywords"}, "hgbr, svr, rf and bagging read them"),
+}
 LONGEST_LAG = 3660  # days
 LONGEST_NEWS_WINDOW = 1000
 log = logging.getLogger(__name__)
@@ -58,7 +62,7 @@ class ForecastOptions(PriceOptions, OutsideOptions, total=False):
 
 
 @dataclass(frozen=True)
-class Knowledge:
+class ExogenousInputs:
     """A caller's OutsideOptions, checked before any price is read."""
 
     given: Mapping[str, Any]
@@ -69,7 +73,7 @@ class Knowledge:
     @classmethod
     def split(
         cls, options: ForecastOptions | OutlookOptions, features: Sequence[str] = ()
-    ) -> tuple["Knowledge", PriceOptions]:
+    ) -> tuple["ExogenousInputs", PriceOptions]:
         """These options and the price options. `features` stand in where the caller names none."""
         check_names(options, ForecastOptions)
         given = among(options, OutsideOptions)
@@ -84,6 +88,7 @@ class Knowledge:
             raise InputError("--keywords needs articles to look in. Give --news FILE.")
         require_between("--news-window", given.setdefault("news_window", 1), 1, LONGEST_NEWS_WINDOW)
         require_between("--covariate-lag", given.setdefault("covariate_lag", 0), 0, LONGEST_LAG)
+        _name_idle_options(given)
         keywords = Keywords.read(given.get("keywords")) if has_news else Keywords((), ())
         as_of = as_date("--as-of", options.get("as_of"))
         return cls(given, chosen, keywords, as_of), cast(PriceOptions, among(options, PriceOptions))
@@ -96,55 +101,64 @@ class Knowledge:
 
     def variants(self, model: Model, tells: bool = False) -> Iterator[Model]:
         """The model with each of the features that it takes. With several, its name says which, as in svr/tsed."""
-        if not takes_features(model):
+        if not isinstance(model, ReadsNews):
             yield model
             return
         for features in self.features:
             suffix = f"/{features}" * (len(self.features) > 1)
-            if isinstance(model, Regressor):
-                yield replace(model, features=features, window=self.given["news_window"], suffix=suffix)
-            elif features != "dst":
-                yield type(model)(name_of(model) + suffix, features == "tsed", tells)  # type: ignore[call-arg]
-            elif not suffix:
+            if variant := model.with_features(features, suffix, self.given["news_window"], tells):
+                yield variant
+            elif suffix:
+                log.warning("--features %s is not used by %s.", features, name_of(model))
+            else:
                 raise InputError("--features dst is for hgbr, svr, rf and bagging. Name one with --model.")
 
     def load(self, models: Sequence[Model], raw: RawPrices, prices: PriceTable, keywords: bool = False) -> Outside:
-        """Only what `models` read, and the `keywords` if a table needs them. A user's own model gets everything."""
+        """Only what `models` read, and the `keywords` if a table needs them. What goes unused is named."""
+        wanted = {each for model in models for each in inputs_of(model)} | ({"keywords"} if keywords else set())
+        self._name_unread(models, wanted)
+        covariates = None
+        if self.given.get("covariates") is not None:
+            covariates = Covariates(read_covariates(self.given["covariates"], self.as_of), self.given["covariate_lag"])
+        if covariates and "covariates" in wanted:
+            covariates.name_unused(prices)
+        has_sessions = "sessions" in wanted and any(role in raw.rows for role in SESSION)
+        return Outside(covariates, self._holidays(), self._news(wanted, prices), raw.rows if has_sessions else None)
+
+    def _name_unread(self, models: Sequence[Model], wanted: set[str]) -> None:
+        for option, (inputs, readers) in READERS.items():
+            if self.given.get(option) is None:
+                continue
+            unread = ", ".join(name_of(model) for model in models if inputs_of(model).isdisjoint(inputs))
+            if unread:
+                verb = "are" if option in ("covariates", "holidays") else "is"
+                log.warning("--%s %s not used by %s: only %s.", option, verb, unread, readers)
+            elif not models:
+                log.warning("--%s is not used: this table has no forecast.", option)
+        if self.given["news_window"] != 1 and self.given.get("news") is not None and "keywords" not in wanted:
+            log.warning("--news-window is not used by %s: it averages keywords.", ", ".join(map(name_of, models)))
+
+    def _holidays(self) -> Mapping[str, Days]:
+        if not (country := self.given.get("holidays")):
+            return {}
+        if not (holidays := moving_holidays(country)):
+            log.warning("--holidays is not used: no public holiday of %s moves through the calendar.", country)
+        return holidays
+
+    def _news(self, wanted: set[str], prices: PriceTable) -> DailyNews | None:
         given = self.given
-        holidays = moving_holidays(given["holidays"]) if given.get("holidays") else {}
-        covariates = None if given.get("covariates") is None else read_covariates(given["covariates"], self.as_of)
-        outside = Outside(covariates, given["covariate_lag"], holidays)
-        names = {name_of(each).partition("/")[0] for each in models}
-        own = not names <= BUILT_IN.keys()
-        if (given.get("holidays") or covariates is not None) and not own and names.isdisjoint(POOLING):
-            log.warning("--covariates and --holidays are not used: only auto, pooled and mlp read them.")
-        regressors = [each for each in models if isinstance(each, Regressor)]
-        if (own or regressors) and any(role in raw.rows for role in SESSION):
-            outside = replace(outside, sessions=raw.rows)
-        if given.get("news") is None:
-            return outside
-        keywords = keywords or own or any(each.features != "ts" for each in regressors)
-        sentiment = own or any(getattr(each, "reads_news", False) for each in models)
-        if not keywords and not sentiment:
-            log.warning("--news is not used: only auto, hgbr, svr, rf and bagging read it, and not with --features ts.")
-            return outside
-        if given.get("keywords") is not None and not keywords:
-            log.warning("--keywords is not used: auto reads sentiment and volume. Try --model svr.")
+        if given.get("news") is None or wanted.isdisjoint(READERS["news"][0]):
+            return None
         reading = {name: given[f"news_{name}"] for name in TextOptions.__annotations__ if f"news_{name}" in given}
-        news = read_news(given["news"], reading, self.keywords if keywords else None, sentiment)
+        news = read_news(given["news"], reading, self.keywords if "keywords" in wanted else None, "sentiment" in wanted)
         check_overlap(news, prices)
-        return replace(outside, news=news)
+        return news
 
 
-def takes_features(model: Model) -> bool:
-    # By its module's name, since importing auto would make every other model wait for its libraries.
-    return isinstance(model, Regressor) or f"{type(model).__module__}:{type(model).__name__}" == BUILT_IN["auto"]
-
-
-def read_covariates(covariates: PriceData, as_of: date | None = None) -> RawPrices:
-    """Every column of numbers counts, though its header names an index or rainfall."""
-    with side_file("--covariates"):
-        raw = read_prices(covariates, column={"price": ACROSS}, as_of=as_of)
-    if raw.series.height > MOST_COVARIATES:
-        raise InputError(f"--covariates holds {raw.series.height:,} series. Give at most {MOST_COVARIATES}.")
-    return raw
+def _name_idle_options(given: Mapping[str, Any]) -> None:
+    """Warn of each option that says how to read an input which was not given."""
+    defaults = {"covariate_lag": 0, "news_window": 1, "news_timezone": "UTC"}
+    for prefix, needed in (("covariate_", "covariates"), ("news_", "news")):
+        for name, value in given.items():
+            if name.startswith(prefix) and value and value != defaults.get(name) and given.get(needed) is None:
+                log.warning("--%s is not used without --%s.", name.replace("_", "-"), needed)

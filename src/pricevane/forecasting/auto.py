@@ -1,12 +1,13 @@
 """The default model: the pooled learners, exponential smoothing and Theta, weighed by the panel's own past."""
 
 import logging
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from pricevane.models.base import Model, fit
+from pricevane.models.base import Model
 from pricevane.models.ets import LONGEST_HISTORY, Ets
+from pricevane.models.in_season import WithSeasonalGoods
 from pricevane.models.pooled import Mix, Pooled
 from pricevane.models.pooled.blend import log_changes
 from pricevane.models.pooled.calibration import Calibration
@@ -32,16 +33,17 @@ RANDOM_WALK_ODDS = 1 / 9
 log = logging.getLogger(__name__)
 
 
-class Auto(Pooled):
+class Ensemble(Pooled):
     """`tells` logs what became of the news, which a backtest would repeat at every origin."""
 
     def __init__(self, name: str = "auto", reads_news: bool = True, tells: bool = False) -> None:
-        self.name, self.reads_news, self.tells = name, reads_news, tells
+        self.name, self.tells = name, tells
+        self.reads = (*Pooled.reads, "sentiment") if reads_news else Pooled.reads
 
     def news_effect(
         self, panel: Panel, training: Training, held_out: Floats, calibration: Calibration
     ) -> NewsEffect | None:
-        if panel.news is None or not self.reads_news:
+        if panel.news is None or "sentiment" not in self.reads:
             return None
         offsets = calibration(training.features, held_out) / training.features.scale[:, None]
         effect = learn_news(panel, training, held_out, offsets)
@@ -49,10 +51,11 @@ class Auto(Pooled):
             uses = {"the median": effect.shift, "the intervals": effect.widening} if effect else {}
             helped = " and ".join(use for use, learned in uses.items() if learned)
             verdict = f"lowered past errors, and is used for {helped}" if helped else "did not clearly help: not used"
-            log.info("For %d series by %s, the news %s.", len(panel), panel.frequency.name, verdict)
+            steps = training.cases.steps.max()
+            log.info("For %d series by %s, to step %d, the news %s.", len(panel), panel.frequency.name, steps, verdict)
         return effect
 
-    def mix(self, panel: Panel, horizon: int, training: Training, held_out: Floats, reused: bool) -> Mix:
+    def mix(self, panel: Panel, horizon: int, training: Training, held_out: Floats) -> Mix:
         everyone = panel.with_retired()
         width = min(everyone.width, LONGEST_HISTORY)
         judged = np.arange(min(len(training.cases), MOST_JUDGED, PRICES_TO_JUDGE // width))
@@ -81,8 +84,15 @@ class Auto(Pooled):
         weights[: len(self.shares)] *= credence
         named = dict(zip(predicted, weights.tolist(), strict=True))
         used = {name: model for name, model in MODELS.items() if named[name] >= LEAST_WEIGHT}
-        models = {name: fit(model, panel, horizon) if reused else model for name, model in used.items()}
-        return Mix(named, models, float(error(weights @ members) / error(credence * held_out[judged])), credence)
+        return Mix(named, used, float(error(weights @ members) / error(credence * held_out[judged])), credence)
+
+
+@dataclass(frozen=True)
+class Auto(WithSeasonalGoods):
+    model: Model = field(default_factory=Ensemble)
+
+    def with_features(self, features: str, suffix: str, window: int, tells: bool) -> "Auto | None":
+        return None if features == "dst" else Auto(Ensemble(self.name + suffix, features == "tsed", tells))
 
 
 def _credence(panel: Panel, horizon: int, training: Training, held_out: Floats) -> float:

@@ -117,7 +117,7 @@ def origin_units(splices: Floats, restated: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Trial:
-    """Which models to try, where, and with what outside knowledge."""
+    """Which models to try, where, and with what exogenous inputs."""
 
     models: Mapping[str, Model]
     schedule: Schedule

@@ -8,11 +8,10 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
+from pricevane.forecasting.covariates import Covariates
 from pricevane.prices.arrays import Days, Floats
-from pricevane.prices.calendar import FREQUENCIES
-from pricevane.prices.cleaning import clean_prices
 from pricevane.prices.panel import News, Panel, panels
-from pricevane.prices.schema import SESSION, PriceTable, RawPrices
+from pricevane.prices.schema import SESSION, PriceTable
 
 # An open, high or low this many times from its close is a slip, or a 0 that stands for none.
 WIDEST_SESSION = 2
@@ -39,13 +38,9 @@ class DailyNews:
 
 @dataclass(frozen=True)
 class Outside:
-    """A covariate's value is known `lag` days after the end of the period that it stands for.
+    """`sessions` are raw price rows that have columns of SESSION."""
 
-    `sessions` are raw price rows that have columns of SESSION.
-    """
-
-    covariates: RawPrices | None = None
-    lag: int = 0
+    covariates: Covariates | None = None
     holidays: Mapping[str, Days] = field(default_factory=dict)
     news: DailyNews | None = None
     sessions: pl.DataFrame | None = None
@@ -53,11 +48,12 @@ class Outside:
     def panels(self, table: PriceTable, history: int | None = None) -> Iterator[Panel]:
         for as_of, panel in panels(table, history):
             before = panel.frequency.starts(panel.periods()[:1]) - 1
+            cut_offs = _cut_offs(panel, as_of)
             yield replace(
                 panel,
-                covariates=dict(self._known(panel, as_of)),
+                covariates=dict(self.covariates.known(as_of, cut_offs)) if self.covariates else {},
                 holidays=self.holidays,
-                news=self.news.between(np.concatenate([before, _cut_offs(panel, as_of)])) if self.news else None,
+                news=self.news.between(np.concatenate([before, cut_offs])) if self.news else None,
                 sessions=dict(self._sessions(panel, as_of)),
             )
 
@@ -77,19 +73,6 @@ class Outside:
             session = np.ones((panel.width, len(SESSION)))
             session[own["column"].to_numpy()] = own.select(SESSION).fill_null(1).to_numpy()
             yield series, session
-
-    def _known(self, panel: Panel, as_of: date) -> Iterator[tuple[str, Floats]]:
-        if self.covariates is None:
-            return
-        cut_offs = _cut_offs(panel, as_of)
-        table = clean_prices(self.covariates, as_of=(np.datetime64(as_of) - self.lag).item())
-        for series in table.series.iter_rows(named=True):
-            values = table.prices.filter(pl.col("series") == series["series"])
-            frequency = FREQUENCIES[series["frequency"]]
-            known_on = frequency.starts(frequency.periods(values["date"].to_numpy()) + 1) - 1 + self.lag
-            latest = np.concatenate([[np.nan], values["price"].to_numpy()])
-            name = f"{series['commodity'] or 'series'} {series['series']}"
-            yield name, latest[np.searchsorted(known_on, cut_offs, side="right")]
 
 
 def _cut_offs(panel: Panel, as_of: date) -> Days:

@@ -1,126 +1,122 @@
 """Run any model safely: every series gets a plausible forecast, under the name of what really ran."""
 
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
-import polars as pl
-from numpy.typing import NDArray
 
 from pricevane.errors import InputError
-from pricevane.models.base import BOUNDS, Model, name_of
-from pricevane.models.baselines import Naive
+from pricevane.forecasting.bounds import sane_offsets
+from pricevane.forecasting.distribution import Forecast
+from pricevane.models.base import BOUNDS, Model, is_pooled, name_of
 from pricevane.models.spread import random_walk_offsets
 from pricevane.prices.arrays import Floats, Mask
 from pricevane.prices.panel import Panel, carry_forward
 
 # A median may always lie this many times above or below the last price; further only if the series has moved so fast.
 PLAUSIBLE_FACTOR = 10
+FIXED_AFTER = 36  # equal prices
+# A median within this log change of a fixed price foresees no step in it.
+NO_STEP = 0.02
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class Forecast:
-    """A Prediction with nothing left out. `fell_back` marks the series that got the last price instead."""
-
-    median: Floats
-    offsets: Floats
-    names: NDArray[np.object_]
-    fell_back: Mask
-
-    def bounds(self) -> dict[str, Floats]:
-        return {
-            name: self.median * np.exp(self.offsets[:, :, list(BOUNDS).index(name)], dtype=np.float64)
-            for name in ("lower_80", "upper_80", "lower_95", "upper_95")
-        }
-
-    @np.errstate(all="ignore")
-    def chance_above(self, prices: Floats) -> Floats:
-        """The chance of an outcome at or above `prices`; 0 where they are NaN.
-
-        The tail falls exponentially from the median to each bound and on past the outer ones, as in a Laplace
-        distribution: most prices move very little and a few move a lot.
-        """
-        offset = np.log(np.maximum(prices, 0) / self.median)
-        high = offset > 0
-        inner, outer = (np.abs(np.where(high, self.offsets[:, :, -1 - at], self.offsets[:, :, at])) for at in (1, 0))
-        distance, inner_tail, outer_tail = np.abs(offset), BOUNDS["lower_80"], BOUNDS["lower_95"]
-        beyond = inner_tail * (outer_tail / inner_tail) ** ((distance - inner) / np.maximum(outer - inner, 1e-12))
-        tail = np.where(distance < inner, 0.5 * (inner_tail / 0.5) ** (distance / inner), beyond)
-        return np.asarray(np.nan_to_num(np.where(high, tail, 1 - tail)))
-
-    def frame(self, panel: Panel) -> pl.DataFrame:
-        """One row per series and step."""
-        count, horizon = self.median.shape
-        rows = np.repeat(np.arange(count, dtype=np.uint32), horizon)
-        steps = np.tile(np.arange(1, horizon + 1, dtype=np.int32), count)
-        return pl.DataFrame(
-            {
-                "series": pl.Series(panel.series, dtype=pl.UInt32).gather(rows),
-                "date": panel.frequency.dates(panel.end + np.arange(horizon + 1)).gather(steps),
-                "step": steps,
-                "forecast": self.median.ravel(),
-                **{name: bound.ravel() for name, bound in self.bounds().items()},
-                "model": pl.Series(self.names.tolist(), dtype=pl.String).gather(rows),
-                "last_price": panel.last[rows],
-            }
-        )
-
-
 def run_model(model: Model, panel: Panel, horizon: int) -> Forecast:
-    errors: list[Exception] = []
-    median, offsets, names = _isolate_failures(model, panel, horizon, errors)
-    if len(errors) == len(panel):
-        raise errors[0]  # the model is at fault, not a series
-    if errors:
-        log.warning("%s failed on %d of %d series: %r", name_of(model), len(errors), len(panel), errors[0])
-    fell_back = ~is_plausible(median, panel)
-    median[fell_back], names[fell_back] = panel.last[fell_back, None], Naive.name
-    ordered = (offsets[:, :, :2] <= 0).all(axis=(1, 2)) & (offsets[:, :, 2:] >= 0).all(axis=(1, 2))
-    without_bounds = fell_back | ~ordered | ~np.isfinite(offsets).all(axis=(1, 2))
+    attempt = _Attempt(model, panel, horizon)
+    attempt.run(slice(0, len(panel)))
+    attempt.report_failures()
+    fell_back = np.logical_or.accumulate(~plausible_steps(attempt.median, panel), axis=1)
+    median = attempt.median
+    if fell_back.any():
+        median = carry_forward(np.column_stack([panel.last, np.where(fell_back, np.nan, median)]))[:, 1:]
+    offsets = attempt.offsets
+    outwards = offsets * np.array([-1, -1, 1, 1], np.float32)
+    without_bounds = fell_back | ~((outwards >= 0) & np.isfinite(outwards)).all(axis=2)
     if without_bounds.any():
         offsets[without_bounds] = random_walk_offsets(panel, horizon)[without_bounds]
-    return Forecast(median, offsets, names, fell_back)
+    moving = _chance_of_moving(panel, median)
+    median = np.where(moving < 1, panel.last[:, None], median)
+    return Forecast(median, sane_offsets(offsets, median, panel), attempt.names, fell_back, moving)
 
 
-def _isolate_failures(
-    model: Model, panel: Panel, horizon: int, errors: list[Exception]
-) -> tuple[Floats, Floats, NDArray[np.object_]]:
-    """The prediction as full arrays. If the model raises, halve the panel until the series at fault stand alone."""
-    median = np.full((len(panel), horizon), np.nan)
-    offsets = np.full((*median.shape, len(BOUNDS)), np.nan, np.float32)
-    names = np.full(len(panel), name_of(model), dtype=object)
-    try:
-        prediction = model.forecast(panel, horizon)
-    except (InputError, MemoryError):
-        raise
-    except Exception as error:
-        if len(panel) == 1:
-            errors.append(error)
-        else:
-            for half in (slice(None, len(panel) // 2), slice(len(panel) // 2, None)):
-                median[half], offsets[half], names[half] = _isolate_failures(model, panel.take(half), horizon, errors)
-        return median, offsets, names
-    for field, filled in (("median", median), ("offsets", offsets), ("names", names)):
-        if (given := getattr(prediction, field)) is not None:
+@dataclass
+class _Attempt:
+    """A model's prediction as full arrays, with NaN for what it left out or raised an error on."""
+
+    model: Model
+    panel: Panel
+    horizon: int
+    errors: list[Exception] = field(default_factory=list)
+    lost: int = 0  # series
+
+    def __post_init__(self) -> None:
+        self.median = np.full((len(self.panel), self.horizon), np.nan)
+        self.offsets = np.full((*self.median.shape, len(BOUNDS)), np.nan, np.float32)
+        self.names = np.full(len(self.panel), name_of(self.model), dtype=object)
+
+    def run(self, rows: slice) -> None:
+        """If the model raises, halve the rows until the series at fault stand alone."""
+        count = rows.stop - rows.start
+        part = self.panel if count == len(self.panel) else self.panel.take(rows)
+        try:
+            prediction = self.model.forecast(part, self.horizon)
+        except (InputError, MemoryError):
+            raise
+        except Exception as error:
+            self.errors.append(error)
+            # On half its panel, a pooled model would be another model.
+            if count == 1 or is_pooled(self.model):
+                self.lost += count
+            else:
+                self.run(slice(rows.start, rows.start + count // 2))
+                self.run(slice(rows.start + count // 2, rows.stop))
+            return
+        for name in ("median", "offsets", "names"):
+            given, filled = getattr(prediction, name), getattr(self, name)[rows]
+            if given is None:
+                continue
             if np.shape(given) != filled.shape:
                 raise InputError(
-                    f"{name_of(model)} gave `{field}` the shape {np.shape(given)}. It must be {filled.shape}."
+                    f"{name_of(self.model)} gave `{name}` the shape {np.shape(given)}. It must be {filled.shape}."
                 )
             filled[:] = given
-    return median, offsets, names
+
+    def report_failures(self) -> None:
+        if not self.errors:
+            return
+        name, count, error = name_of(self.model), len(self.panel), self.errors[0]
+        if is_pooled(self.model):
+            log.warning("%s failed: %r. All %d series repeat the last price, as model naive.", name, error, count)
+        elif self.lost == count:
+            raise error  # the model is at fault, not a series
+        elif self.lost:
+            log.warning("%s failed on %d of %d series, and ran on the rest in parts: %r", name, self.lost, count, error)
+        else:
+            log.warning("%s failed on all %d series together, and ran on them in parts: %r", name, count, error)
 
 
 @np.errstate(all="ignore")
-def is_plausible(median: Floats, panel: Panel) -> Mask:
+def plausible_steps(median: Floats, panel: Panel) -> Mask:
     excess = np.abs(np.log(median / panel.last[:, None])) - np.log(PLAUSIBLE_FACTOR)
-    plausible: Mask = (excess <= 0).all(axis=1)
-    doubted = ~plausible & np.isfinite(excess).all(axis=1)
+    plausible: Mask = excess <= 0
+    doubted = (excess > 0).any(axis=1)
     if not doubted.any():
         return plausible
     changes = np.diff(np.log(carry_forward(panel.prices[doubted])), axis=1)
     fastest = np.nan_to_num(np.abs(changes)).max(axis=1, initial=0, keepdims=True)
     # Past a factor of e^100 the bounds would soon overflow.
     allowed = np.minimum(fastest * panel.steps(median.shape[1])[doubted], 100)
-    plausible[doubted] = (excess[doubted] <= allowed).all(axis=1)
+    plausible[doubted] = excess[doubted] <= allowed
     return plausible
+
+
+def _chance_of_moving(panel: Panel, median: Floats) -> Floats:
+    """A price that has never moved mostly stays, until the step at which the model expects it to change.
+
+    No model can size its bounds from its own moves. One that has moved before keeps the model's bounds: after a long
+    rest, real prices step more often than this rule would say.
+    """
+    fixed = (panel.count >= FIXED_AFTER) & (np.nanmin(panel.prices, axis=1) == np.nanmax(panel.prices, axis=1))
+    no_step = np.logical_and.accumulate(np.abs(np.log(median / panel.last[:, None])) <= NO_STEP, axis=1)
+    steps = panel.steps(median.shape[1])
+    return np.where(fixed[:, None] & no_step, steps / (panel.count[:, None] + steps), 1)

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
+from pricevane.forecasting.distribution import Forecast
 from pricevane.forecasting.outside import Outside
-from pricevane.forecasting.running import Forecast, run_model
+from pricevane.forecasting.running import run_model
 from pricevane.markets import alps, ifpa
 from pricevane.markets.abnormal import usual_range
 from pricevane.markets.provisional import peer_gap, provisional_alps
@@ -18,7 +19,6 @@ from pricevane.prices.schema import PriceTable
 
 # ALPS and IFPA use all of a series' history, where a model sees only the latest part.
 WHOLE_HISTORY = 12 * 250
-FIXED_AFTER = 12  # equal prices in a row
 NOTES = {
     "wage": "A wage is not judged: its rise is no alert.",
     "short": f"Too little history: ALPS needs {alps.FEWEST_PRICES} monthly prices.",
@@ -56,12 +56,8 @@ class Outlook:
         usual, deviation = usual_range(panel.prices, times)
         provisional = np.where(long_enough | wage, np.nan, provisional_alps(panel, times, path))
 
-        moves = _chance_of_moving(panel, self.horizon)
-
         def chance(boundary: Floats, now: Mask) -> Floats:
-            ahead = boundary[:, 1:]
-            above = moves * forecast.chance_above(ahead) + (1 - moves) * (panel.last[:, None] >= ahead)
-            return np.column_stack([now[:, 0], above])
+            return np.column_stack([now[:, 0], forecast.chance_above(boundary[:, 1:])])
 
         def phases(value: Floats) -> pl.Series:
             numbers = np.minimum(alps.phase_numbers(value), np.where(held_back, alps.PHASES.index("alert"), 3))
@@ -91,6 +87,7 @@ class Outlook:
         }
         reasons = np.broadcast_arrays(wage, ~long_enough, ~known, doubtful)
         steps = self.horizon + 1
+        ahead = np.flatnonzero(times > 0)
         frame = pl.DataFrame(
             {
                 "series": facts["series"].gather(np.repeat(np.arange(len(panel)), steps)),
@@ -103,9 +100,7 @@ class Outlook:
                 "provisional_phase": phases(provisional).replace("unknown", None),
                 "history": np.repeat(panel.count, steps),
                 "doubtful": np.repeat(doubtful, steps),
-                "model": pl.Series(
-                    [name if step else None for name in forecast.names for step in range(steps)], dtype=pl.String
-                ),
+                "model": pl.Series([None] * (len(panel) * steps), dtype=pl.String).scatter(ahead, forecast.models()),
                 "note": pl.Series([None, *NOTES.values()]).gather(np.select(reasons, range(1, len(NOTES) + 1)).ravel()),
             }
         )
@@ -115,7 +110,8 @@ class Outlook:
         if self.horizon:
             return run_model(self.model, panel.recent(max(HISTORY["month"], int(panel.age.max()) + 1)), self.horizon)
         nothing = np.empty((len(panel), 0))
-        return Forecast(nothing, np.empty((*nothing.shape, len(BOUNDS))), np.full(len(panel), None), panel.age < 0)
+        offsets = np.empty((*nothing.shape, len(BOUNDS)))
+        return Forecast(nothing, offsets, np.full(len(panel), None), nothing > 0, nothing)
 
     def _ifpa(self, panel: Panel, times: Integers, path: Floats) -> Floats:
         prices = np.column_stack([panel.prices, path[:, 1:]])
@@ -125,15 +121,6 @@ class Outlook:
             prices /= ifpa.deflator(months[known], self.cpi["price"].to_numpy()[known], panel.periods(self.horizon))
         values = np.column_stack([ifpa.ifpa(prices, panel.width - 1 + time) for time in times.T])
         return np.where(panel.age[:, None] <= ifpa.OLDEST_PRICE, values, np.nan)
-
-
-def _chance_of_moving(panel: Panel, horizon: int) -> Floats:
-    """A forecast puts half its weight above the median, but a price that has long stood still mostly stays."""
-    differs = panel.observed & (panel.prices != panel.last[:, None])
-    since = ~np.logical_or.accumulate(differs[:, ::-1], axis=1)
-    equal = (since & panel.observed[:, ::-1]).sum(axis=1, keepdims=True)
-    steps = panel.steps(horizon)
-    return np.where(equal >= FIXED_AFTER, steps / (equal + steps), 1)
 
 
 def as_forecasts(alerts: pl.DataFrame) -> pl.DataFrame:

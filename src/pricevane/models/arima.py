@@ -74,6 +74,7 @@ class Arima:
 
     estimates: Mapping[int, Estimate | None] = field(default_factory=dict, repr=False)
     name = "arima"
+    reads = ()
 
     def fit(self, panel: Panel, horizon: int) -> "Arima":
         return Arima({int(panel.series[row]): found for row, _, found in Arima()._estimated(panel)})

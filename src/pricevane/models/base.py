@@ -11,6 +11,8 @@ from pricevane.prices.arrays import Floats
 from pricevane.prices.panel import Panel
 
 BOUNDS = {"lower_95": 0.025, "lower_80": 0.1, "upper_80": 0.9, "upper_95": 0.975}
+# What a panel may hold beside prices. `sentiment` and `keywords` are the two readings of the news.
+INPUTS = frozenset({"covariates", "holidays", "sentiment", "keywords", "sessions"})
 NORMAL_SCORES = np.array([NormalDist().inv_cdf(level) for level in BOUNDS.values()])
 
 
@@ -30,6 +32,8 @@ class Prediction:
 
 @runtime_checkable
 class Model(Protocol):
+    """A model may also declare its `name`, which of INPUTS it `reads`, and whether it is `pooled`."""
+
     def forecast(self, panel: Panel, horizon: int) -> Prediction: ...
 
 
@@ -38,6 +42,28 @@ class Trainable(Protocol):
     """A model whose training can be reused on a later panel, as a backtest does between refits."""
 
     def fit(self, panel: Panel, horizon: int) -> Model: ...
+
+
+@runtime_checkable
+class ReadsNews(Protocol):
+    """A model that can be run with and without the news."""
+
+    def with_features(self, features: str, suffix: str, window: int, tells: bool) -> Model | None:
+        """The model for one choice of --features, with `suffix` on its name; None if it has no such form.
+
+        `window` is --news-window. `tells` asks it to log what became of the news.
+        """
+
+
+def inputs_of(model: object) -> frozenset[str]:
+    """A model that does not say is given everything."""
+    declared = getattr(model, "reads", None)
+    return INPUTS & frozenset(declared) if isinstance(declared, tuple | list | set | frozenset) else INPUTS
+
+
+def is_pooled(model: object) -> bool:
+    """Whether the model learns from all of a panel's series together."""
+    return getattr(model, "pooled", False) is True
 
 
 def name_of(model: object) -> str:

@@ -14,6 +14,7 @@ class Naive:
     """Repeat the last price."""
 
     name = "naive"
+    reads = ()
 
     def forecast(self, panel: Panel, horizon: int) -> Prediction:
         return Prediction(np.repeat(panel.last[:, None], horizon, axis=1))
@@ -24,6 +25,7 @@ class Drift:
     """Carry each series' mean log change forward, so that a falling price never reaches zero."""
 
     name = "drift"
+    reads = ()
 
     @np.errstate(over="ignore")  # far enough ahead it overflows, and the series falls back
     def forecast(self, panel: Panel, horizon: int) -> Prediction:
@@ -40,6 +42,7 @@ class SeasonalNaive:
     """Repeat the latest price from the same point of the season. Declines a series that never had one there."""
 
     name = "seasonal-naive"
+    reads = ()
 
     def forecast(self, panel: Panel, horizon: int) -> Prediction:
         season = panel.frequency.season

@@ -64,7 +64,7 @@ class Fitted:
     """One setting fitted to each row of a panel."""
 
     setting: Setting
-    median: Floats  # series by step; a row of NaN where the fit failed
+    median: Floats  # series by step; NaN where the fit failed or gives no positive price
     recent: Floats  # the one-step forecasts of the last columns
     fits: Fits  # of this setting's form alone
 
@@ -81,6 +81,7 @@ class HoltWinters:
     tuned: Mapping[int, Setting] | None = field(default=None, repr=False)
     choices: Mapping[tuple[int, Setting], Singles] = field(default_factory=dict, repr=False)
     name = "holt-winters"
+    reads = ()
 
     def fit(self, panel: Panel, horizon: int) -> "HoltWinters":
         found = {
@@ -176,7 +177,7 @@ def fit_settings(
             for setting in members:
                 if setting.form == form:
                     median = (paths + bias if setting.remove_bias else paths) * panel.last[:, None]
-                    median[~(fits_well & ((median > 0) & np.isfinite(median)).all(axis=1))] = np.nan
+                    median[~(fits_well[:, None] & (median > 0) & np.isfinite(median))] = np.nan
                     yield Fitted(setting, median, recent * panel.last[:, None], own)
 
 

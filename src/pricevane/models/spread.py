@@ -11,8 +11,6 @@ from pricevane.prices.panel import Panel, previous_column
 BORROWED_CHANGES = 4
 # With no change to learn from anywhere, assume a market that moves by a tenth in a month.
 UNKNOWN_DAILY_VARIANCE = 0.1**2 / 30
-# Keeps a bound finite however long the horizon or wild the series.
-WIDEST_OFFSET = 20.0
 RECENT_PERIODS = 120
 
 
@@ -41,8 +39,7 @@ def offsets_for(variance: Floats, counts: Integers) -> Floats:
     """Bounds for a log error of this variance (series by step), widened as Student's t is for few prices."""
     freedom = counts[:, None] + BORROWED_CHANGES - 1.0
     scores = NORMAL_SCORES * (1 + (NORMAL_SCORES**2 + 1) / (4 * freedom))
-    offsets = np.sqrt(variance, dtype=np.float32)[:, :, None] * scores[:, None, :].astype(np.float32)
-    return np.asarray(np.clip(offsets, -WIDEST_OFFSET, WIDEST_OFFSET, out=offsets))
+    return np.asarray(np.sqrt(variance, dtype=np.float32)[:, :, None] * scores[:, None, :].astype(np.float32))
 
 
 def random_walk_offsets(panel: Panel, horizon: int) -> Floats:

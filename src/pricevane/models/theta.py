@@ -20,9 +20,10 @@ _SIMPLE = Form.named("ANN")
 
 @dataclass(frozen=True)
 class Theta:
-    """Declines a series with under five prices, or whose trend would take it to zero."""
+    """Declines a series with under five prices, and the steps at which its trend has passed zero."""
 
     name = "theta"
+    reads = ()
 
     def forecast(self, panel: Panel, horizon: int) -> Prediction:
         parts = parallel_map(
@@ -51,7 +52,7 @@ def _forecast(panel: Panel, horizon: int) -> tuple[Floats, Floats]:
     # How many periods the smoothed level lags behind a trend.
     lag = (1 - (1 - alpha) ** panel.count[:, None]) / alpha
     median = (fits.paths[:, 0] + slope / 2 * (steps - 1 + lag)) * factors[:, panel.width :] * panel.last[:, None]
-    median[(panel.count < FEWEST_PRICES) | ~(median > 0).all(axis=1)] = np.nan
+    median[(panel.count < FEWEST_PRICES)[:, None] | ~(median > 0)] = np.nan
 
     fitted = fits.fitted[:, 0] * factors[:, panel.width - fits.fitted.shape[2] : panel.width]
     ratio = error_ratio(values, fitted, _SIMPLE.parameter_count(period) + period * seasonal)

@@ -1,7 +1,8 @@
 """TSED's four regressors: a later price from one period's prices and the TF-IDF of keywords in its news."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import takewhile
 from typing import Any, ClassVar
 
 import numpy as np
@@ -38,6 +39,13 @@ class Regressor:
     @property
     def name(self) -> str:
         return self.kind + self.suffix
+
+    @property
+    def reads(self) -> tuple[str, ...]:
+        return {"ts": ("sessions",), "tsed": ("sessions", "keywords"), "dst": ("keywords",)}[self.features]
+
+    def with_features(self, features: str, suffix: str, window: int, tells: bool) -> "Regressor":
+        return replace(self, features=features, window=window, suffix=suffix)
 
     def estimator(self) -> Any:
         from sklearn.ensemble import BaggingRegressor, HistGradientBoostingRegressor, RandomForestRegressor
@@ -87,12 +95,11 @@ class Regressor:
 
     @one_thread_each()
     def train(self, panel: Panel, row: int, text: Floats, horizon: int) -> "_Fit":
-        """Only on pairs whose later price is in the panel. A series with too few gets no estimators."""
+        """Only on pairs whose later price is in the panel. The estimators end at the first step with too few."""
         inputs, prices, seen = self.inputs(panel, row, text), panel.prices[row], panel.observed[row]
-        pairs = {step: np.flatnonzero(seen[:-step] & seen[step:]) for step in range(1, horizon + 1)}
-        if min(map(len, pairs.values())) < FEWEST_PAIRS:
-            pairs = {}
-        estimators = [self.estimator().fit(inputs[at], prices[at + step]) for step, at in pairs.items()]
+        pairs = ((step, np.flatnonzero(seen[:-step] & seen[step:])) for step in range(1, horizon + 1))
+        enough = takewhile(lambda pair: len(pair[1]) >= FEWEST_PAIRS, pairs)
+        estimators = [self.estimator().fit(inputs[at], prices[at + step]) for step, at in enough]
         return _Fit(estimators, inputs.shape[1], panel.end - int(panel.age[row]), float(panel.last[row]))
 
 
@@ -137,7 +144,8 @@ class _Fitted:
             inputs, fit = self.model.inputs(panel, row, text), self.fits.get(int(panel.series[row]))
             if fit is None or not fit.holds(panel, row, inputs):
                 fit = self.model.train(panel, row, text, horizon)
-            return [each.predict(inputs[-1:])[0] for each in fit.estimators] or [np.nan] * horizon
+            path = [each.predict(inputs[-1:])[0] for each in fit.estimators]
+            return path + [np.nan] * (horizon - len(path))
 
         median = np.array(parallel_map(predict, range(len(panel)), "Forecasting", anywhere=True))
         # The paper has no intervals. These count a forecast's distance from the last price as error, as it mostly is.

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from pricevane.forecasting.backtest import Past
-from pricevane.forecasting.running import is_plausible
+from pricevane.forecasting.running import plausible_steps
 from pricevane.forecasting.tuning.grid import Grid
 from pricevane.forecasting.tuning.windows import Source, Split, Window
 from pricevane.models.baselines import Naive
@@ -196,7 +196,8 @@ def _described(settings: list[Setting]) -> pl.DataFrame:
 def _forecasts(panel: Panel, models: list[Setting], horizon: int) -> Floats:
     """Window by model by step, NaN where `forecast` would fall back. The last model is the last price."""
     medians = {fitted.setting: fitted.median for fitted in fit_settings(panel, models, horizon)}
-    kept = [np.where(is_plausible(medians[model], panel)[:, None], medians[model], np.nan) for model in models]
+    whole = {model: plausible_steps(medians[model], panel).all(axis=1, keepdims=True) for model in models}
+    kept = [np.where(whole[model], medians[model], np.nan) for model in models]
     return np.stack([*kept, Naive().forecast(panel, horizon).median], axis=1)
 
 

@@ -26,9 +26,10 @@ def basket_outlook(basket: Basket, forecasts: pl.DataFrame) -> pl.DataFrame:
     )
     # The sum of the bounds would be the bound only if all the items moved as one.
     together, median = pl.col("together").fill_null(1), pl.col("forecast")
-    bounds = {
-        name: pl.col("cost") * median * (pl.col(name) / median) ** together for name in sorted(BOUNDS, key=_order)
-    }
+    ratios = {name: ((pl.col(name) / median) ** together) for name in sorted(BOUNDS, key=_order)}
+    # Each item's interval never narrows, but the basket's would where the season shifts weight to a steady item.
+    widest = {name: each.cum_min() if BOUNDS[name] < 0.5 else each.cum_max() for name, each in ratios.items()}
+    bounds = {name: pl.col("cost") * median * each.over("area", order_by="step") for name, each in widest.items()}
     ahead = ahead.select(
         "area", "level", *WHERE, "currency", "date", "step", "markets", cost=pl.col("cost") * median, **bounds
     )
@@ -64,7 +65,7 @@ def _togetherness(parts: pl.DataFrame, prices: pl.DataFrame, forecasts: pl.DataF
     """
     from scipy.sparse import csr_array
 
-    spreads = forecasts.group_by("series").agg(spread=(pl.col("upper_80") - pl.col("lower_80")).mean())
+    spreads = forecasts.filter(step=1).select("series", spread=pl.col("upper_80") - pl.col("lower_80"))
     parts = parts.join(spreads, on="series", maintain_order="left")
     month = month_number(pl.col("date"))
     rows = prices.join(parts, on="series", how="semi").select("series", "price", age=month.max() - month)

@@ -1,7 +1,8 @@
 """A trained pooled model: a weighted sum of predicted log changes, with calibrated intervals."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from pricevane.models.pooled.cases import Cases
 from pricevane.models.pooled.features import MOVING, Market
 from pricevane.models.pooled.learners import Predictor
 from pricevane.models.pooled.news import NewsEffect, news_clues
-from pricevane.models.spread import WIDEST_OFFSET, random_walk_offsets
+from pricevane.models.spread import random_walk_offsets
 from pricevane.parallel.mapping import chunks, parallel_map
 from pricevane.parallel.native import one_thread_each
 from pricevane.prices.arrays import Floats
@@ -31,31 +32,21 @@ def log_changes(model: Model, panel: Panel, horizon: int) -> Floats:
 
 @dataclass(frozen=True)
 class Blend:
-    """`weights` names `predictors` and `models`. What is left of 1 goes to the last price."""
+    """`weights` names `predictors` and other models. What is left of 1 goes to the last price."""
 
-    name: str
     weights: Mapping[str, float]
     predictors: Mapping[str, Predictor]
     calibration: Calibration
     origins: float  # how many past origins, summed over series, the calibration rests on
-    covariates: tuple[str, ...]
-    models: Mapping[str, Model] = field(default_factory=dict)
-    news: NewsEffect | None = None
+    models: Mapping[str, Model]
+    news: NewsEffect | None
 
-    def forecast(self, panel: Panel, horizon: int) -> Prediction:
-        unknown = np.full(panel.width, np.nan)
-        covariates = {name: panel.covariates.get(name, unknown) for name in self.covariates}
-        return self.predict(panel, Market(replace(panel, covariates=covariates).with_retired()), horizon)
-
-    def predict(self, panel: Panel, market: Market, horizon: int) -> Prediction:
-        others = np.zeros((len(panel), horizon))
-        for name, model in self.models.items():
-            others += self.weights[name] * log_changes(model, panel, horizon)
+    def predict(self, panel: Panel, market: Market, steps: range, others: Floats) -> tuple[Floats, Floats]:
+        """The log changes and offsets at `steps`. `others` is what the other models add to those changes."""
 
         @one_thread_each()
         def part(rows: slice) -> tuple[Floats, Floats]:
-            numbers = np.arange(rows.start, rows.stop)
-            cases = Cases.every_step(numbers, np.full(len(numbers), panel.width - 1), horizon)
+            cases = Cases.every_step(np.arange(rows.start, rows.stop), panel.width - 1, steps)
             features = market.describe(cases)
             change = others[rows].ravel() / features.scale
             for name, predictor in self.predictors.items():
@@ -67,9 +58,36 @@ class Blend:
                 moved, offsets = self.news.apply(news_clues(panel, cases), moving, moved, offsets)
             return moved, offsets.astype(np.float32)
 
-        parts = parallel_map(part, chunks(len(panel), max(CASES_PER_PART // horizon, 1)), "Forecasting", anywhere=True)
+        rows = chunks(len(panel), max(CASES_PER_PART // len(steps), 1))
+        parts = parallel_map(part, rows, "Forecasting", anywhere=True)
         change, offsets = (np.concatenate(each) for each in zip(*parts, strict=True))
-        trust = self.origins / (self.origins + RANDOM_WALK_ORIGINS)
-        offsets = trust * offsets.reshape(-1, horizon, len(BOUNDS)) + (1 - trust) * random_walk_offsets(panel, horizon)
-        median = panel.last[:, None] * np.exp(change.reshape(-1, horizon))
-        return Prediction(median, np.clip(offsets, -WIDEST_OFFSET, WIDEST_OFFSET))
+        return change.reshape(-1, len(steps)), offsets.reshape(-1, len(steps), len(BOUNDS))
+
+
+@dataclass(frozen=True)
+class Trained:
+    """A blend for each stretch of steps, by its first step. Without any, it declines the panel."""
+
+    name: str
+    blends: Mapping[int, Blend]
+    models: Mapping[str, Model]
+    covariates: tuple[str, ...]
+    pooled = True
+
+    def forecast(self, panel: Panel, horizon: int) -> Prediction:
+        unknown = np.full(panel.width, np.nan)
+        covariates = {name: panel.covariates.get(name, unknown) for name in self.covariates}
+        return self.predict(panel, Market(replace(panel, covariates=covariates).with_retired()), horizon)
+
+    def predict(self, panel: Panel, market: Market, horizon: int) -> Prediction:
+        changes, offsets = np.full((len(panel), horizon), np.nan), random_walk_offsets(panel, horizon)
+        by_model = {name: log_changes(model, panel, horizon) for name, model in self.models.items()}
+        for first, stop in pairwise([*(first for first in self.blends if first <= horizon), horizon + 1]):
+            blend, columns = self.blends[first], slice(first - 1, stop - 1)
+            others = np.zeros((len(panel), stop - first))
+            for name in blend.models:
+                others += blend.weights[name] * by_model[name][:, columns]
+            changes[:, columns], calibrated = blend.predict(panel, market, range(first, stop), others)
+            trust = blend.origins / (blend.origins + RANDOM_WALK_ORIGINS)
+            offsets[:, columns] = trust * calibrated + (1 - trust) * offsets[:, columns]
+        return Prediction(panel.last[:, None] * np.exp(changes), offsets)

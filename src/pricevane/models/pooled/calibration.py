@@ -17,6 +17,8 @@ HALF_LIFE_YEARS = 3
 SHARES_MOVING = np.array([0.15, 0.55, 0.95])
 # Each shape also counts this many errors of any kind of series.
 BORROWED_ERRORS = 300
+# In usual changes.
+LARGEST_ERROR = 32
 LEVELS = list(BOUNDS.values())
 
 
@@ -24,7 +26,8 @@ def calibrate(training: Training, predicted: Floats, shrink: float = 1.0) -> Cal
     """A function from features and predicted changes to BOUNDS' log offsets. `shrink` multiplies them."""
     from sklearn.linear_model import GammaRegressor
 
-    errors = training.actual - predicted
+    # After a price has stood still its scale is next to 0, and its first step would count as thousands of them.
+    errors = np.clip(training.actual - predicted, -LARGEST_ERROR, LARGEST_ERROR)
     standard = standardiser(_clues(training.features, predicted))
     clues = standard(_clues(training.features, predicted))
     size = GammaRegressor(alpha=0.05 + 100 / len(errors), solver="newton-cholesky", tol=1e-3)

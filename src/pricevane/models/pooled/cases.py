@@ -26,8 +26,8 @@ class Cases:
         return Cases(self.rows[chosen], self.times[chosen], self.steps[chosen])
 
     @classmethod
-    def every_step(cls, rows: Integers, times: Integers, horizon: int) -> "Cases":
-        return cls(np.repeat(rows, horizon), np.repeat(times, horizon), np.tile(np.arange(1, horizon + 1), len(rows)))
+    def every_step(cls, rows: Integers, time: int, steps: range) -> "Cases":
+        return cls(np.repeat(rows, len(steps)), np.full(len(rows) * len(steps), time), np.tile(steps, len(rows)))
 
 
 def past_cases(panel: Panel, horizon: int, oldest: int) -> Cases:

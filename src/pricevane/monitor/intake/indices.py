@@ -6,7 +6,7 @@ from pathlib import Path
 import polars as pl
 from sqlalchemy import select
 
-from pricevane.api.outside import read_covariates
+from pricevane.forecasting.covariates import read_covariates
 from pricevane.monitor.intake.arrival import ACCEPT, Arrival, Load
 from pricevane.monitor.settings import Project, fingerprint
 from pricevane.monitor.sources import FilesSource, ends_its_line, is_fresh

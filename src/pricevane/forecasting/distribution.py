@@ -1,0 +1,90 @@
+"""A finished forecast. Its bounds and its chances are read from one distribution, so they cannot disagree."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from pricevane.models.base import BOUNDS
+from pricevane.models.baselines import Naive
+from pricevane.prices.arrays import Floats, Mask
+from pricevane.prices.panel import Panel
+
+# The chance of an outcome beyond the median, the 80% bound and the 95% bound, on one side.
+HALF, INNER_TAIL, OUTER_TAIL = 0.5, BOUNDS["lower_80"], BOUNDS["lower_95"]
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """A Prediction with nothing left out. Arrays are series by step, but `names` is by series.
+
+    fell_back: the steps that the model could not forecast, which repeat the price before them.
+    moving: the chance that the price follows `offsets`. Otherwise it is a fixed price, and stays at the median.
+
+    Each tail falls exponentially from the median to each offset and on past the outer ones, as in a Laplace
+    distribution: most prices move very little and a few move a lot.
+    """
+
+    median: Floats
+    offsets: Floats
+    names: NDArray[np.object_]
+    fell_back: Mask
+    moving: Floats
+
+    def bounds(self) -> dict[str, Floats]:
+        offsets, fixed = self.offsets.astype(np.float64), self.moving < 1
+        for inner, outer in ((1, 0), (2, 3)):
+            near, far = offsets[fixed, inner], offsets[fixed, outer]
+            for at, tail in ((inner, INNER_TAIL), (outer, OUTER_TAIL)):
+                offsets[fixed, at] = _distance(tail / self.moving[fixed], near, far)
+        return {
+            name: self.median * np.exp(offsets[:, :, list(BOUNDS).index(name)])
+            for name in ("lower_80", "upper_80", "lower_95", "upper_95")
+        }
+
+    @np.errstate(all="ignore")
+    def chance_above(self, prices: Floats) -> Floats:
+        """The chance of an outcome at or above `prices`; 0 where they are NaN."""
+        offset = np.log(np.maximum(prices, 0) / self.median)
+        high = offset > 0
+        near, far = (np.abs(np.where(high, self.offsets[:, :, -1 - at], self.offsets[:, :, at])) for at in (1, 0))
+        tail = self.moving * _tail(np.abs(offset), near, far)
+        return np.asarray(np.nan_to_num(np.where(high, tail, 1 - tail)))
+
+    def models(self) -> pl.Series:
+        """What made each series' forecast at each step."""
+        count, horizon = self.median.shape
+        rows = np.where(self.fell_back.ravel(), count, np.repeat(np.arange(count), horizon))
+        return pl.Series([*self.names, Naive.name], dtype=pl.String).gather(rows)
+
+    def frame(self, panel: Panel) -> pl.DataFrame:
+        """One row per series and step."""
+        count, horizon = self.median.shape
+        rows = np.repeat(np.arange(count, dtype=np.uint32), horizon)
+        steps = np.tile(np.arange(1, horizon + 1, dtype=np.int32), count)
+        return pl.DataFrame(
+            {
+                "series": pl.Series(panel.series, dtype=pl.UInt32).gather(rows),
+                "date": panel.frequency.dates(panel.end + np.arange(horizon + 1)).gather(steps),
+                "step": steps,
+                "forecast": self.median.ravel(),
+                **{name: bound.ravel() for name, bound in self.bounds().items()},
+                "model": self.models(),
+                "last_price": panel.last[rows],
+            }
+        )
+
+
+def _tail(distance: Floats, near: Floats, far: Floats) -> Floats:
+    """The chance beyond `distance` from the median, on the side whose two bounds are `near` and `far` from it."""
+    within = HALF * (INNER_TAIL / HALF) ** (distance / near)
+    beyond = INNER_TAIL * (OUTER_TAIL / INNER_TAIL) ** ((distance - near) / np.maximum(far - near, 1e-12))
+    return np.where(distance < near, within, beyond)
+
+
+def _distance(tail: Floats, near: Floats, far: Floats) -> Floats:
+    """The inverse of `_tail`, and 0 for a tail of a half or more."""
+    within = near * np.log(np.minimum(tail, HALF) / HALF) / np.log(INNER_TAIL / HALF)
+    beyond = near + (far - near) * np.log(tail / INNER_TAIL) / np.log(OUTER_TAIL / INNER_TAIL)
+    return np.where(tail > INNER_TAIL, within, beyond)
