@@ -87,6 +87,8 @@ def test_a_pooled_model_that_raises_is_not_split(model, monkeypatch, caplog):
     ]
     assert sizes == [3]
     assert f"{model} failed: LinAlgError('singular')" in caplog.text
+    scores = pricevane.backtest(three_markets(), 1, model=model, origins=2, refit=2, table="overall")
+    assert scores.select("outcomes", "fallbacks").row(0) == (6, 6)
 
 
 def test_a_path_that_turns_implausible_keeps_its_earlier_steps(caplog):

@@ -12,8 +12,8 @@ import polars as pl
 
 from pricevane.errors import InputError, require_between
 from pricevane.forecasting.outside import Outside
-from pricevane.forecasting.running import run_model
-from pricevane.models.base import Model, fit
+from pricevane.forecasting.running import fit_model, run_model
+from pricevane.models.base import Model
 from pricevane.parallel.mapping import chunks, parallel_map
 from pricevane.prices.arrays import Floats
 from pricevane.prices.calendar import FREQUENCIES, Frequency
@@ -135,7 +135,7 @@ class Trial:
                 panels = (each.recent(window) if window else each for each in self.outside.panels(prices, history))
                 for panel, (name, model) in product(filter(len, panels), self.models.items()):
                     if (key := (name, panel.frequency.name)) not in fitted:
-                        fitted[key] = fit(model, panel, self.schedule.horizon) if refit > 1 else model
+                        fitted[key] = fit_model(model, panel, self.schedule.horizon) if refit > 1 else model
                     frames.append(issue(fitted[key], panel, prices).with_columns(model=pl.lit(name), origin=day))
             return frames
 

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from pricevane.models.base import BOUNDS
+from pricevane.models.in_season import IN_SEASON
 
 # Rounding must not push an unchanged price out of an interval that ends on it.
 _TOLERANCE = 1e-9
@@ -62,7 +63,7 @@ METRICS = POINT_METRICS | {
 
 def score(forecasts: pl.DataFrame, by: Sequence[str], stride: int) -> pl.DataFrame:
     """METRICS for each group, and the `p_value` of its difference from the last price. Origins lie `stride` apart."""
-    fallbacks = (pl.col("ran") != pl.col("model")).sum()
+    fallbacks = ((pl.col("ran") != pl.col("model")) & (pl.col("ran") != IN_SEASON)).sum()
     scores = forecasts.group_by(by).agg(**METRICS, outcomes=pl.len(), fallbacks=fallbacks)
     return scores.join(_diebold_mariano(forecasts, by, stride), on=by).sort(by)
 

@@ -8,7 +8,7 @@ import numpy as np
 from pricevane.errors import InputError
 from pricevane.forecasting.bounds import sane_offsets
 from pricevane.forecasting.distribution import Forecast
-from pricevane.models.base import BOUNDS, Model, is_pooled, name_of
+from pricevane.models.base import BOUNDS, Model, fit, is_pooled, name_of
 from pricevane.models.spread import random_walk_offsets
 from pricevane.prices.arrays import Floats, Mask
 from pricevane.prices.panel import Panel, carry_forward
@@ -37,6 +37,19 @@ def run_model(model: Model, panel: Panel, horizon: int) -> Forecast:
     moving = _chance_of_moving(panel, median)
     median = np.where(moving < 1, panel.last[:, None], median)
     return Forecast(median, sane_offsets(offsets, median, panel), attempt.names, fell_back, moving)
+
+
+def fit_model(model: Model, panel: Panel, horizon: int) -> Model:
+    """A pooled model whose training raises is left untrained: `run_model` then tries it at each origin, and reports."""
+    try:
+        return fit(model, panel, horizon)
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:
+        if not is_pooled(model):
+            raise
+        log.warning("%s could not be trained for reuse: %r", name_of(model), error)
+        return model
 
 
 @dataclass

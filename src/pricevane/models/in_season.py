@@ -13,7 +13,7 @@ from pricevane.parallel.kernels import kernel
 from pricevane.prices.arrays import Floats, Mask
 from pricevane.prices.panel import Panel
 
-NAME = "in-season"
+IN_SEASON = "in-season"
 YEARS = 6
 # A calendar month is out of season if it has at most this share of the prices that the fullest month has.
 OFF_SEASON_SHARE = 0.25
@@ -62,7 +62,7 @@ class WithSeasonalGoods:
         offsets = np.full(shape, np.nan) if prediction.offsets is None else prediction.offsets.copy()
         names = np.full(len(panel), self.name, dtype=object) if prediction.names is None else prediction.names.copy()
         median[rows], offsets[rows] = goods.last[:, None] * np.exp(changes), offsets_for(variance, trials)
-        names[rows] = NAME
+        names[rows] = IN_SEASON
         return Prediction(median, offsets, names)
 
 

@@ -110,9 +110,14 @@ def _if_it_helps(cases: Cases, clues: Floats, learn: Callable[[Mask], Effect], l
         seen, unseen = cases.times + cases.steps <= start, (cases.times >= start) & (cases.times < stop)
         if seen.any():
             effects[unseen], tried[unseen] = learn(seen)(clues[unseen]), True
+    gains, next_period = loss(0 * effects) - loss(effects), tried & (cases.steps == 1)
+    # News tells most about the next period, and the noise of later steps can drown that.
+    clear = _is_clear(gains[tried], cases[tried]) or _is_clear(gains[next_period], cases[next_period])
+    return learn(np.ones(len(cases), bool)) if clear and gains.sum() > 0 else None
+
+
+def _is_clear(gains: Floats, cases: Cases) -> bool:
     # All series read the same news, and origins within a horizon of each other share their outcomes.
-    blocks = np.unique(cases.times[tried] // cases.steps.max(), return_inverse=True)[1]
-    gains = np.bincount(blocks, (loss(0 * effects) - loss(effects))[tried])
-    if len(gains) < FEWEST_BLOCKS or gains.mean() <= LEAST_SCORE * gains.std(ddof=1) / np.sqrt(len(gains)):
-        return None
-    return learn(np.ones(len(cases), bool))
+    blocks = np.unique(cases.times // cases.steps.max(initial=1), return_inverse=True)[1]
+    totals = np.bincount(blocks, gains)
+    return len(totals) >= FEWEST_BLOCKS and totals.mean() > LEAST_SCORE * totals.std(ddof=1) / np.sqrt(len(totals))
