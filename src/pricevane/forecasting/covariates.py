@@ -56,7 +56,7 @@ class Covariates:
                 f"{late:,}",
                 as_of,
             )
-        published = {series["series"]: (series, *rest) for series, *rest in self._published(as_of)}
+        published = {each[0]["series"]: each for each in self._published(as_of)}
         for number, commodity in self.raw.series.select("series", "commodity").rows():
             name = f'"{commodity}"' if commodity else f"series {number + 1}"
             series, known_on, values = published.get(number, ({}, np.empty(0, "datetime64[D]"), np.empty(0)))

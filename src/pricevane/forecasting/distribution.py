@@ -87,4 +87,4 @@ def _distance(tail: Floats, near: Floats, far: Floats) -> Floats:
     """The inverse of `_tail`, and 0 for a tail of a half or more."""
     within = near * np.log(np.minimum(tail, HALF) / HALF) / np.log(INNER_TAIL / HALF)
     beyond = near + (far - near) * np.log(tail / INNER_TAIL) / np.log(OUTER_TAIL / INNER_TAIL)
-    return np.where(tail > INNER_TAIL, within, beyond)
+    return np.asarray(np.where(tail > INNER_TAIL, within, beyond))
