@@ -15,6 +15,7 @@ from pricevane.articles.inflation.auto import HALF_LIFE
 from pricevane.articles.inflation.study import MEASURES, Study, scores
 from pricevane.articles.inflation.windows import Window, monthly_sentiment
 from pricevane.errors import InputError, require_choice
+from pricevane.options.articles import InflationOptions
 from pricevane.prices.calendar import MONTH
 from pricevane.prices.cpi import NONE_OUT, CpiData, main_basket, read_cpi, read_survey
 from pricevane.prices.reading import PriceData, read_prices
@@ -60,6 +61,7 @@ def inflation(
     require_choice("--compare-measure", compare_measure, MEASURES)
     if prices is not None and model == "paper":
         raise InputError("--model paper has no place for --prices. Leave out one of the two.")
+    InflationOptions(cpi=cpi, window_start=window_start, window_end=window_end, cpi_delay=cpi_delay)
     window, start, as_of = (
         Window(window_start, window_end, cpi_delay),
         as_date("--start", start),

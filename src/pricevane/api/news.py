@@ -15,7 +15,7 @@ from pricevane.api.options import TextOptions, among, as_date, as_start, check_n
 from pricevane.articles.classifier import Classifier, Features, cross_validate
 from pricevane.articles.labels import read_labels
 from pricevane.articles.lexicon import Lexicon
-from pricevane.articles.reader import DAMPING, Reader, Reading
+from pricevane.articles.reader import Reader, Reading
 from pricevane.articles.scoring import Scores, Training
 from pricevane.errors import InputError, require_choice
 from pricevane.parallel.mapping import parallel_map, parallel_stream
@@ -95,7 +95,7 @@ def train_news(
     if Path(save).suffix.lower() != ".json":
         raise InputError(f'--save is "{save}". A classifier is saved as JSON: give a name that ends in .json.')
     texts, truth = read_labels(labels, column or {}, sheet, encoding)
-    reader = Reader(_lexicon(pack_sources(pack)))
+    reader = Reader(_lexicon(pack_sources(pack)), 0.8)
     features = Features.join(parallel_map(reader.features, list(_parts(texts)), "Reading"))
     log.info("Learning %s from %s articles.", ", ".join(truth.columns), f"{texts.height:,}")
     scores = cross_validate(features, truth)
@@ -111,9 +111,9 @@ def score_articles(
     given: Mapping[str, Any] = options
     check_names(given, NewsOptions)
     lexicon = _lexicon(pack_sources(given.get("pack")))
-    damping = given.get("damping", DAMPING)
+    damping = given.get("damping", 0.8)
     if not isinstance(damping, int | float) or not 0 < damping <= 1:
-        raise InputError(f"--damping is {damping!r}. Give a number above 0 and at most 1, such as {DAMPING}.")
+        raise InputError(f"--damping is {damping!r}. Give a number above 0 and at most 1, such as 0.8.")
     start, end = as_start("--idf-start", given.get("idf_start")), as_date("--idf-end", given.get("idf_end"))
     if start and end and start > end:
         raise InputError(f"--idf-start is {start}, after --idf-end, {end}. Swap them.")

@@ -13,6 +13,7 @@ import polars as pl
 from pricevane.api.options import ReadOptions, TextOptions, among, as_date, as_start, check_names
 from pricevane.api.quotes import RULES, as_currency, find_quotes
 from pricevane.errors import InputError, require_between, require_choice
+from pricevane.options.posts import LONGEST_OFFICIAL_LAG as LONGEST_LAG
 from pricevane.posts.nowcast.accounts import accounts, credibility, judged
 from pricevane.posts.nowcast.analyses import Study
 from pricevane.posts.nowcast.auto import kinds
@@ -22,7 +23,7 @@ from pricevane.posts.nowcast.official import first_currency, labelled_rows
 from pricevane.posts.nowcast.paper import delta_table
 from pricevane.posts.nowcast.reading import COLUMNS, open_quotes, read_quotes
 from pricevane.posts.nowcast.running import MODELS
-from pricevane.posts.nowcast.stream import LONGEST_LAG, Settings, Stream
+from pricevane.posts.nowcast.stream import Settings, Stream
 from pricevane.prices.reading import PriceData, read_prices
 from pricevane.tables.text import listed
 from pricevane.text.languages import PackFiles, match_variety
@@ -44,18 +45,18 @@ def nowcast(
     *,
     model: str | Sequence[str] = "auto",
     table: str = "nowcasts",
-    official_lag: int = Settings.lag,
+    official_lag: int = 1,
     official_until: date | str | None = None,
     start_price: float | Mapping[str, float] | None = None,
     commodity: str | Sequence[str] | None = None,
     market: str | None = None,
     as_of: date | str | None = None,
     score_from: date | str | None = None,
-    train_days: int = Settings.train_days,
+    train_days: int = 90,
     delta: float | None = None,
-    alpha: float = Settings.alpha,
-    silent_days: int = Settings.silent_days,
-    average_days: int = Settings.average_days,
+    alpha: float = math.log(21),
+    silent_days: int = 7,
+    average_days: int = 60,
     repeats: int = 50,
     seed: int = 0,
     rules: str = "auto",
@@ -99,7 +100,7 @@ def nowcast(
     reading = cast(TextOptions, among(options, TextOptions) | {"timezone": timezone, "column": own})
     quotes, end = _quotations(data, reading, rules, pack, signs, options.get("decimal"), end)
     quotes, end = _up_to(_canonical(quotes, meaning), end)
-    if official is not None and official_lag == Settings.lag and until is None:
+    if official is not None and official_lag == 1 and until is None:
         _tell_if_late(official, end)
     accepted, wanted = accepted_quotes(quotes), _as_list(commodity)
     named = wanted or accepted["commodity"].unique().sort().to_list()
@@ -126,7 +127,7 @@ def _tell_if_late(official: pl.DataFrame, end: int) -> None:
         log.warning(
             "The newest official price is %d days old, yet scores and intervals assume a delay of %d day. "
             "Give the usual delay with --official-lag DAYS.",
-            *(end - newest, Settings.lag),
+            *(end - newest, 1),
         )
 
 

@@ -22,8 +22,8 @@ from pricevane.errors import InputError, require_between
 from pricevane.forecasting.backtest import Past
 from pricevane.markets.basket.items import ItemData, read_items
 from pricevane.models.base import Model
+from pricevane.options.posts import LONGEST_OFFICIAL_LAG
 from pricevane.parallel.mapping import parallel_map
-from pricevane.posts.nowcast.stream import LONGEST_LAG
 from pricevane.prices.cpi import CpiData
 from pricevane.prices.reading import PriceData
 from pricevane.prices.reading.declared.keys import LayoutData
@@ -127,7 +127,7 @@ def make_report(
     """`report` without the file, for a caller that also wants the `alerts`, `watch` and `forecasts` tables."""
     require_between("--horizon", horizon, 1, LONGEST_HORIZON)
     if official_lag is not None:
-        require_between("--official-lag", official_lag, 0, LONGEST_LAG)
+        require_between("--official-lag", official_lag, 0, LONGEST_OFFICIAL_LAG)
     listed = [] if items is None else read_items(items, options.get("decimal"))
     raw, cleaning, prices, outlook, indices = prepare(data, horizon, model, cpi, options, cpi_layout, cpi_place)
     if prices.series.height > MOST_SERIES:

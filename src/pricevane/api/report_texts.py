@@ -19,8 +19,9 @@ from pricevane.articles.inflation.auto import HALF_LIFE
 from pricevane.articles.inflation.windows import Window, monthly_sentiment
 from pricevane.bulletin.findings import News, Posts
 from pricevane.errors import InputError
+from pricevane.options.posts import LONGEST_OFFICIAL_LAG
+from pricevane.options.wording import as_keyword, reworded
 from pricevane.posts.nowcast.scores import score
-from pricevane.posts.nowcast.stream import LONGEST_LAG, Settings
 from pricevane.prices.schema import PriceTable, RawPrices
 from pricevane.text.languages import PackFiles
 from pricevane.text.reading import TextData
@@ -56,7 +57,7 @@ class TextReader:
         return Posts(quotes, nowcasts, pl.concat(scores, how="diagonal") if scores else pl.DataFrame(), counts, lag)
 
     def news(self, articles: TextData, indices: pl.DataFrame | None) -> News:
-        window = Window()
+        window = Window(20, 10, 12)
         scored = score_articles(
             articles, {"pack": self.pack, "timezone": self.timezone}, sentences="scored", as_of=self.as_of
         )
@@ -82,7 +83,7 @@ class TextReader:
         try:
             return make()
         except InputError as error:
-            self.notices.append(f"There is no {part}. {error}")
+            self.notices.append(f"There is no {part}. {reworded(str(error), as_keyword, ())}")
             log.warning("%s", self.notices[-1])
             return pl.DataFrame()
 
@@ -90,4 +91,4 @@ class TextReader:
 def _seen_lag(official: RawPrices, end: date | None) -> int:
     """The newest price's age on the last day. A shorter delay would flatter the record of today's nowcast."""
     ages = official.rows.select(age=(pl.lit(end, pl.Date) - pl.col("date")).dt.total_days()).filter(pl.col("age") >= 0)
-    return int(ages.select(pl.min("age").clip(Settings.lag, LONGEST_LAG).fill_null(Settings.lag)).item())
+    return int(ages.select(pl.min("age").clip(1, LONGEST_OFFICIAL_LAG).fill_null(1)).item())

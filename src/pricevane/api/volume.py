@@ -10,7 +10,6 @@ import polars as pl
 from pricevane.api.options import TextOptions, as_date, check_names
 from pricevane.errors import InputError, require_between, require_choice
 from pricevane.parallel.mapping import parallel_map
-from pricevane.streams.bursts import RARITY
 from pricevane.streams.paper import LAG_SETS, lags_of
 from pricevane.streams.reading import Tally, read_tally
 from pricevane.streams.running import MODELS, score_table, window_table
@@ -32,7 +31,7 @@ def volume(
     model: str = "auto",
     lags: str | None = None,
     by: str | None = None,
-    rarity: int = RARITY,
+    rarity: int = 10,
     as_of: datetime | date | str | None = None,
     pack: PackFiles = None,
     table: str = "windows",

@@ -50,7 +50,7 @@ def _labelled(table: Table, column: Mapping[str, str]) -> pl.DataFrame:
     if not places:
         raise InputError(
             f"{table.name} has no baskets or direction column among {listed(table.header.names)}. "
-            "Name one with --column baskets=HEADER or --column direction=HEADER."
+            "Name one with `column={'baskets': 'HEADER'}` or `column={'direction': 'HEADER'}`."
         )
     roles = find_roles(table, Wanted(True, False, {role: column[role] for role in column.keys() - named.keys()}))
     cells = table.collect()

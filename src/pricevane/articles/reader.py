@@ -12,7 +12,6 @@ from pricevane.articles.grammar import TENSES, Statements, read_statements
 from pricevane.articles.lexicon import BASKETS, Hits, Lexicon, Role
 from pricevane.articles.tokens import Indices, Tokens, tokenize
 
-DAMPING = 0.8
 BASKET = pl.Enum(BASKETS)
 # As evidence for a basket, a word in the headline or in the two sentences after it counts this many times.
 _EMPHASIS = np.array([4.0, 2.0, 2.0, 1.0])
@@ -65,7 +64,7 @@ class Reader:
     """`sentences` is which sentences' text to keep: none, scored or all."""
 
     lexicon: Lexicon
-    damping: float = DAMPING
+    damping: float
     classifier: Classifier | None = None
     sentences: str = "none"
 

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 import pricevane
+import pricevane.options.articles
+import pricevane.options.posts
 from pricevane.cli.app import command
 from pricevane.cli.options import Out, Packs, Posts, Scheduler, text_options
 from pricevane.cli.output import deliver

@@ -50,7 +50,8 @@ class Choice(Option[str, Default]):
         super().__init__(default, help + listed, **shown)
 
     def parse(self, value: Any, name: str) -> str:
-        require_choice(f"`{name}`", chosen := str(value).lower(), self.choices)
+        chosen = next((each for each in self.choices if each.lower() == str(value).lower()), str(value))
+        require_choice(f"`{name}`", chosen, self.choices)
         return chosen
 
 

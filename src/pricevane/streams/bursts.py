@@ -10,14 +10,13 @@ from pricevane.streams.stream import HOUR, WEEK, Stream, earlier
 
 SPANS = (1, 6, 36)  # windows, up to a week: a surge may be sharp or slow
 SIGMAS, RATIO = 5.0, 1.5
-RARITY = 10  # days
 CHANCE = 1000  # days, in which the stream's own noise reaches a burst's height once
 LEAST_DUE = 0.1  # messages
 WARM_UP = 12  # windows
 LULL = 2 * HOUR  # a burst is over after this long, or after three windows
 
 
-def find_bursts(stream: Stream, usual: Floats, rarity: int = RARITY) -> Mask:
+def find_bursts(stream: Stream, usual: Floats, rarity: int) -> Mask:
     """True where a burst begins, and again where it has doubled in strength."""
     usual = np.where(stream.watched.any(axis=1) | (stream.counts > 0), usual, 0)
     noise = _noise(stream, usual)

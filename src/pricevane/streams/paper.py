@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from scipy.special import expit
 
-from pricevane.errors import InputError
+from pricevane.errors import InputError, keyword
 from pricevane.prices.arrays import Floats
 from pricevane.streams.stream import DAY, earlier
 
@@ -25,8 +25,8 @@ def lags_of(name: str, window: int) -> tuple[int, ...]:
         return RECENT_LAGS[name]
     if name in DAILY_LAGS and DAILY_LAGS[name] != window:
         raise InputError(
-            f"--lags {name} is for windows of {DAILY_LAGS[name]} minutes, but --window is {window} minutes. "
-            f"Give --lags {daily_name(window)}."
+            f"{keyword(lags=name)} is for windows of {DAILY_LAGS[name]} minutes, but `window` is {window} minutes. "
+            f"Give {keyword(lags=daily_name(window))}."
         )
     day = round(DAY / window)
     return tuple(sorted({1, day, day + 1}))

@@ -7,7 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from pricevane.errors import InputError
+from pricevane.errors import InputError, keyword
 from pricevane.streams.mentions import Mentions
 from pricevane.tables.columns import Synonyms, find_header
 from pricevane.tables.table import Table
@@ -67,7 +67,7 @@ def read_tally(data: TextData, by: str | None, pack: PackFiles, options: Mapping
     if total["count"].null_count() == total.height:
         raise InputError(
             f"{columns.file}: the column {quoted(columns.counts)} holds no number. Name the counts with "
-            "--column count=HEADER or, if each row is one message, say --column count=."
+            "`column={'count': 'HEADER'}` or, if each row is one message, say `column={'count': ''}`."
         )
     if ready and not by and (repeats := total.height - total["second"].n_unique()):
         log.warning("%d row(s) repeat an earlier row's time, and their counts are added to it.", repeats)
@@ -139,8 +139,8 @@ def _count_column(table: Table, found: Roles, named: list[int]) -> int | None:
     named = [index for index in named if index not in taken]
     if found.keys() & {"text", "title"}:
         if numeric := [index for index in named if _holds_numbers(table, index)]:
-            told = '%s has texts, so each row counts once. If %s holds counts, say --column "count=%s".'
-            log.warning(told, table.name, quoted(names[numeric[0]]), names[numeric[0]])
+            told = "%s has texts, so each row counts once. If %s holds counts, say %s."
+            log.warning(told, table.name, quoted(names[numeric[0]]), keyword(column={"count": names[numeric[0]]}))
         return None
     numeric = [index for index in range(len(names)) if index not in taken and _holds_numbers(table, index)]
     # A column named as counts but without numbers is still taken, so that its rows are not counted as messages.
@@ -149,7 +149,8 @@ def _count_column(table: Table, found: Roles, named: list[int]) -> int | None:
     if len(numeric) == 1 and len(names) <= 3 and found.keys() <= {"time", "group"}:
         raise InputError(
             f"{table.name}: the column {quoted(names[numeric[0]])} may hold counts. If it does, say "
-            f'--column "count={names[numeric[0]]}". If each row is one message, say --column count=.'
+            f"{keyword(column={'count': names[numeric[0]]})}. If each row is one message, say "
+            "`column={'count': ''}`."
         )
     return None
 

@@ -28,7 +28,7 @@ def parse_window(window: str | timedelta) -> int:
         if found := re.fullmatch(rf"(\d+(?:\.\d+)?)?[ -]?(?:{unit})", str(window).strip().lower()):
             minutes = round(float(found[1] or 1) * length, 6)
     if not 1 <= minutes <= DAY or minutes % 1:
-        raise InputError(f'--window is "{window}". Give whole minutes from 1m to 1d, such as 5m, 90m, 6h or 1d.')
+        raise InputError(f'`window` is "{window}". Give whole minutes from 1m to 1d, such as 5m, 90m, 6h or 1d.')
     return int(minutes)
 
 
@@ -80,7 +80,7 @@ def lay_grid(tally: Tally, window: int | None, horizon: int, timezone: str, end:
     window = window or math.lcm(step, HOUR if HOUR % step == 0 else 1)
     if window % step or window > DAY:
         fix = (
-            f"Give a --window that is a multiple of {_length(step)}." if step <= DAY else "Give daily counts or finer."
+            f"Give a `window` that is a multiple of {_length(step)}." if step <= DAY else "Give daily counts or finer."
         )
         raise InputError(f"The data is by {_length(step)}, which cannot fill windows of {_length(window)}. {fix}")
     parts = max(each for each in range(1, MOST_CELLS + 1) if window // step % each == 0)
@@ -91,7 +91,7 @@ def lay_grid(tally: Tally, window: int | None, horizon: int, timezone: str, end:
         since, until = np.array([start, last]).astype("datetime64[m]")
         raise InputError(
             f"The times run from {since} to {until}, which is {rows:,} windows; the limit is {MOST_WINDOWS:,}. "
-            "Check those two times, or give a longer --window."
+            "Check those two times, or give a longer `window`."
         )
     places = (minutes - start) // cell
     counts, blank = _binned(places, total["count"], rows * parts)

@@ -33,7 +33,7 @@ def pack_sources(pack: PackFiles) -> PackSources:
         try:
             sources.append((Path(path).name, Path(path).expanduser().read_text("utf-8-sig")))
         except OSError as error:
-            raise InputError(f"{path} cannot be read: {error.strerror}. Check the name given to --pack.") from error
+            raise InputError(f"{path} cannot be read: {error.strerror}. Check the name given to `pack`.") from error
         except UnicodeError as error:
             raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
     return tuple(sources)

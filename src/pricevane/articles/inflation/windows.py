@@ -7,7 +7,6 @@ import polars as pl
 from numpy.typing import NDArray
 
 from pricevane.articles.lexicon import BASKETS
-from pricevane.errors import require_between
 from pricevane.prices.arrays import Days, Floats
 from pricevane.prices.calendar import MONTH
 from pricevane.prices.schema import HEADLINE
@@ -24,14 +23,9 @@ class Window:
     A month's CPI is out `delay` days after the month's last day.
     """
 
-    start: int = 20
-    end: int = 10
-    delay: int = 12
-
-    def __post_init__(self) -> None:
-        require_between("--window-start", self.start, 1, 31)
-        require_between("--window-end", self.end, 1, 31)
-        require_between("--cpi-delay", self.delay, 0, 180)
+    start: int
+    end: int
+    delay: int
 
     def month_of(self, day: pl.Expr) -> pl.Expr:
         """The first day of the month that a day's news is for; null between windows."""

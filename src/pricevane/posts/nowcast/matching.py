@@ -42,7 +42,7 @@ class Sources:
         labels += [word for word in self.start_prices if not any(self._means(word, label) for label in labels)]
         for word in wanted:
             if not any(self._means(word, label) for label in labels):
-                raise InputError(f'--commodity is "{word}", but there are prices only for {listed(labels, 30)}.')
+                raise InputError(f'`commodity` is "{word}", but there are prices only for {listed(labels, 30)}.')
         chosen = [label for label in labels if not wanted or any(self._means(word, label) for word in wanted)]
         streams = [stream for label in chosen for stream in self._stream(label)]
         quoted = self.quotes["commodity"].unique().sort().to_list()
@@ -50,7 +50,7 @@ class Sources:
             raise InputError(
                 f"Nothing can be nowcast: the posts quote {listed(quoted) or 'no price'}, and there are prices for "
                 f"{listed(chosen)}. A commodity needs an accepted quotation, and a price known by the last day. "
-                "See pricevane quotes, or give --start-price COMMODITY=PRICE."
+                "See what pricevane quotes finds. You can give a first price with `start_price`."
             )
         if left := [label for label in chosen if label not in {each.commodity for each in streams}]:
             log.warning("Left out, with no quotation or no price known by the last day: %s.", listed(left))
@@ -126,7 +126,7 @@ def _one_measure(rows: pl.DataFrame, known_by: int, label: str) -> pl.DataFrame:
         log.warning("%s has official prices of %d sorts. Used: %s.", label, measures.height, used)
     rows = rows.join(measures.head(1), on=_MEASURE, how="semi", nulls_equal=True)
     if (count := rows["series"].n_unique()) > 1:
-        log.info("%s: the official price is each day's median of %d series; nowcast --market picks one.", label, count)
+        log.info("%s: the official price is each day's median of %d series. `market` picks one.", label, count)
     return rows
 
 

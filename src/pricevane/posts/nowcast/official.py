@@ -26,13 +26,13 @@ def labelled_rows(raw: RawPrices, market: str | None, end: int | None, pack: Pac
     `label` joins the commodity and the variety, and `code` is the currency as `quotes` names it.
     """
     if raw.rows.is_empty():
-        raise InputError("--prices has no row with a usable date and price. pricevane clean says why.")
+        raise InputError("`prices` has no row with a usable date and price. pricevane clean says why.")
     series = raw.series.with_columns(label=pl.concat_str("commodity", "variety", separator=" ", ignore_nulls=True))
     if market is not None:
         known = series["market"].drop_nulls().unique().sort().to_list()
         series = series.filter(pl.col("market").is_in([name for name in known if words(name) == words(market)]))
         if series.is_empty():
-            raise InputError(f'--market is "{market}", but the price file has {listed(known, 30) or "no markets"}.')
+            raise InputError(f'`market` is "{market}", but the price file has {listed(known, 30) or "no markets"}.')
     codes = {each: currency_code(each, pack) for each in series["currency"].drop_nulls().unique()}
     code = pl.col("currency").replace_strict(codes, default=None, return_dtype=pl.String)
     labels = series.select("series", "label", "country", "unit", "price_type", "currency", "base_amount", code=code)

@@ -9,7 +9,6 @@ import polars as pl
 from pricevane.prices.arrays import Floats, Integers, Mask
 
 TRAINING_SHARE = 0.8
-LONGEST_LAG = 180  # days
 
 
 @dataclass(frozen=True)
@@ -49,13 +48,13 @@ class Official:
 class Settings:
     """`alpha`, `delta`, `silent_days` and `average_days` are the paper's alpha, delta, n and k."""
 
-    lag: int = 1
-    train_days: int = 90
-    alpha: float = float(np.log(21))
-    delta: float | None = None
-    silent_days: int = 7
-    average_days: int = 60
-    seed: int = 0
+    lag: int
+    train_days: int
+    alpha: float
+    delta: float | None
+    silent_days: int
+    average_days: int
+    seed: int
 
 
 @dataclass(frozen=True)

@@ -166,10 +166,10 @@ def _report(opened: Opened, broken: _Losses, timeless: _Losses, seen: int, usabl
     if not usable and timeless.count:
         raise InputError(
             f"{name}, {unit} {timeless.rows[0]}: {example} is not a time, and no other {unit} has one. "
-            "Write times as in 2024-03-31 14:05, or name the column with --column time=HEADER."
+            "Write times as in 2024-03-31 14:05. To read another column, say `column={'time': 'HEADER'}`."
         )
     if not seen or broken.count == seen:
-        raise InputError(f"{name} has no {unit} that can be read. Check the file, and --encoding if it is not UTF-8.")
+        raise InputError(f"{name} has no {unit} that can be read. Check the file. If it is not UTF-8, give `encoding`.")
     if broken.count:
         log.warning("%s: skipped %d broken %s(s): %s.", name, broken.count, unit, broken.where(unit))
     if timeless.count:

@@ -100,7 +100,7 @@ def _open(path: Path, name: str) -> Iterator[IO[bytes]]:
     except (EOFError, gzip.BadGzipFile, zlib.error) as error:
         raise InputError(f"{name} is cut short or damaged. Download it again.") from error
     except UnicodeError as error:
-        raise InputError(f"{name} is not in the expected encoding. Save it as UTF-8, or give --encoding.") from error
+        raise InputError(f"{name} is not in the expected encoding. Save it as UTF-8, or give `encoding`.") from error
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror or error}. Check the name.") from error
 

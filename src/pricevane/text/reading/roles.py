@@ -8,7 +8,7 @@ from importlib.resources import files
 
 import polars as pl
 
-from pricevane.errors import require_choice
+from pricevane.errors import keyword, require_choice
 from pricevane.tables.columns import Synonyms, find_header
 from pricevane.tables.headers import NoTableError
 from pricevane.tables.table import Table
@@ -64,7 +64,7 @@ def find_roles(table: Table, wanted: Wanted) -> Roles:
     """By the headers' usual names, or the user's. An empty header says that no column has that role."""
     column = {role.strip().lower(): header for role, header in wanted.column.items()}
     for role in column:
-        require_choice("The role in --column", role, ROLES)
+        require_choice("The role in `column`", role, ROLES)
     named = {role: [find_header(table, header)] if header else [] for role, header in column.items()}
     taken = {index for each in named.values() for index in each}
     found = {role: [i for i in each if i not in taken] for role, each in SYNONYMS.candidates(table).items()}
@@ -90,10 +90,11 @@ def with_text(table: Table, found: Roles, column: Mapping[str, str]) -> Roles:
     longer = [index for index, length in lengths.items() if length >= least]
     names = [table.header.names[index] for index in longer]
     if len(longer) == 1 and "text" not in found and lengths[longer[0]] >= _ARTICLE:
-        log.warning("%s: %s is read as the text. --column text= reads titles alone.", table.name, quoted(names[0]))
+        told = "%s: %s is read as the text. `column={'text': ''}` reads titles alone."
+        log.warning(told, table.name, quoted(names[0]))
         return found | {"text": longer}
     if longer:
-        told = "%s: the long text in %s is not read. If it should be, say --column text=HEADER."
+        told = "%s: the long text in %s is not read. If it should be, say `column={'text': 'HEADER'}`."
         log.warning(told, table.name, listed(names))
     return found
 
@@ -111,7 +112,8 @@ def _prose_lengths(table: Table) -> dict[int, float]:
 
 def _missing(table: Table, role: str) -> NoTableError:
     return NoTableError(
-        f"{table.name} has no {role} column among {listed(table.header.names)}. Name it with --column {role}=HEADER."
+        f"{table.name} has no {role} column among {listed(table.header.names)}. "
+        f"Name it with {keyword(column={role: 'HEADER'})}."
     )
 
 

@@ -33,7 +33,7 @@ def check_timezone(timezone: str) -> None:
     except (pl.exceptions.PolarsError, TypeError):
         known = False
     if not known:
-        raise InputError(f"--timezone is {quoted(timezone)}. Give a name such as Asia/Jakarta, Africa/Nairobi or UTC.")
+        raise InputError(f"`timezone` is {quoted(timezone)}. Give a name such as Asia/Jakarta, Africa/Nairobi or UTC.")
 
 
 def local_times(values: pl.Series, timezone: str, name: str, order: str | None) -> pl.Series:
