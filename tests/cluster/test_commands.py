@@ -99,7 +99,7 @@ def test_a_model_in_the_users_own_file(same, address, here, prices, caplog):
 
 
 def test_duplicates_and_bots_are_judged_across_parts(same, here, monkeypatch):
-    monkeypatch.setattr(import_module("pricevane.api.quotes"), "_BATCH_BYTES", 6000)
+    monkeypatch.setattr(import_module("pricevane.posts.quotes.finding"), "_BATCH_BYTES", 6000)
     monkeypatch.setenv("PRICEVANE_SALT", "known here alone")
     people = simulate_posts(simulate_path(120)[:12], date(2024, 1, 1)).select("time", "author", "text")
     # One short of being a bot without its last post, which is parts away from its first.
@@ -113,7 +113,7 @@ def test_duplicates_and_bots_are_judged_across_parts(same, here, monkeypatch):
 
 
 def test_syndicated_copies_are_judged_across_parts(same, here, monkeypatch):
-    monkeypatch.setattr(import_module("pricevane.api.news"), "PART_BYTES", 3000)
+    monkeypatch.setattr(import_module("pricevane.articles.streaming"), "PART_BYTES", 3000)
     articles = simulate_news(6, 20)[0]
     articles.write_csv("once.csv")
     pl.concat([articles, articles]).write_csv("twice.csv")

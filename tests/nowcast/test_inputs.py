@@ -9,7 +9,6 @@ from polars.testing import assert_frame_equal
 from typer.testing import CliRunner
 
 import pricevane
-from pricevane.api.nowcast import TABLES
 from pricevane.cli import app
 from pricevane.posts.nowcast.simulation import simulate_path, simulate_posts, simulate_quotes
 from pricevane.tables.writing import write_table
@@ -70,18 +69,18 @@ def test_days_run_to_the_last_post_even_if_it_quotes_nothing():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"prices": None}, "--start-price"),
+        ({"prices": None}, "`start_price`"),
         ({"model": "best"}, "auto, paper"),
-        ({"official_lag": -1}, "--official-lag is -1"),
-        ({"delta": 15}, "0.15"),
-        ({"start_price": {"onion": float("nan")}}, "for onion is nan"),
+        ({"official_lag": -1}, "`official_lag` is -1"),
+        ({"delta": 15}, "at most 1"),
+        ({"start_price": {"onion": float("nan")}}, "`start_price` is nan"),
         ({"commodity": "rice"}, 'only for "onion"'),
         ({"market": "Delhi"}, "no markets"),
-        ({"as_of": "2020-01-01"}, "--as-of"),
+        ({"as_of": "2020-01-01"}, "`as_of`"),
         ({"as_of": "2222-01-01"}, "50 years"),
         ({"prices": official([40], "rice")}, 'quote "onion"'),
         ({"official_lag": 30}, "known by the last day"),
-        ({"table": "scores"}, "--train-days"),
+        ({"table": "scores"}, "`train_days`"),
         ({"table": "accounts"}, "authors"),
         ({"data": quoted({1: [-3]})}, "row 0 .*-3"),
     ],
@@ -95,7 +94,7 @@ def test_the_command_gives_every_table(tmp_path):
     simulate_quotes(PATH, FIRST).write_csv(quotes := tmp_path / "quotes.csv")
     PRICES.write_csv(prices := tmp_path / "prices.csv")
     command = ["nowcast", str(quotes), "--prices", str(prices), "--train-days", "20", "--repeats", "1"]
-    for table in TABLES:
+    for table in pricevane.Nowcast.TABLES:
         result = CliRunner().invoke(app, [*command, "--table", table], catch_exceptions=False)
         assert "onion" in result.stdout or "followers" in result.stdout
     result = CliRunner().invoke(app, ["nowcast", str(quotes), "--start-price", "onion=40", "--out", "-"])

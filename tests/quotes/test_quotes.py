@@ -78,7 +78,7 @@ def test_counts_and_hashed_authors(monkeypatch):
 def test_batch_size_changes_nothing(monkeypatch):
     data = posts(*((row, "a", f"Onion was Rs {row % 7 + 9} a kg, tomato Rs 30") for row in range(12)))
     whole = pricevane.quotes(data)
-    monkeypatch.setattr("pricevane.api.quotes._BATCH_BYTES", 150)
+    monkeypatch.setattr("pricevane.posts.quotes.finding._BATCH_BYTES", 150)
     assert pricevane.quotes(data).equals(whole)
     assert pickle.loads(pickle.dumps(extract)) is extract
 

@@ -132,7 +132,7 @@ def test_one_quiet_commodity_is_silence_while_the_others_talk():
         (as_counts([1.0, 2.5]), {}, "Give a whole number"),
         (as_counts([1, 2]).rename({"count": "hits"}), {}, "'count': 'hits'"),
         (as_counts(["few", "many"]), {}, "holds no number"),
-        (as_counts([1, 2]), {"lags": "C2"}, "--model nar"),
+        (as_counts([1, 2]), {"lags": "C2"}, "`model='nar'`"),
         (as_counts([1, 2]), {"lags": "C5", "model": "ar"}, "Give `lags='C8'`"),
         (as_counts([1, 2]), {"by": "town"}, "no column named"),
         (as_counts([1, 2]), {"as_of": "2020-01-01"}, "Nothing is dated before"),

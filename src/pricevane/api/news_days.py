@@ -67,9 +67,10 @@ def _totals(days: pl.DataFrame, **more: Any) -> News:
 
 
 def _scored(data: Any, reading: Mapping[str, Any]) -> pl.DataFrame:
-    from pricevane.api.news import score_articles
+    from pricevane.articles.streaming import score_articles
+    from pricevane.options.articles import ArticlesOptions
 
-    articles = score_articles(data, dict(reading)).article_table()  # type: ignore[arg-type]
+    articles = score_articles(data, ArticlesOptions(**reading)).article_table()
     story = pl.col("copy_of").is_null()
     # Sorted, so that the order of a file's rows cannot change a sum's last digit.
     tone = (2 * pl.col("sentiment") - 1).filter(story).sort().sum()

@@ -146,15 +146,17 @@ def make_report(
         notices=[notices] if isinstance(notices, str) else list(notices),
     )
     if posts is not None or news is not None:
-        from pricevane.api.report_texts import TextReader
+        from pricevane.bulletin.texts import from_news, from_posts
+        from pricevane.options.inputs import Source
 
-        reader = TextReader(cleaning["as_of"], timezone, pack, [*findings.notices])
-        findings = replace(
-            findings,
-            posts=None if posts is None else reader.posts(posts, raw, prices, official_lag),
-            news=None if news is None else reader.news(news, indices),
-            notices=reader.notices,
-        )
+        reading, as_of = {"timezone": timezone}, cleaning["as_of"]
+        if posts is not None:
+            source = Source("posts", posts, reading)
+            of_posts, told = from_posts(source, raw, prices, lag=official_lag, as_of=as_of, pack=pack)
+            findings = replace(findings, posts=of_posts, notices=[*findings.notices, *told])
+        if news is not None:
+            of_news, told = from_news(Source("news", news, reading), indices, as_of=as_of, pack=pack)
+            findings = replace(findings, news=of_news, notices=[*findings.notices, *told])
     log.info("Forecasting, and testing the forecasts on the past.")
     # The slow tables, side by side: training a model keeps only about one core busy.
     parallel_map(partial(getattr, findings), ("track", "alerts", "history"), "Preparing the bulletin")

@@ -12,13 +12,10 @@ from pricevane.cli import (  # noqa: F401  (importing a module registers its com
     costs,
     forecasts,
     monitor,
-    news,
-    nowcast,
     prices,
-    quotes,
     reports,
+    texts,
     tuning,
-    volume,
 )
 from pricevane.cli.app import SETTINGS, app
 from pricevane.cli.commands import Messages, as_flag

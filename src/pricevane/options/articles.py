@@ -4,7 +4,7 @@ from pathlib import Path
 
 from pricevane.errors import InputError
 from pricevane.options.declaring import Options
-from pricevane.options.inputs import FileReading, Input, Output, PriceReading
+from pricevane.options.inputs import CpiReading, FileReading, Input, Output, PriceReading
 from pricevane.options.kinds import Anything, Choice, Day, FirstDay, Pairs, Positive, Several, Switch, Whole
 from pricevane.options.shared import ClusterOptions, PackOptions
 from pricevane.options.texts import DecimalOption, FurtherPrices, TextOptions
@@ -47,7 +47,7 @@ class TrainingOptions(FileReading, PackOptions):
 
 
 class InflationOptions(FurtherPrices):
-    cpi = Input(PriceReading, "The consumer price index. Required.", repeatable=True, shares=_DATES_AND_NUMBERS)
+    cpi = Input(CpiReading, "The consumer price index. Required.", repeatable=True, shares=_DATES_AND_NUMBERS)
     model = Choice("auto", ("auto", "paper"), "auto, or paper for the published regression.")
     sector = Choice("both", ("rural", "urban", "both"), "rural, urban or both, where the index has them.")
     shock = Several((), "Add a dummy that is 1 from this date on.", each=FirstDay(None, ""), metavar="DATE")
@@ -63,8 +63,6 @@ class InflationOptions(FurtherPrices):
     as_of = Day(None, "Use only what was out by this date.")
 
     def check(self) -> None:
-        if self.cpi is None:
-            raise InputError("Inflation is predicted from a consumer price index. Give one with `cpi`.")
         if self.prices is not None and self.model == "paper":
             raise InputError("`model='paper'` has no place for `prices`. Leave out one of the two.")
 

@@ -28,6 +28,10 @@ class PriceReading(TableReading):
     column = Pairs(None, "Name a column's role, as in price=Modal.", metavar="ROLE=HEADER")
 
 
+class CpiReading(PriceReading):
+    place = Text(None, "The country or city, where the file has several.")
+
+
 class TextReading(DatedReading):
     timezone = Zone("UTC", "Your time zone, such as Asia/Jakarta. It decides where a day ends.")
     column = Pairs(None, "Name the id, time, text, title, author or followers column.", metavar="ROLE=HEADER")

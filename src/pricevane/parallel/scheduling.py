@@ -31,6 +31,9 @@ def uses_scheduler(function: Callable[Arguments, Result]) -> Callable[Arguments,
 @contextmanager
 def on_cluster(address: object) -> Iterator[None]:
     """Within this, and in this thread alone, work that may run anywhere goes to the scheduler at `address`."""
+    if address is None:
+        yield
+        return
     # Dask fills in what an address leaves out, and code must go only where the user said.
     if not isinstance(address, str) or not re.fullmatch(r"(\w+://)?[^\s/]+:\d{1,5}/?", address.strip()):
         raise InputError(f"--scheduler is {address!r}. Give a host and a port as text, such as tcp://127.0.0.1:8786.")

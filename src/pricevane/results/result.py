@@ -36,7 +36,7 @@ class Result:
         return type(self).__name__
 
     def __repr__(self) -> str:
-        return f"<{self.summary()}. Tables: {', '.join(self.TABLES)}>"
+        return f"<{self.summary()}" + f". Tables: {', '.join(self.TABLES)}" * bool(self.TABLES) + ">"
 
     def _repr_html_(self) -> str:
         """Lists the tables, and shows the top of those that are already worked out."""
