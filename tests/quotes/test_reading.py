@@ -87,6 +87,7 @@ def test_exports(tmp_path, name, pack):
 @pytest.mark.parametrize("seed", range(6))
 def test_broken_lines_cost_only_themselves(tmp_path, caplog, monkeypatch, seed):
     monkeypatch.setattr(records, "PART_BYTES", 700)
+    monkeypatch.setattr(records, "_FEW_LINES", 2)
     draw, content, expected, broken = random.Random(seed), [], [], 0
     for row in range(120):
         line = json.dumps({"time": WHEN, "text": f"post {row} 😂"}).encode()
@@ -98,6 +99,12 @@ def test_broken_lines_cost_only_themselves(tmp_path, caplog, monkeypatch, seed):
         content.append(draw.choice([b"", b"", b"", b" ", b"\n"]) + line)
     assert read(tmp_path, (b"\r\n" if seed % 2 else b"\n").join(content)).select("id", "text").rows() == expected
     assert f"skipped {broken} broken" in caplog.text
+
+
+@pytest.mark.parametrize("ending", ["\r", " \n", "\n\t\n"])
+def test_odd_line_endings(tmp_path, ending):
+    content = lines(*({"time": WHEN, "text": text} for text in "abc")).replace("\n", ending) + '{"time'
+    assert read(tmp_path, content).select("id", "text").rows() == [("0", "a"), ("1", "b"), ("2", "c")]
 
 
 def test_what_python_writes_is_not_broken(tmp_path):
