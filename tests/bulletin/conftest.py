@@ -1,5 +1,7 @@
 import json
 import re
+import zlib
+from base64 import b64decode
 from datetime import date
 from html import unescape
 
@@ -31,21 +33,22 @@ class Page:
         for name, column in columns.items():
             if isinstance(column, dict):
                 columns[name] = [column["labels"][code] for code in column["code"]]
+        for prefix, blocks in (("", self.data["histories"]), ("step_", self.data["outlooks"])):
+            for block in blocks:
+                for name, column in json.loads(zlib.decompress(b64decode(block))).items():
+                    columns.setdefault(prefix + name, []).extend(column)
         self.series = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
         self.messages = self.text.partition("Key messages ")[2].split(" See the figures ")[:-1]
 
     def numbers(self, series, column):
-        """A packed run of prices: `prices`, which has the latest first, or `steps`."""
-        alphabet, figures = self.data["alphabet"], self.data["figures"]["steps" if column == "steps" else "history"]
-        base, lowest, code, last, found = len(alphabet) // 2, 10 ** (figures - 1), 0, 0, []
-        for digit in map(alphabet.index, series[column]):
-            code = code * base + digit % base
-            if digit < base:
-                last += code // 2 * (1 if code % 2 else -1)
-                power, rest = divmod(abs(last), 9 * lowest)
-                size = float(f"{lowest + rest}e{power + self.data['smallestPower'] - figures + 1}")
-                found.append(float(np.sign(last)) * size if code else None)
-                code = 0
+        """A run of prices: `prices`, which has the latest first, or a forecast's, such as `step_usual`."""
+        figures = self.data["figures"]["history" if column == "prices" else "steps"]
+        lowest, ordinal, found = 10 ** (figures - 1), 0, []
+        for difference in series[column]:
+            ordinal += difference or 0
+            power, rest = divmod(abs(ordinal), 9 * lowest)
+            size = float(f"{lowest + rest}e{power + self.data['smallestPower'] - figures + 1}")
+            found.append(None if difference is None else float(np.sign(ordinal)) * size)
         return found
 
 

@@ -10,7 +10,8 @@ const texts = (selector) => all(selector).map((element) => element.textContent);
 
 async function look() {
   if (!all(".detail").length) all(".series button")[0].click();
-  for (let tries = 0; tries < 100 && all(".chart svg").length < all(".chart").length; tries++) await new Promise((go) => setTimeout(go, 20));
+  const ready = () => all(".detail .chart").length && all(".chart svg").length === all(".chart").length;
+  for (let tries = 0; tries < 100 && !ready(); tries++) await new Promise((go) => setTimeout(go, 20));
   const main = ".detail figure:first-child";
   const drawn = (mark) => all(`${main} .role-mark.mark-${mark} > *`).length;
   return {

@@ -10,6 +10,7 @@ import polars as pl
 import pytest
 
 import pricevane
+from pricevane.bulletin import payload
 from pricevane.bulletin.words import chance
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
@@ -34,7 +35,9 @@ def seen(tmp_path_factory, monthly):
     ]
     located = pl.concat(prices).with_columns(latitude=1 + pl.col("market").rank("dense") / 2, longitude=33.0)
     items = pl.DataFrame({"item": ["Maize"], "quantity": [1], "unit": [HOSTILE]})
-    page = pricevane.report(located, folder / "report.html", model="naive", items=items, notices=[HOSTILE])
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(payload, "BLOCK_ROWS", 2)
+        page = pricevane.report(located, folder / "report.html", model="naive", items=items, notices=[HOSTILE])
     reader = Path(__file__).with_name("reader.js").read_bytes()
     page.write_bytes(page.read_bytes().replace(b"</head>", b"<script>" + reader + b"</script></head>", 1))
     as_root = ["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []

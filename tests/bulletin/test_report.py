@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 
 import pricevane
 from pricevane.api import report
-from pricevane.bulletin import packing, payload
+from pricevane.bulletin import payload
 from pricevane.cli import app
 from pricevane.models.baselines import Naive
 
@@ -55,20 +55,19 @@ def test_food_leads_and_the_figures_are_those_of_alerts(page_of, country):
 def test_the_chart_holds_the_forecast_and_boundaries_of_alerts(page_of, country):
     page = page_of(country, horizon=3)
     rows = pricevane.alerts(country, 3, model="naive").filter(market="Dear", commodity="Maize")
-    wanted = [value for name in payload.STEP_PRICES for value in rows[name]]
-    assert page.numbers(page.series[0], "steps") == [value and float(f"{value:.4g}") for value in wanted]
+    for name in payload.STEP_PRICES:
+        assert page.numbers(page.series[0], f"step_{name}") == [value and float(f"{value:.4g}") for value in rows[name]]
 
 
 @pytest.mark.parametrize("figures", [4, 6])
-def test_packing_keeps_every_significant_figure(page_of, monthly, figures):
+def test_the_page_keeps_every_significant_figure(page_of, monthly, figures):
     random, page = np.random.default_rng(0), page_of(monthly("A"))
     values = [*(random.choice([-1, 1], 500) * 10 ** random.uniform(-9, 15, 500)), 0, 1000, 0.001, 9.9999999, 1]
     values = [None if at % 7 == 0 else float(value) for at, value in enumerate(values)]
-    rows = pl.DataFrame({"price": values}).select(
-        series=pl.int_range(pl.len()) // 5, number=packing.ordinal(pl.col("price"), figures)
-    )
-    column = "steps" if figures == 4 else "prices"
-    runs = packing.packed(packing.with_codes(rows), column).to_dicts()
+    rows = pl.DataFrame({"price": values}).with_columns(series=pl.int_range(pl.len()) // 5)
+    column = "step_price" if figures == 4 else "prices"
+    rows = rows.with_columns(payload._differences(payload._ordinal(pl.col("price"), figures)).alias(column))
+    runs = rows.group_by("series", maintain_order=True).agg(column).to_dicts()
     read = [value for run in runs for value in page.numbers(run, column)]
     assert read == [None if value is None else float(f"{value:.{figures}g}") for value in values]
 
@@ -89,11 +88,10 @@ def test_history_keeps_its_gaps_and_marks_repairs_and_doubts(page_of, monthly):
     slip, doubt = (next(each for each in page.series if each["name"] == name) for name in ("Slip", "Doubt"))
     prices = page.numbers(slip, "prices")
     assert (slip["date"], len(prices), prices[2]) == (JUNE_2026, 60, None)
-    month, mark, raw = slip["marks"].split(",")
-    assert (int(month), mark, float(raw)) == (JUNE_2026 - 4, "repaired", slipped["price"].max())
-    assert prices[4] == pytest.approx(float(raw) / 10)
+    assert slip["marks"] == [{"month": JUNE_2026 - 4, "mark": "repaired", "raw": slipped["price"].max()}]
+    assert prices[4] == pytest.approx(slipped["price"].max() / 10)
     assert doubt["doubtful"]
-    assert doubt["marks"].startswith(f"{JUNE_2026},doubtful")
+    assert [(each["month"], each["mark"]) for each in doubt["marks"]] == [(JUNE_2026, "doubtful")]
     for sentence in ("1 row dropped: zero price", "1 monthly price repaired", "1 live series ends on a doubtful"):
         assert sentence in page.text
 
@@ -166,7 +164,7 @@ def test_a_crowded_page_drops_the_oldest_months_from_its_charts_only(page_of, co
     cut = page_of(country).series[0]
     assert page.numbers(cut, "prices") == page.numbers(whole, "prices")[:24]
     assert (cut["shortened"], whole["shortened"]) == (1, 0)
-    assert cut["steps"] == whole["steps"]
+    assert cut["step_price"] == whole["step_price"]
 
 
 def test_refusals_leave_the_destination_as_it_was(tmp_path, country, monkeypatch):
@@ -213,4 +211,4 @@ def test_a_tenth_of_ten_thousand_series_fits_a_tenth_of_the_room_at_the_longest_
     assert 0.98 * room < size < 1.001 * room
     assert 10 * room + len(page.html.encode()) - size < 14_000_000
     assert len(page.numbers(page.series[0], "prices")) > 72  # enough for the five-year average
-    assert len(page.numbers(page.series[0], "steps")) == 37 * len(payload.STEP_PRICES)
+    assert len(page.numbers(page.series[0], "step_price")) == 37

@@ -1,19 +1,21 @@
 """The page's data: one JSON object of columns, with a value for each row of the listing.
 
 A month is a whole number, counted from January 1970. A column of text is its distinct `labels` and each row's `code`.
-A series' run of numbers is one string from packing.py, which the page unpacks only when it draws that series.
+The `histories` and `outlooks` are such objects too, deflated in blocks of rows. The page inflates one to draw a series.
 """
 
 import json
+import zlib
+from base64 import b64encode
 from typing import Any
 
 import polars as pl
 
 from pricevane.bulletin.findings import Findings
-from pricevane.bulletin.packing import ALPHABET, SMALLEST_POWER, ordinal, packed, with_codes
 from pricevane.markets.alps import PHASES
 from pricevane.markets.changes import CHANGES, FEWEST_YEARS, YEARS, month_number
 from pricevane.markets.watch import SIGNALS
+from pricevane.parallel.mapping import parallel_map
 from pricevane.prices.cleaning.flags import BREAK, DOUBTFUL, OUTLIER, REPAIRED, SPLICED, has_flag
 
 TEXTS = (
@@ -35,16 +37,20 @@ STEP_PRICES = (
 )  # fmt: skip
 STEP_PHASES = ("unknown", *PHASES)
 HISTORY_FIGURES, STEP_FIGURES = 6, 4
+SMALLEST_POWER = -20  # of ten; a smaller number is drawn as 0
 # Past this, the charts' oldest months are left out. The rest of a page takes up to 2.5 MB.
 MOST_BYTES = 12_000_000
-ROW_BYTES = 10  # of punctuation and flags, around each series' history
 FEWEST_MONTHS = 24
+SAFETY = 0.98  # of the months that seem to fit, so that one cut is enough
+BLOCK_ROWS = 100
+DEFLATE_LEVEL = 5  # the usual 6 takes twice as long, to save 3%
 
 
 def page_data(findings: Findings) -> str:
     """JSON with no `<` in it, so that no label can end the script element that holds it."""
-    rows = findings.listing.join(_outlooks(findings.alerts), on="series", how="left", maintain_order="left").select(
-        "series", *TEXTS, "place", "history", "steps", "chances",
+    order, models = findings.listing.select("series"), findings.alerts.group_by("series").agg(pl.last("model"))
+    rows = findings.listing.join(models, on="series", how="left", maintain_order="left").select(
+        *TEXTS, "place", "history",
         month_number(pl.col("date", "as_of", "first_alert")),
         pl.col("doubtful", *SIGNALS).cast(pl.UInt8),
         pl.col("price").round_sig_figs(7),
@@ -53,78 +59,85 @@ def page_data(findings: Findings) -> str:
         _percent(pl.col("risk", "p_alert", "p_crisis")),
         ((pl.col("alps", "ifpa") * 100).floor() / 100).round(2),
     )  # fmt: skip
-    columns = {each.name: _coded(each) if each.name in TEXTS else each.to_list() for each in rows.drop("series")}
-    histories = _histories(findings.prices.prices, MOST_BYTES - len(_json(columns).encode()))
-    columns |= (
-        rows.select("series")
-        .join(histories, on="series", maintain_order="left")
-        .drop("series")
-        .to_dict(as_series=False)
-    )
-    return _json(
-        {
-            "columns": columns,
-            "count": rows.height,
-            "alphabet": ALPHABET,
-            "smallestPower": SMALLEST_POWER,
-            "figures": {"history": HISTORY_FIGURES, "steps": STEP_FIGURES},
-            "stepPrices": STEP_PRICES,
-            "phases": STEP_PHASES,
-            "years": [FEWEST_YEARS, YEARS],
-            "deflated": findings.outlook.cpi is not None,
-        }
-    )
+    data = {
+        "columns": {each.name: _coded(each) if each.name in TEXTS else each.to_list() for each in rows},
+        "count": rows.height,
+        "outlooks": _outlooks(findings.alerts, order),
+        "blockRows": BLOCK_ROWS,
+        "smallestPower": SMALLEST_POWER,
+        "figures": {"history": HISTORY_FIGURES, "steps": STEP_FIGURES},
+        "stepPrices": STEP_PRICES,
+        "phases": STEP_PHASES,
+        "years": [FEWEST_YEARS, YEARS],
+        "deflated": findings.outlook.cpi is not None,
+    }
+    room = MOST_BYTES - len(_json(data).encode())
+    return _json(data | {"histories": _histories(findings.prices.prices, order, room)})
 
 
-def _histories(prices: pl.DataFrame, room: int) -> pl.DataFrame:
+def _histories(prices: pl.DataFrame, order: pl.DataFrame, room: int) -> list[str]:
     """Each series' `prices`, the latest first and as many as there is `room` for; and `marks` on the flagged ones."""
     month, age = month_number(pl.col("date")), pl.col("age")
     dated = prices.with_columns(month=month, age=month.max().over("series") - month)
     ages = dated.group_by("series").agg(age.max()).with_columns(age=pl.int_ranges(0, age + 1, dtype=pl.Int32))
     months = ages.explode("age").join(dated, on=["series", "age"], how="left").sort("series", "age")
-    months = with_codes(months.with_columns(number=ordinal(pl.col("price"), HISTORY_FIGURES)))
     mark = (
         pl.when(has_flag(REPAIRED)).then(pl.lit("repaired"))
         .when(has_flag(DOUBTFUL)).then(pl.lit("doubtful"))
         .when(has_flag(OUTLIER | BREAK)).then(pl.lit("odd"))
     )  # fmt: skip
-    flagged = months.drop_nulls("flag").select(
-        "series",
-        "age",
-        text=pl.concat_str("month", mark, pl.col("raw_price").round_sig_figs(HISTORY_FIGURES), separator=","),
-        spliced=has_flag(SPLICED),
-    )
-    flagged = flagged.with_columns(size=pl.col("text").str.len_bytes().fill_null(0).cast(pl.Int64) + 1)
-    sizes = pl.concat([each.select("age", "size") for each in (months, flagged)]).group_by("age").sum().sort("age")
-    kept = max(FEWEST_MONTHS, int((sizes["size"].cum_sum() + ROW_BYTES * ages.height <= room).sum()))
-    marks = (
-        flagged.filter(age < kept)
-        .group_by("series")
-        .agg(pl.col("spliced").any().cast(pl.UInt8), marks=pl.col("text").str.join(";"))
-    )
-    return (
-        packed(months.filter(age < kept), "prices")
-        .join(months.group_by("series").agg(shortened=(age.max() >= kept).cast(pl.UInt8)), on="series")
-        .join(marks, on="series", how="left")
-        .fill_null("")
-        .fill_null(0)
-    )
-
-
-def _outlooks(alerts: pl.DataFrame) -> pl.DataFrame:
-    """Each live series' steps from 0, a column after a column: STEP_PRICES in `steps`, and the rest in `chances`."""
-    phase = pl.col("phase").cast(pl.Enum(STEP_PHASES)).to_physical().cast(pl.Int64)
-    runs = {
-        "steps": [ordinal(pl.col(name), STEP_FIGURES) for name in STEP_PRICES],
-        "chances": [_percent(pl.col("p_alert")), _percent(pl.col("p_crisis")), phase],
-    }
-    rows = alerts.group_by("series").agg(pl.last("model"))
-    for name, columns in runs.items():
-        numbers = pl.concat(alerts.select("series", number=each) for each in columns).sort(
-            "series", maintain_order=True
+    months = months.select(
+        "series", "age", "month",
+        prices=_differences(_ordinal(pl.col("price"), HISTORY_FIGURES)),
+        mark=mark, raw=pl.col("raw_price").round_sig_figs(HISTORY_FIGURES),
+        spliced=has_flag(SPLICED), oldest=age.max().over("series"),
+    )  # fmt: skip
+    while True:
+        series = months.group_by("series").agg(
+            "prices",
+            marks=pl.struct("month", "mark", "raw").filter(pl.col("mark").is_not_null()),
+            spliced=pl.col("spliced").any(),
+            shortened=age.max() < pl.first("oldest"),
         )
-        rows = rows.join(packed(with_codes(numbers), name), on="series")
-    return rows
+        blocks = _deflated(series, order)
+        share_that_fits = max(room, 0) / len(_json(blocks))
+        if share_that_fits >= 1 or (months["age"] < FEWEST_MONTHS).all():
+            return blocks
+        months = months.filter((age < FEWEST_MONTHS) | (age < age.quantile(SAFETY * share_that_fits, "lower")))
+
+
+def _outlooks(alerts: pl.DataFrame, order: pl.DataFrame) -> list[str]:
+    """Each live series' steps from 0: STEP_PRICES, the two chances and the phase."""
+    numbers = alerts.select(
+        "series",
+        *(_differences(_ordinal(pl.col(name), STEP_FIGURES)).alias(name) for name in STEP_PRICES),
+        _percent(pl.col("p_alert", "p_crisis")),
+        pl.col("phase").cast(pl.Enum(STEP_PHASES)).to_physical(),
+    )
+    return _deflated(numbers.group_by("series").agg(pl.all()), order)
+
+
+def _ordinal(number: pl.Expr, figures: int) -> pl.Expr:
+    """A number's place among all those with so many significant figures. Close numbers get close places."""
+    size, lowest = number.abs(), 10 ** (figures - 1)
+    power = size.log10().floor()
+    place = (power - SMALLEST_POWER) * 9 * lowest + (size / 10.0**power * lowest).round() - lowest
+    return pl.when(size < 10.0**SMALLEST_POWER).then(0).otherwise(place * number.sign()).cast(pl.Int64, strict=False)
+
+
+def _differences(number: pl.Expr) -> pl.Expr:
+    """Each number less the one before it in its series, gaps aside. Small numbers deflate far better."""
+    return number - number.forward_fill().shift().over("series").fill_null(0)
+
+
+def _deflated(series: pl.DataFrame, order: pl.DataFrame) -> list[str]:
+    rows = order.join(series, on="series", how="left", maintain_order="left").drop("series")
+
+    def deflate(block: pl.DataFrame) -> str:
+        columns = block.select(pl.all().implode()).write_ndjson()
+        return b64encode(zlib.compress(columns.encode(), DEFLATE_LEVEL)).decode()
+
+    return parallel_map(deflate, list(rows.iter_slices(BLOCK_ROWS)), "Compressing")
 
 
 def _json(data: object) -> str:

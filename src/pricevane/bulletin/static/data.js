@@ -1,4 +1,4 @@
-// Reads the columns that payload.py writes, and undoes packing.py.
+// Reads the columns that payload.py writes.
 
 const readJson = (id) => JSON.parse(document.getElementById(id).textContent);
 const data = readJson("page-data");
@@ -10,19 +10,16 @@ for (const [name, column] of Object.entries(data.columns)) {
   }
 }
 
-function unpack(text) {
-  const base = data.alphabet.length / 2;
-  const numbers = [];
-  let [code, last] = [0, 0];
-  for (const character of text) {
-    const digit = data.alphabet.indexOf(character);
-    code = code * base + (digit % base);
-    if (digit >= base) continue;
-    if (code) last += code % 2 ? (code - 1) / 2 : -code / 2;
-    numbers.push(code ? last : null);
-    code = 0;
-  }
-  return numbers;
+async function inflateRow(blocks, row) {
+  const bytes = Uint8Array.from(atob(blocks[Math.floor(row / data.blockRows)]), (each) => each.charCodeAt(0));
+  const columns = await new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("deflate"))).json();
+  return Object.fromEntries(Object.entries(columns).map(([name, column]) => [name, column[row % data.blockRows]]));
+}
+
+// `historyOf` and `stepsOf` need this first.
+async function loadNumbers(series) {
+  const [history, outlook] = await Promise.all([data.histories, data.outlooks].map((blocks) => inflateRow(blocks, series.row)));
+  Object.assign(series, history, { steps: outlook.price && outlook });
 }
 
 function fromOrdinal(ordinal, figures) {
@@ -32,26 +29,26 @@ function fromOrdinal(ordinal, figures) {
   return Math.sign(ordinal) * Number(`${lowest + (size % (9 * lowest))}e${power - figures + 1}`);
 }
 
+function fromDifferences(differences, figures) {
+  let ordinal = 0;
+  return differences.map((each) => (each === null ? null : fromOrdinal((ordinal += each), figures)));
+}
+
 function historyOf(series) {
-  const prices = unpack(series.prices).map((each) => fromOrdinal(each, data.figures.history));
-  const months = prices.map((price, age) => ({ month: series.date - age, price }));
-  for (const entry of series.marks.split(";").filter(Boolean)) {
-    const [month, mark, raw] = entry.split(",");
-    Object.assign(months[series.date - month], { mark, raw: Number(raw) });
-  }
+  const months = fromDifferences(series.prices, data.figures.history).map((price, age) => ({ month: series.date - age, price }));
+  for (const mark of series.marks) Object.assign(months[series.date - mark.month], mark);
   return months.reverse();
 }
 
 // Step 0 is the last price, which can be older than the as-of month that the other steps follow.
-function stepsOf(series) {
-  if (!series.steps) return [];
-  const [prices, chances] = [unpack(series.steps), unpack(series.chances)];
-  const length = prices.length / data.stepPrices.length;
-  return Array.from({ length }, (_, step) => ({
-    ...Object.fromEntries(data.stepPrices.map((name, at) => [name, fromOrdinal(prices[at * length + step], data.figures.steps)])),
-    ...(step ? { month: series.as_of + step } : { month: series.date, price: series.price }),
-    p_alert: chances[step],
-    p_crisis: chances[length + step],
-    phase: data.phases[chances[2 * length + step]],
+function stepsOf({ steps, as_of, date, price }) {
+  if (!steps) return [];
+  const prices = data.stepPrices.map((name) => [name, fromDifferences(steps[name], data.figures.steps)]);
+  return steps.phase.map((phase, step) => ({
+    ...Object.fromEntries(prices.map(([name, values]) => [name, values[step]])),
+    ...(step ? { month: as_of + step } : { month: date, price }),
+    p_alert: steps.p_alert[step],
+    p_crisis: steps.p_crisis[step],
+    phase: data.phases[phase],
   }));
 }

@@ -67,7 +67,8 @@ function stepTable(series) {
 }
 
 // Fills `cell`, which is already on the page, and returns a function that frees its charts.
-function openDetail(series, cell) {
+async function openDetail(series, cell) {
+  await loadNumbers(series);
   const figure = (title, subtitle) => make("figure", {}, make("figcaption", {}, make("h3", {}, title), small(label(subtitle))));
   const title = label(`${series.goods}, ${series.name}`);
   const [main, season] = [figure(title, series.terms), figure("This year against earlier years", `${series.goods}, ${series.name}`)];

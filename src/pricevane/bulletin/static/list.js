@@ -62,7 +62,8 @@ function toggle(series, row) {
   } else {
     const cell = make("td", { colspan: row.cells.length });
     row.after(make("tr", { class: "detail" }, cell));
-    opened.set(series, openDetail(series, cell));
+    const opening = openDetail(series, cell);
+    opened.set(series, () => opening.then((free) => free()));
   }
 }
 
