@@ -144,7 +144,15 @@ def uneven(rates, dispersion, seed=0):
 def test_wide_noise_is_seldom_a_burst_or_an_outage(minutes, days, per_hour, given):
     table = pricevane.volume(given(draw(uneven(rate(days, minutes, per_hour), 1)), minutes), f"{minutes}m")
     assert table["burst"].sum() <= 0.03 * days
-    assert table["outage"][table.height // 10 :].mean() < 0.003  # once the stream has shown its lulls
+    assert table["outage"].sum() <= max(2, 0.003 * table.height)
+
+
+def test_the_first_lulls_of_an_uneven_stream_are_seldom_an_outage_but_a_steady_stream_is_soon_judged():
+    streams = [as_counts(draw(uneven(rate(5, per_hour=100), 2, seed), seed)) for seed in range(8)]
+    assert sum(pricevane.volume(each)["outage"].sum() for each in streams) <= 2
+    counts = draw(rate(3, per_hour=50))
+    counts[58:64] = 0
+    assert pricevane.volume(as_counts(counts))["outage"][60:64].all()
 
 
 def test_a_stream_that_often_rests_for_a_day_is_not_down_each_time():
@@ -164,7 +172,7 @@ def test_repeated_outages_and_a_burst_still_stand_out_of_noise():
 
 def test_messages_in_batches_at_odd_times_are_not_outages():
     counts = 40 * draw(np.full(30 * 144, 0.3))
-    assert pricevane.volume(as_counts(counts, 10), "1h")[5 * 24 :]["outage"].mean() < 0.003
+    assert pricevane.volume(as_counts(counts, 10), "1h")["outage"].mean() < 0.003
 
 
 def test_a_huge_burst_is_not_learnt_as_noise():
