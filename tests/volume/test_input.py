@@ -191,6 +191,15 @@ def test_authors_get_the_pseudonyms_of_quotes(header, by, column, secret, monkey
     assert sorted(counted["count"]) == [1, 2]
 
 
+@pytest.mark.parametrize(
+    "header", ["account.acct", "account.username", "account.display_name", "in_reply_to_screen_name", "Nickname"]
+)
+def test_handles_are_hidden_under_other_headers(header):
+    posts = pl.DataFrame({"time": [MONDAY], "author_id": "7", header: "asha", "user.location": "Gulu", "text": "Hi"})
+    assert pricevane.volume(posts, by=header)[0, 0] == blake2b(b"asha", digest_size=8).hexdigest()
+    assert pricevane.volume(posts, by="user.location")[0, 0] == "Gulu"
+
+
 def test_handles_are_hidden_beside_an_id_but_not_on_request_nor_if_they_are_outlets(tmp_path):
     path = tmp_path / "posts.jsonl"
     post = {

@@ -1,6 +1,7 @@
 """From posts, timestamps or ready counts to a tally by time and group."""
 
 import logging
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -28,6 +29,9 @@ OWN_ROLES = Synonyms(
     }
 )
 LARGEST_COUNT = 10**12
+# How a header of handles ends, once it is in lower case and has only its letters.
+_PERSON = "user|author|account|sender|poster|owner|creator|from|screen|display|nick"
+_HANDLES = re.compile(rf"(?:(?:{_PERSON})(?:names?|id|idstr|url)|user|author|sender|handle|acct)$")
 
 
 @dataclass(frozen=True)
@@ -125,12 +129,13 @@ class _Columns:
         return found | {"count": [count]}
 
     def _names_people(self, table: Table, found: Roles) -> bool:
-        """Whether the group's column could be the author's. A source is a newspaper or an app."""
+        """Whether the group's column could hold handles. A source is a newspaper or an app."""
         index, named = found["group"][0], self.of_texts.get("author")
         if named == "":
             return False
-        usual = index in SYNONYMS.candidates(table).get("author", []) and fold(table.header.names[index]) != "source"
-        return usual or (named is not None and [index] == found["author"])
+        header = re.sub("[^a-z]", "", fold(table.header.names[index]))
+        usual = index in SYNONYMS.candidates(table).get("author", []) and header != "source"
+        return usual or bool(_HANDLES.search(header)) or (named is not None and [index] == found["author"])
 
 
 def _count_column(table: Table, found: Roles, named: list[int]) -> int | None:
