@@ -8,6 +8,7 @@ import pandas as pd
 import polars as pl
 import pytest
 
+import pricevane
 from pricevane import InputError
 from pricevane.text.reading import documents, read_texts, records
 
@@ -200,3 +201,12 @@ def test_files_and_frames_keep_their_order(tmp_path):
     (path := tmp_path / "a.csv").write_text("date,text\n2024-01-01,file\n")
     frame = pl.DataFrame({"date": ["2024-01-01"], "text": ["frame"]})
     assert pl.concat(read_texts([path, frame, tmp_path]))["text"].to_list() == ["file", "frame"]
+
+
+def test_an_undated_article_in_a_folder_is_skipped_and_counted(caplog):
+    site = Path(__file__).parents[1] / "cases/text/news-please/site"
+    assert pricevane.quotes(site.parent)["time"].dt.day().to_list() == [1, 3]
+    assert "Skipped 1 file(s) whose only text has no readable time" in caplog.text
+    assert "a1.html.json" in caplog.text
+    with pytest.raises(InputError, match="is not a time"):
+        pricevane.quotes(site / "a1.html.json")

@@ -4,7 +4,7 @@ import logging
 import os
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import groupby, islice
 from typing import Any
@@ -16,7 +16,7 @@ from pricevane.parallel.mapping import PROGRESS_SECONDS, parallel_map, worker_co
 from pricevane.tables.frames import is_frame
 from pricevane.tables.headers import NoTableError
 from pricevane.tables.sources import Source, list_files
-from pricevane.tables.text import quoted
+from pricevane.tables.text import listed, quoted
 from pricevane.text.reading.records import open_json
 from pricevane.text.reading.roles import ROLES, Opened, Part, Reviser, Wanted
 from pricevane.text.reading.search import any_word, mentioning
@@ -77,7 +77,8 @@ def read_texts(
     check_timezone(timezone)
     pattern = any_word(containing) if containing else None
     wanted = Wanted(need_text, need_time, column or {}, revise)
-    before, reported = 0, time.monotonic()
+    before, any_usable, reported = 0, False, time.monotonic()
+    undated: list[tuple[Opened, _Losses]] = []  # files of one article, as a crawler saves them
     for opened in _open_all(data, wanted, sheet, encoding):
         finish = partial(_finish, name=opened.name, timezone=timezone, order=date_order, need_time=need_time)
         broken, timeless, seen, usable = _Losses(), _Losses(), 0, 0
@@ -93,8 +94,16 @@ def read_texts(
             if time.monotonic() - reported > PROGRESS_SECONDS:
                 log.info("%s: %s records read.", opened.name, f"{seen:,}")
                 reported = time.monotonic()
-        _report(opened, broken, timeless, seen, usable)
-        before += seen
+        if seen == timeless.count == 1:
+            undated.append((replace(opened, parts=()), timeless))
+        else:
+            _report(opened, broken, timeless, seen, usable)
+        before, any_usable = before + seen, any_usable or usable > 0
+    if undated and not any_usable:
+        raise _no_time(*undated[0])
+    if undated:
+        names = listed([opened.name for opened, _ in undated])
+        log.warning("Skipped %d file(s) whose only text has no readable time: %s.", len(undated), names)
 
 
 def text_sources(data: TextData) -> list[tuple[Any, Source | None]]:
@@ -160,20 +169,24 @@ def _numbered(rows: pl.DataFrame, offset: int) -> pl.DataFrame:
     return rows.select(*SCHEMA, pl.exclude("row", *SCHEMA))
 
 
+def _no_time(opened: Opened, timeless: _Losses) -> InputError:
+    return InputError(
+        f"{opened.name}, {opened.unit} {timeless.rows[0]}: {quoted(timeless.example or '')} is not a time, and no "
+        f"other {opened.unit} has one. Write times as in 2024-03-31 14:05. To read another column, say "
+        "`column={'time': 'HEADER'}`."
+    )
+
+
 def _report(opened: Opened, broken: _Losses, timeless: _Losses, seen: int, usable: int) -> None:
     name, unit = opened.name, opened.unit
-    example = quoted(timeless.example or "")
     if not usable and timeless.count:
-        raise InputError(
-            f"{name}, {unit} {timeless.rows[0]}: {example} is not a time, and no other {unit} has one. "
-            "Write times as in 2024-03-31 14:05. To read another column, say `column={'time': 'HEADER'}`."
-        )
+        raise _no_time(opened, timeless)
     if not seen or broken.count == seen:
         raise InputError(f"{name} has no {unit} that can be read. Check the file. If it is not UTF-8, give `encoding`.")
     if broken.count:
         log.warning("%s: skipped %d broken %s(s): %s.", name, broken.count, unit, broken.where(unit))
     if timeless.count:
-        where = timeless.where(unit)
+        example, where = quoted(timeless.example or ""), timeless.where(unit)
         log.warning(
             "%s: skipped %d %s(s) without a readable time, as %s: %s.", name, timeless.count, unit, example, where
         )
