@@ -4,7 +4,9 @@ import polars as pl
 
 from pricevane.posts.quotes.shapes import CODES, after, before, in_context, of_class, recode
 
-_WIDEST_RANGE = 12  # its top over its bottom
+# A range's top over its bottom: at most; where it is joined by "or" or is written backwards; where it follows "by".
+_WIDEST_RANGE, _WIDEST_LOOSE_RANGE, _WIDEST_MOVE = 12, 2, 1.5
+_LARGE, _SMALLEST_PRICE = 1000, 10  # of numbers without a currency
 
 
 def mark_money(tokens: pl.DataFrame) -> pl.DataFrame:
@@ -26,20 +28,48 @@ def mark_money(tokens: pl.DataFrame) -> pl.DataFrame:
 
 
 def _ranges(numbers: pl.DataFrame) -> pl.DataFrame:
-    value, top, sign = pl.col("value"), pl.col("value").shift(-1), pl.col("sign")
-    # "8-9 ribu" says its thousands once.
-    low = pl.when(value < 1000, top > 1000 * value).then(value * 10 ** (top / value).log10().floor()).otherwise(value)
-    low = pl.when(sign.is_null()).then(low * pl.col("fraction").shift(-1)).otherwise(low)  # 20 to 30 paise
-    ordered = (low < top) & (top <= _WIDEST_RANGE * low)
-    moved = before("move [^between number]* from [is about past weekday price]*")
-    dash = after("UNIT? dash number | per number | UNIT? until about? number [^number]{0,6} become")
-    dash |= after("UNIT? until about? number") & ~moved
-    dash |= after("UNIT? and about? number") & before("between [^number]{0,4}")
-    dash |= (
-        (after("or number") | (after("number") & sign.shift(-1).is_not_null())) & sign.is_not_null() & (top <= 2 * low)
+    """Mark each number that `opens` a range. The one that closes it takes over its `start`, `before` and `sign`."""
+    value, sign = pl.col("value"), pl.col("sign")
+    low, top = pl.col("low"), value.shift(-1)
+    # "8-9 ribu" says its thousands once, and "20 to 30 paise" its hundredths.
+    scale = pl.when(value < 1000, top > 1000 * value).then(10 ** (top / value).log10().floor()).otherwise(1)
+    fraction = pl.when(sign.is_null()).then(pl.col("fraction").shift(-1)).otherwise(1)
+    numbers = numbers.with_columns(low=value * scale * fraction)
+
+    rising = (low < top) & (top <= _WIDEST_RANGE * low)
+    falling = (top / low).is_between(1 / _WIDEST_LOOSE_RANGE, 1)
+    backwards = after("dash number") | (after("and number") & before("between"))
+    numbers = numbers.with_columns(
+        dash=((_joined_by_dash(top / low) & rising) | (backwards & falling)).fill_null(False),
+        to=(_joined_by_to(top / low) & rising).fill_null(False),
     )
-    from_ = before("from [is about past weekday price a]{0,3} | from [is about a]? word")
-    spread = before(
+    # A dash binds closer than "to", as in "40-45 to 50-55". No number is in two ranges.
+    dash, opens = pl.col("dash"), pl.col("opens")
+    beside_dash = dash.shift(fill_value=False) | dash.shift(-1, fill_value=False)
+    numbers = numbers.with_columns(opens=dash | (pl.col("to") & ~beside_dash))
+    closes = opens.shift(fill_value=False)
+    return numbers.with_columns(opens=opens & ~closes).with_columns(
+        start=pl.when(closes).then(pl.col("at").shift()).otherwise("at"),
+        before=pl.when(closes).then(pl.col("before").shift()).otherwise("before"),
+        sign=pl.when(closes).then(pl.coalesce(sign, sign.shift())).otherwise(sign),
+        low=pl.when(closes).then(low.shift()),
+    )
+
+
+def _joined_by_dash(ratio: pl.Expr) -> pl.Expr:
+    """40-45, and the wordings that are as sure to be a range. `ratio` is the next number over this one."""
+    signed = pl.col("sign").is_not_null()
+    dash = after("UNIT? dash number | per number | UNIT? until about? number")
+    between = before("between [^number]{0,4}") & after("UNIT? and about? number")
+    either = signed & (after("or number") | (after("number") & signed.shift(-1))) & (ratio <= _WIDEST_LOOSE_RANGE)
+    return dash | between | either
+
+
+def _joined_by_to(ratio: pl.Expr) -> pl.Expr:
+    """40 to 45 is a range. After "from", "by" or a move it is an old and a new price, but for these wordings."""
+    after_from = before("from [is about past weekday price a]{0,3} | from [is about a]? word")
+    after_move = after_from | before("[by move] about*")
+    ranging_from = before(
         "[between trade] [word about]? from about*",
         "is price from about*",
         "^ [^move rise_noun]* number [^move rise_noun]* food from about*",
@@ -47,39 +77,20 @@ def _ranges(numbers: pl.DataFrame) -> pl.DataFrame:
         "number [^number food and]{0,5} comma move from about*",
         "number UNIT? [^number food and move]{0,3} from about*",
     )
-    spread |= from_ & after("to number [^number comma]{1,6} to about* number")
-    spread |= before("by about*") & ((top <= 1.5 * low) | sign.shift(-1).is_null())  # the size of a move
-    to = after("UNIT? to about? number") & (spread | ~(from_ | before("[by move] about*")))
-    backwards = (after("dash number") | (after("and number") & before("between"))) & (top / low).is_between(0.5, 1)
-    numbers = numbers.with_columns(
-        dash=((dash & ordered) | backwards).fill_null(False), to=(to & ordered).fill_null(False), low=low
-    )
-    dash = pl.col("dash")
-    opens = dash | (pl.col("to") & ~dash.shift(fill_value=False) & ~dash.shift(-1, fill_value=False))
-    numbers = numbers.with_columns(opens=opens).with_columns(
-        opens=pl.col("opens") & ~pl.col("opens").shift(fill_value=False)
-    )
-    closes = pl.col("opens").shift(fill_value=False)
-    return numbers.with_columns(
-        start=pl.when(closes).then(pl.col("at").shift()).otherwise("at"),
-        before=pl.when(closes).then(pl.col("before").shift()).otherwise("before"),
-        sign=pl.when(closes).then(pl.coalesce(sign, sign.shift())).otherwise(sign),
-        low=pl.when(closes).then(pl.col("low").shift()),
-    )
+    new_price_follows = after_from & after("to number [^number comma]{1,6} to about* number")
+    size_of_move = before("by about*") & ((ratio <= _WIDEST_MOVE) | pl.col("sign").shift(-1).is_null())
+    return after("UNIT? to about? number") & (~after_move | ranging_from | new_price_follows | size_of_move)
 
 
 def _is_bare_amount() -> pl.Expr:
     """A number without a currency is money if it is so much per unit, or is large and stands where a price does."""
+    is_small = pl.col("value") < _SMALLEST_PRICE
     per_unit = after("mark? (?: per container? [unit quantity container] | per_unit | a unit )")
     lead = "[price food grade quantity per_unit unit container now become past trade]"
     led = before(f"{lead} (?: [is about reach move from between now not in to place weekday comma]{{0,4}} )")
     led |= before("price [^number comma]{0,6} [is reach about move become] | number UNIT? [to become comma]{1,2} from?")
-    ends = after("$ | [^word quantity percent other_goods food of lot container kind subsidy]") | before(
-        "[price food grade now]"
-    )
-    large = (pl.col("value") >= 1000) | (
-        before("[per_unit unit quantity container] [is now]*", "price [is now]+")
-        & ~before("number UNIT [is now]*")
-        & (pl.col("value") >= 10)
-    )
-    return (per_unit & ~(pl.col("spelled") & (pl.col("value") < 10))) | (led & ends & large)
+    stands_alone = after("$ | [^word quantity percent other_goods food of lot container kind subsidy]")
+    stands_alone |= before("[price food grade now]")
+    announced = before("[per_unit unit quantity container] [is now]*", "price [is now]+") & ~is_small
+    count = pl.col("spelled") & is_small  # one a day
+    return (per_unit & ~count) | (led & stands_alone & ((pl.col("value") >= _LARGE) | announced))

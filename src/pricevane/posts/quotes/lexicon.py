@@ -23,6 +23,8 @@ _SAME |= {"½": " 1/2 ", "¼": " 1/4 ", "¾": " 3/4 "}
 _MARKS = {"stop": ".!?", "comma": ",", "semicolon": ";|\n", "open": "(", "close": ")", "cut": ["..."], "dash": "-~"}
 _PLAIN_TABLES = {"grades": "grade", "kinds": "kind", "containers": "container", "currencies": "currency"}
 _NUMBER_TABLES = {"numbers": "numeral", "scales": "scale", "leading_scales": "leading_scale"}
+# Roles that the rules see as another class. A token's `key` still tells them apart.
+_SHARED_CLASSES = {"neutral": "word", "present": "is", "condition": "future"}
 _KEYS = {
     *_PLAIN_TABLES,
     *_NUMBER_TABLES,
@@ -148,7 +150,7 @@ def _entries(pack: Pack) -> Iterator[_Entry]:
         return ((key, phrase) for key, phrases in table.items() for phrase in _texts(phrases))
 
     for name, phrase in lists(pack.get("words", {})):
-        yield _Entry(phrase, {"neutral": "word", "present": "is"}.get(name, name), name)
+        yield _Entry(phrase, _SHARED_CLASSES.get(name, name), name)
     for table, name in _PLAIN_TABLES.items():
         yield from (_Entry(phrase, name, key, value=1) for key, phrase in lists(pack.get(table, {})))
     yield from (_Entry(phrase, "currency", key, value=0.01) for key, phrase in lists(pack.get("cents", {})))

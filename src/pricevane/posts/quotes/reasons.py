@@ -5,6 +5,11 @@ import polars as pl
 from pricevane.posts.quotes.lexicon import Lexicon
 from pricevane.posts.quotes.shapes import after, before, of_class
 
+# `least` and `most` are the ends of a food's usual range of prices.
+_CUT_OFF_BELOW, _CHANGE_BELOW, _TOTAL_ABOVE = 2, 3, 1000  # times `least`, `least` and `most`
+_NEW_OVER_OLD = (0.7, 2)  # within which an amount may be the new price, rather than the change from the old
+_NEAR_NAME = (-4, 12)  # tokens from a food's name to its amount
+
 
 def status(tokens: pl.DataFrame, lexicon: Lexicon) -> pl.Expr:
     def anywhere(name: str) -> pl.Expr:
@@ -22,7 +27,7 @@ def status(tokens: pl.DataFrame, lexicon: Lexicon) -> pl.Expr:
         {
             "no commodity": pl.col("named").is_null(),
             "other goods": ~pl.col("is_food"),
-            "cut off": after("cut word? $") & ~pl.col("unit_beside") & (pl.col("amount") < 2 * pl.col("least")),
+            "cut off": after("cut word? $") & ~pl.col("unit_beside") & _is_below(_CUT_OFF_BELOW),
             "conversion": bracketed & (pl.col("signs") != pl.col("signs").shift()),
             "change": _is_change(),
             "not a price": pl.col("total") | _is_other_money(),
@@ -31,7 +36,7 @@ def status(tokens: pl.DataFrame, lexicon: Lexicon) -> pl.Expr:
             "advert": anywhere("advert"),
             "denied": denied,
             "capped": _is_capped(),
-            "subsidised": _is_subsidised() | (anywhere("cheap_sale") & ~before("kind [^money cheap_sale]{0,8}")),
+            "subsidised": _is_subsidised() | anywhere("cheap_sale"),
             "wished": wished | supposed,
             "predicted": pl.col("tense") == "future",
             "past": pl.col("tense") == "past",
@@ -46,11 +51,15 @@ def first_reason(reasons: dict[str, pl.Expr]) -> pl.Expr:
     return pl.coalesce(*given, pl.lit("accepted"))
 
 
+def _is_below(times_least: float) -> pl.Expr:
+    return pl.col("amount") < times_least * pl.col("least")
+
+
 def _is_change() -> pl.Expr:
     bare = before("move [about percent or open comma]*") & ~before("move [about percent]* comma about*")
-    # "Naik 79rb dari 69rb" has left out its "to".
+    # "Naik Rp79rb dari Rp69rb" has left out its "to".
     level = after("UNIT? from [past weekday price is about]* money UNIT? (?: $ | [^to become] )")
-    level &= (pl.col("amount") / pl.col("amount").shift(-1)).is_between(0.7, 2)
+    level &= (pl.col("amount") / pl.col("amount").shift(-1)).is_between(*_NEW_OVER_OLD)
     named = before(
         "move [^money]{0,10} by [about a word is]{0,2} about*",
         "move .* GOODS by about*",
@@ -60,10 +69,9 @@ def _is_change() -> pl.Expr:
         "rise_noun [about between of]*",
         "rise_noun [^money become comma]{0,8} by about*",
     )
-    named |= before("rise_noun [^money become comma]{0,8} reach about*") & (pl.col("amount") < 3 * pl.col("least"))
-    step = before("[move rise_noun] about* between about*") & after("[^money]{0,6} become")
+    named |= before("rise_noun [^money become comma]{0,8} reach about*") & _is_below(_CHANGE_BELOW)
     trailing = after("UNIT? (?: more | difference | move (?: $ | [against in comma] ) )")
-    return (bare & ~level) | named | step | (trailing & ~after("UNIT? more against money"))
+    return (bare & ~level) | named | trailing
 
 
 def _is_other_money() -> pl.Expr:
@@ -77,12 +85,13 @@ def _is_other_money() -> pl.Expr:
     cued = before(
         "[price trade reach move now past] [^not_price]*",
         "[food grade] [^money]{0,3}",
-        "food is+ word [is about]*",
         "money [^money]{0,6}",
     )
     cued |= after("[^money]{0,3} [for of]? food")
-    close = (pl.col("at") - pl.col("named")).is_between(-4, 12) | before("[price trade] .*") | pl.col("unit_stated")
-    doubted = before("[not_price expense] [^price trade move]*") | (pl.col("amount") > 1000 * pl.col("most"))
+    close = (
+        (pl.col("at") - pl.col("named")).is_between(*_NEAR_NAME) | before("[price trade] .*") | pl.col("unit_stated")
+    )
+    doubted = before("[not_price expense] [^price trade move]*") | (pl.col("amount") > _TOTAL_ABOVE * pl.col("most"))
     return named | (~pl.col("unit_beside") & (~(cued & close) | doubted.fill_null(False)))
 
 

@@ -12,7 +12,7 @@ WORD_CLASSES = (
     *("price", "trade", "reach", "is", "about", "move", "up_to", "sort", "rise_noun", "difference", "more", "above"),
     *("by", "of", "from", "against", "to", "become", "until", "between", "and", "or", "but", "per", "a", "for", "in"),
     *("mark", "percent", "span", "now", "weekday", "past", "since", "future", "wish", "denial", "not"),
-    *("present", "had", "which", "expense", "cap", "subsidy", "cheap_sale", "official", "supposing"),
+    *("present", "had", "which", "expense", "cap", "subsidy", "cheap_sale", "official", "supposing", "condition"),
 )
 _OTHER_CLASSES = (
     *("word", "edge", "stop", "comma", "semicolon", "open", "close", "cut", "dash"),

@@ -7,6 +7,7 @@ from pricevane.posts.quotes.shapes import CODES, after, before, first_after, in_
 from pricevane.posts.quotes.tokens import meaning
 
 _LONGEST_LIST = 6  # of commodities that share one price
+_LIST_REACH = 12  # tokens from the end of such a list to its price
 _CARRY = 40  # tokens over which a commodity carries into a later sentence
 
 
@@ -40,9 +41,8 @@ def with_subjects(amounts: pl.DataFrame, tokens: pl.DataFrame, lexicon: Lexicon)
 def _nearest(amounts: pl.DataFrame, goods: pl.DataFrame) -> pl.DataFrame:
     between = "[word is sort grade kind about a quantity container unit of]{0,4}"
     follows = first_after(f"UNIT? (?: [per a] container )? [for of] {between} GOODS")
-    has_own = after(f"UNIT? [for of] {between} GOODS [is price trade about reach]* money")
     follows = pl.coalesce(
-        pl.when(~has_own).then(follows),
+        follows,
         first_after(
             "UNIT? trade [a quantity unit per_unit of is]{0,4} GOODS | to trade [a quantity unit of]{1,4} GOODS"
         ),
@@ -56,24 +56,26 @@ def _nearest(amounts: pl.DataFrame, goods: pl.DataFrame) -> pl.DataFrame:
     carried &= before("[price trade now move past] .* | ^ [is about]*") | after("UNIT")
     # After one priced thing, a clause that opens with a name which no pack knows is about something else.
     name = "(?: is? price of )? is? word{1,2} (?: open word{1,2} close )?"
-    stranger = before(
+    unknown_goods = before(
         f"money [^food other_goods]* [BREAK] {name} [is trade about]* (?: [move reach]+ [to become from]? about* )?"
     )
-    stranger |= before("money UNIT? [BREAK] word{3}") & ~after("UNIT")
-    stranger &= ~before("place is* money [^food other_goods]*")  # a list of places
+    unknown_goods |= before("money UNIT? [BREAK] word{3}") & ~after("UNIT")
+    unknown_goods &= ~before("place is* money [^food other_goods]*")  # a list of places
     # In a text about one food, "prices were Rs 9 a kg" needs no name nearby.
     sole = goods.group_by("post").agg(sole=pl.when(pl.col("food_key").n_unique() == 1).then(pl.first("at")))
     amounts = amounts.join(sole, on="post", how="left", maintain_order="left")
-    implied = before("^ [^money]* price .*", "^") & after("(?: and money )? UNIT")
+    implied = before("^ [^money]* price .*") & after("(?: and money )? UNIT")
     ahead = first_after("[^food other_goods semicolon but and]{0,16} GOODS")
     return amounts.with_columns(
         claims=follows,
         named=pl.coalesce(
             follows,
-            pl.when(same_sentence & ~stranger).then("earlier"),
+            pl.when(same_sentence & ~unknown_goods).then("earlier"),
             pl.when(~same_sentence.fill_null(False)).then(
                 pl.coalesce(
-                    ahead, pl.when(carried & ~stranger).then("earlier"), pl.when(implied & ~stranger).then("sole")
+                    ahead,
+                    pl.when(carried & ~unknown_goods).then("earlier"),
+                    pl.when(implied & ~unknown_goods).then("sole"),
                 )
             ),
         ),
@@ -100,7 +102,7 @@ def _listed(amounts: pl.DataFrame, goods: pl.DataFrame) -> pl.DataFrame:
         pl.col("closed")
         & (length == 1)
         & (size <= _LONGEST_LIST)
-        & (pl.min("at").over("named") - pl.col("named") <= 12)
+        & (pl.min("at").over("named") - pl.col("named") <= _LIST_REACH)
     )
     named = (
         pl.when(length == size)

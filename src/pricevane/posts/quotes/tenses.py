@@ -3,16 +3,18 @@
 import polars as pl
 
 from pricevane.posts.quotes.lexicon import Lexicon
-from pricevane.posts.quotes.shapes import after, before, last_before
+from pricevane.posts.quotes.shapes import after, before, last_before, value_at
 from pricevane.posts.quotes.tokens import meaning
+
+_VERB_REACH = 8  # tokens from a verb to its amount
 
 
 def tense(tokens: pl.DataFrame, lexicon: Lexicon) -> pl.Expr:
     # "Onion, which used to be cheap, is selling at Rs 40": a verb in the present ends the reach of a past word.
     verbs = tokens.select(pl.when(meaning(lexicon, "key") == "present").then(pl.int_range(pl.len())).forward_fill())
     verb = pl.lit(verbs.to_series()).gather(pl.col("at"))
-    revived = ((verb > last_before("[past had] [^past had]*")) & (pl.col("at") - verb <= 8)).fill_null(False)
-    origin, now, coming = _is_origin(), _is_said_now(), _is_coming()
+    revived = ((verb > last_before("[past had] [^past had]*")) & (pl.col("at") - verb <= _VERB_REACH)).fill_null(False)
+    origin, now, coming = _is_origin(), _is_said_now(), _is_coming(tokens, lexicon)
     return (
         pl.when(origin & ~now & (~coming | before("from about*")))
         .then(pl.lit("past"))
@@ -37,20 +39,21 @@ def _is_origin() -> pl.Expr:
         "from [^money from weekday]* [trade reach now] [is about for]*",
         "between from about*",
     )
-    leads_on = before("from [^money]{1,10}") & after("UNIT? [^money comma]{0,5} become about* money")
-    return (near & (~source | before("move from is [^money]{0,4}"))) | leads_on
+    return near & ~source
 
 
 def _is_said_now() -> pl.Expr:
     spent = before("money OWN* now [^money]* [BREAK from against] [^money]*")
-    trailing = after("OWN{0,6} now (?: $ | [^money move become is trade reach] )") & ~after("OWN{0,6} past")
+    trailing = after("OWN{0,6} now (?: $ | [^money move become is trade reach] )")
     return (before("now [^money past had comma]{0,8}") & ~spent) | trailing
 
 
-def _is_coming() -> pl.Expr:
-    over = before(
-        "future .* money .* [comma semicolon] [^future]*", "future [^money]* word [^money]* price is+ [^future]*"
-    )
+def _is_coming(tokens: pl.DataFrame, lexicon: Lexicon) -> pl.Expr:
+    # "The price is" ends a prediction, but not the clause of an "if".
+    opener = value_at(tokens, "entry", last_before("future [^future comma semicolon]*"))
+    in_condition = meaning(lexicon, "key", opener).eq_missing("condition")
+    over = before("future .* money .* [comma semicolon] [^future]*")
+    over |= before("future [^money]* word [^money]* price is+ [^future]*") & ~in_condition
     listed = before("future [^money but now]{0,12} (?: money [^money but now trade is price reach move]{1,6} )+")
     return (before("future [^but now]{0,20}") & ~over) | listed | after("OWN{0,4} future $")
 
@@ -63,14 +66,13 @@ def _is_dated_after() -> pl.Expr:
 def _is_dated_before() -> pl.Expr:
     spent = before("money OWN* past [^money]*")
     arrived = before("money .* (?: move [^money]{0,5} to | become ) about*")
-    new_clause = before("past [^money]* comma [^money]* move [^money]* [to become] about*")
     opening = before("^ [^money]* past [^now but]*") & ~before("past [^money]* money [^money]* comma .*")
     opening |= before("^ [word in is weekday]{0,3} past [^now but]*")
     # "Had risen to Rs 40 on Monday" is news.
     perfect = before("had [^now money but comma]{0,8} (?: money [^now but comma]* )?")
     perfect &= ~after("OWN{0,5} [weekday now since]") & ~before("weekday [^money past]*")
     return (
-        (before("past [^now money but]*") & ~spent & ~new_clause)
+        (before("past [^now money but]*") & ~spent)
         | (opening & ~arrived)
         | before(
             "past [is about trade reach price for of a]*",

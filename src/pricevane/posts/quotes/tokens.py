@@ -9,6 +9,8 @@ from pricevane.posts.quotes.shapes import CODES, of_class, recode
 _EDGE = "\x01"
 _FRESH_DAYS = 5  # a date this recent is still news
 LARGEST_PACK = 120  # kg or litres; a larger quantity is a whole load, and its price a total
+_LARGEST_COUNT = 60  # of pieces
+_YEARS = (1950, 2099)
 _PHONE = r"^(?:0|62|91|234|25[456])[0-9]{9,11}$"  # beside a price, a seller's
 # What typing and scraping do to text: each fault, and its mending.
 _MENDS = {
@@ -20,6 +22,7 @@ _MENDS = {
     r"((?i-u:\b(?:rp|rs|k?sh)\.? ?)[0-9]{1,3})[.,]? ([0-9]{2}0)( ?/| per|$)": "${1}.${2}${3}",
     r"((?-u:\b)[0-9]{1,2}) ([0-9] ?(?i-u:ribu|rb)(?-u:\b))": "${1},${2}",  # an exporter that strips commas
 }
+_BARE = of_class("number") & pl.col("sign").is_null()  # a number without a currency
 
 
 def tokenise(texts: pl.Series, times: pl.Series, lexicon: Lexicon, look_alikes: bool = True) -> pl.DataFrame:
@@ -28,15 +31,21 @@ def tokenise(texts: pl.Series, times: pl.Series, lexicon: Lexicon, look_alikes: 
     A number also has its `sign`, the entry of the currency beside it, and whether it is `spelled` in words.
     """
     tokens = _numbers(_words(texts, lexicon), lexicon)
-    tokens = _times(_signs(tokens), times)
-    tokens = _bare_counts(_quantities(tokens, lexicon), lexicon)
+    tokens = _signs(_list_numbers(tokens, lexicon))
+    tokens = _baseline_times(_dates(tokens, times))
+    tokens = _bare_counts(_containers(_quantities(tokens, lexicon)), lexicon)
     if look_alikes:
         dish = of_class("food") & (of_class("before_name", at=-1) | of_class("after_name", at=1))
         tokens = tokens.with_columns(recode((dish, "other_goods")))
-    idle = of_class("dash", "until", "or") & ~of_class("number", "about", "percent", at=1)
-    plain = of_class("before_name", "after_name", "currency")
-    arrives = of_class("up_to") & (of_class("move", at=-1) | (of_class("about", at=-1) & of_class("move", at=-2)))
-    return tokens.filter(~idle).with_columns(recode((plain, "word"), (arrives, "become"), (of_class("up_to"), "about")))
+    joins_nothing = of_class("dash", "until", "or") & ~of_class("number", "about", "percent", at=1)
+    after_move = of_class("move", at=-1) | (of_class("about", at=-1) & of_class("move", at=-2))
+    return tokens.filter(~joins_nothing).with_columns(
+        recode(
+            (of_class("before_name", "after_name", "currency"), "word"),
+            (of_class("up_to") & after_move, "become"),
+            (of_class("up_to"), "about"),
+        )
+    )
 
 
 def meaning(lexicon: Lexicon, column: str, entry: pl.Expr | None = None) -> pl.Expr:
@@ -65,6 +74,7 @@ def _words(texts: pl.Series, lexicon: Lexicon) -> pl.DataFrame:
 
 
 def _numbers(tokens: pl.DataFrame, lexicon: Lexicon) -> pl.DataFrame:
+    """Each run of digits and number words becomes one number, as does Swahili's "mia na hamsini"."""
     ranged = pl.any_horizontal(of_class("between", at=-back) for back in range(2, 7))
     inside = of_class("numeral", "leading_scale", at=-1) & of_class("numeral", "leading_scale", at=1)
     tokens = tokens.filter(~(of_class("and") & inside & meaning(lexicon, "count_follows") & ~ranged))
@@ -94,8 +104,29 @@ def _numbers(tokens: pl.DataFrame, lexicon: Lexicon) -> pl.DataFrame:
         "value",
         recode((readable, "number"), (of_class("digits", "numeral", "scale", "leading_scale"), "word")),
         spelled=of_class("numeral", "leading_scale"),
-        yearlike=of_class("digits") & (pl.col("word").str.len_bytes() == 4) & pl.col("value").is_between(1950, 2099),
+        yearlike=of_class("digits") & (pl.col("word").str.len_bytes() == 4) & pl.col("value").is_between(*_YEARS),
     )
+
+
+def _list_numbers(tokens: pl.DataFrame, lexicon: Lexicon) -> pl.DataFrame:
+    """In "1 Onions Rs 40, 2 Beans Rs 90" the numbers only part the items. "1 onion Sh10, 2 eggs Sh30" has counts."""
+    value, marked = pl.col("value"), of_class("stop", "close", "dash", at=1)
+
+    def item(column: str) -> pl.Expr:
+        return pl.when(marked).then(pl.col(column).shift(-2)).otherwise(pl.col(column).shift(-1))
+
+    is_amount = of_class("currency", at=-1) & ~of_class("number", at=-2)
+    ends_a_word = of_class("food", "other_goods", "word", at=-1) & (value > 1)  # the Indonesian plural, as in ikan2
+    is_count = pl.col("spelled") | of_class("for", at=2)
+    numbers = tokens.with_row_index("at").with_columns(code=item("code"), entry=item("entry"), marked=marked)
+    numbers = numbers.filter(tokens.select(of_class("number") & ~is_amount & ~ends_a_word & ~is_count).to_series())
+    items = numbers.filter(of_class("food", "other_goods", "grade", "word"))
+    items = items.filter(value == pl.col("at").cum_count().over("post")).with_columns(
+        food=pl.when(of_class("food")).then(meaning(lexicon, "key")),
+        agrees=~pl.col("marked") & (meaning(lexicon, "word").str.ends_with("s") == (value > 1)),
+    )
+    listed = items.filter(((pl.col("food").drop_nulls().n_unique() > 1) & ~pl.all("agrees")).over("post"))
+    return tokens.with_columns(code=tokens["code"].clone().scatter(listed["at"], CODES["semicolon"]))
 
 
 def _signs(tokens: pl.DataFrame) -> pl.DataFrame:
@@ -118,86 +149,94 @@ def _signs(tokens: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _times(tokens: pl.DataFrame, times: pl.Series) -> pl.DataFrame:
-    """Dates are past unless they are about the post's own. A time that is only compared with is no tense."""
-    post, value = pl.col("post"), pl.col("value")
-    bare = of_class("number") & pl.col("sign").is_null()
-    year = bare & pl.col("yearlike") & ~of_class("per", "per_unit", "unit", at=1)
-    year &= ~(of_class("dash", at=1) & (value.shift(-2) > 2099))
-    year &= ~of_class("price", "food", "become", "now", at=-1)
-    day = bare & (value <= 31) & (of_class("month", at=1) | of_class("month", at=-1))
+def _dates(tokens: pl.DataFrame, times: pl.Series) -> pl.DataFrame:
+    """Dates are past unless they are about the post's own. Percentages and counts of other things are no amounts."""
+    value = pl.col("value")
+    priced_per_unit = of_class("per", "per_unit", "unit", at=1)
+    opens_range = of_class("dash", at=1) & (value.shift(-2) > _YEARS[1])
+    stands_as_price = of_class("price", "food", "become", "now", at=-1)
+    year = _BARE & pl.col("yearlike") & ~priced_per_unit & ~opens_range & ~stands_as_price
+    day = _BARE & (value <= 31) & (of_class("month", at=1) | of_class("month", at=-1))
     tokens = tokens.with_columns(day=pl.when(day).then(value))
     day_named = pl.coalesce(pl.col("day").shift(-1), pl.col("day").shift())
-    month, day_of_month, this_year = (
-        pl.lit(each).gather(post) for each in (times.dt.month(), times.dt.day(), times.dt.year())
+    this_day, this_month, this_year = (
+        pl.lit(each).gather(pl.col("post")) for each in (times.dt.day(), times.dt.month(), times.dt.year())
     )
-    months_ago = (month - value) % 12
-    fresh = (30 * months_ago + day_of_month - day_named <= _FRESH_DAYS).fill_null(months_ago == 0)
-    tokens = tokens.with_columns(
+    months_ago = (this_month - value) % 12
+    fresh = (30 * months_ago + this_day - day_named <= _FRESH_DAYS).fill_null(months_ago == 0)
+    return tokens.with_columns(
         recode(
             (of_class("month") & ~fresh, "past"),
             (year & (value < this_year), "past"),
             (of_class("month") | year | day, "weekday"),
-            (bare & of_class("percent", at=1), "percent"),
-            (bare & of_class("span", "counted", "other_unit", at=1), "word"),
+            (_BARE & of_class("percent", at=1), "percent"),
+            (_BARE & of_class("span", "counted", "other_unit", at=1), "word"),
         )
-    )
-    bases = ("since", "against", "from", "above")
-    based = of_class(*bases, "by", at=-1) | (of_class(*bases, at=-2) & ~of_class("number", at=-1))
-    based |= (
-        of_class(*bases, at=-3)
-        & of_class("word", "span", "a", "weekday", "past", "is", at=-2)
-        & ~of_class("number", at=-1)
-    )
-    return tokens.with_columns(recode((of_class("past") & based, "weekday"))).drop("yearlike", "day")
+    ).drop("yearlike", "day")
+
+
+def _baseline_times(tokens: pl.DataFrame) -> pl.DataFrame:
+    """A time that is only compared with gives no tense: "since May", "from early May", "since the first of May"."""
+    comparing = ("since", "against", "from", "above")
+    adjacent = of_class(*comparing, "by", at=-1)
+    one_between = of_class(*comparing, at=-2)
+    two_between = of_class(*comparing, at=-3) & of_class("word", "span", "a", "weekday", "past", "is", at=-2)
+    is_baseline = adjacent | ((one_between | two_between) & ~of_class("number", at=-1))
+    return tokens.with_columns(recode((of_class("past") & is_baseline, "weekday")))
 
 
 def _quantities(tokens: pl.DataFrame, lexicon: Lexicon) -> pl.DataFrame:
-    """ "5 kg" and Swahili's "kilo mbili" become one quantity, and "40 bags" a lot."""
+    """A number and its unit become one quantity: "5 kg", and Swahili's "kilo mbili"."""
     value, entry = pl.col("value"), pl.col("entry")
-    bare = of_class("number") & pl.col("sign").is_null()
-    tokens = tokens.filter(~(of_class("dash") & bare.shift() & of_class("unit", at=1)))  # a 2-kg packet
-    slangy = (value >= 1000) & (value.shift(-1) == 1) & of_class("price", "now", at=-1)  # harga 50 ribu kilo
-    slangy |= (
-        of_class("dash", "to", at=-1) & pl.col("sign").shift(2).is_not_null() & (value > value.shift(2))
-    )  # Rs 8-9 kg
-    language = pl.when(of_class("food")).then(meaning(lexicon, "count_follows"))
-    swahili = pl.coalesce(language.forward_fill(), False) & (
-        pl.when(of_class("food")).then("post").forward_fill() == pl.col("post")
-    )
-    swahili |= language.backward_fill() & (pl.when(of_class("food")).then("post").backward_fill() == pl.col("post"))
-    amount = pl.when(of_class("number") & ~(bare & (value <= LARGEST_PACK))).then("post")
-    priced = (amount.forward_fill() == pl.col("post")) | (amount.backward_fill() == pl.col("post"))
-    counts_back = bare & of_class("unit", at=-1) & swahili & (value <= LARGEST_PACK) & (priced | (value <= 2))
-    tokens = tokens.with_columns(
-        ahead=bare & of_class("unit", at=1) & ~slangy.fill_null(False), back=counts_back.fill_null(False)
-    )
-    tokens = tokens.with_columns(back=pl.col("back") & ~pl.col("ahead") & ~pl.col("ahead").shift(2, fill_value=False))
+    tokens = tokens.filter(~(of_class("dash") & _BARE.shift() & of_class("unit", at=1)))  # a 2-kg packet
+    # "Harga 50 ribu kilo" and "Rs 8-9 kg" are prices that have left out their "per".
+    said_as_price = (value >= 1000) & (value.shift(-1) == 1) & of_class("price", "now", at=-1)
+    closes_range = of_class("dash", "to", at=-1) & pl.col("sign").shift(2).is_not_null() & (value > value.shift(2))
+    before_unit = _BARE & of_class("unit", at=1) & ~(said_as_price | closes_range).fill_null(False)
+
+    # "Kilo 80" is a price, unless the text has another.
+    is_small = _BARE & (value <= LARGEST_PACK)
+    has_price = _beside(of_class("number") & ~is_small)
+    swahili = _beside(of_class("food"), meaning(lexicon, "count_follows"))
+    after_unit = is_small & of_class("unit", at=-1) & swahili & (has_price | (value <= 2))
+
+    tokens = tokens.with_columns(ahead=before_unit, back=after_unit.fill_null(False))
     ahead, back = pl.col("ahead"), pl.col("back")
-    tokens = tokens.with_columns(
-        recode((ahead | back, "quantity"), (bare & of_class("container", at=1) & (value != 1), "lot")),
+    unit_is_taken = ahead.shift(2, fill_value=False)
+    tokens = tokens.with_columns(back=back & ~ahead & ~unit_is_taken).with_columns(
+        recode((ahead | back, "quantity")),
         value=pl.when(ahead).then(value * value.shift(-1)).when(back).then(value * value.shift()).otherwise(value),
         entry=pl.when(ahead).then(entry.shift(-1)).when(back).then(entry.shift()).otherwise(entry),
     )
-    used = ahead.shift(fill_value=False) | back.shift(-1, fill_value=False)
-    tokens = tokens.filter(~used).drop("ahead", "back")
-    one = bare & (value == 1) & of_class("container", at=1) & of_class("food", at=-1)  # telur satu papan
-    # A quantity's unit is not said again by "5 kilogram (kg)" or "5 kg/pcs".
-    again = of_class("unit") & of_class("open", "per", at=-1) & of_class("quantity", at=-2)
-    tokens = tokens.with_columns(recode((one.shift(), "per_unit"), (again, "word")), one=one)
+    is_their_unit = ahead.shift(fill_value=False) | back.shift(-1, fill_value=False)
+    repeats_unit = of_class("unit") & of_class("open", "per", at=-1) & of_class("quantity", at=-2)  # 5 kilogram (kg)
+    return tokens.filter(~is_their_unit).drop("ahead", "back").with_columns(recode((repeats_unit, "word")))
+
+
+def _beside(sought: pl.Expr, test: pl.Expr | bool = True) -> pl.Expr:
+    """Whether the same text has a `sought` token, the nearest on either side, that passes the test."""
+    post = pl.when(sought).then(pl.when(test).then(pl.col("post").cast(pl.Int64)).otherwise(-1))
+    return (post.forward_fill() == pl.col("post")) | (post.backward_fill() == pl.col("post"))
+
+
+def _containers(tokens: pl.DataFrame) -> pl.DataFrame:
+    """Forty bags are a lot, and "telur satu papan" is per tray."""
+    counted, value = _BARE & of_class("container", at=1), pl.col("value")
+    one = counted & (value == 1) & of_class("food", at=-1)
+    tokens = tokens.with_columns(recode((counted & (value != 1), "lot"), (one.shift(), "per_unit")), one=one)
     return tokens.filter(~pl.col("one")).drop("one")
 
 
 def _bare_counts(tokens: pl.DataFrame, lexicon: Lexicon) -> pl.DataFrame:
     """ "3 onions" are pieces, and "sukari robo" is a quarter of the food's usual unit."""
-    value, bare = pl.col("value"), of_class("number") & pl.col("sign").is_null()
-    count = bare & value.is_in([float(each) for each in range(1, 61)])
+    value = pl.col("value")
+    count = _BARE & value.is_in([float(each) for each in range(1, _LARGEST_COUNT + 1)])
     pieces = count & of_class("food", at=1)
     pieces &= of_class("edge", "stop", "comma", "trade", "of", "for", "about", "and", "but", "now", at=-1)
     pieces &= ~of_class("word", "kind", "quantity", "unit", "per_unit", "per", at=2)  # two onion traders
     trails = of_class("food", at=-1) & of_class("number", "is", "by", "price", at=1)
     pieces |= count & trails & meaning(lexicon, "count_follows").shift()  # nyanya tatu
-    part = bare & value.is_in([0.25, 0.5, 0.75]) & trails
+    part = _BARE & value.is_in([0.25, 0.5, 0.75]) & trails
     units = dict(lexicon.entries.with_row_index().filter(name="unit", value=1).select("key", "index").rows())
     usual = meaning(lexicon, "usual_unit").shift().replace_strict(units, default=None, return_dtype=pl.UInt32)
     entry = pl.when(pieces).then(pl.lit(units["piece"], pl.UInt32)).when(part).then(usual).otherwise("entry")

@@ -6,7 +6,11 @@ from pricevane.posts.quotes.lexicon import Lexicon
 from pricevane.posts.quotes.shapes import CODES, after, before, first_after, last_before, value_at
 from pricevane.posts.quotes.tokens import LARGEST_PACK, meaning
 
-_LEEWAY = 5  # a price with a stated unit may be this many times outside the usual range, or twice its own top
+# How many times outside the usual range a price with a stated unit may be; and above a range of the food's own.
+_LEEWAY, _OWN_LEEWAY = 5, 2
+# How many times apart two amounts of one food may be, and still share a base unit; or a container.
+_ALIKE, _ALIKE_IN_CONTAINERS = 4, 20
+_BASE_UNITS = ["kg", "l", "piece"]
 
 
 def with_units(amounts: pl.DataFrame, tokens: pl.DataFrame, lexicon: Lexicon, currency: str | None) -> pl.DataFrame:
@@ -14,38 +18,39 @@ def with_units(amounts: pl.DataFrame, tokens: pl.DataFrame, lexicon: Lexicon, cu
     amounts = _currencies(_stated(amounts, tokens, lexicon), lexicon, currency)
     low, high = _usual_range(lexicon, pl.col("currency"))
     amounts = amounts.with_columns(least=low, most=high, usual=meaning(lexicon, "usual_unit", pl.col("food")))
-
-    def is_usual(size: pl.Expr) -> pl.Expr:
-        return (pl.col("amount") / size).is_between("least", "most")
-
-    # "From Rs 900 to Rs 1,200 a quintal" names its unit once.
-    stated = pl.col("unit").is_not_null()
-    options = []
-    for same in (["sentence", "commodity"], ["sentence"]):
-        for fill in (pl.Expr.backward_fill, pl.Expr.forward_fill):
-            near = pl.all_horizontal(fill(pl.when(stated).then(each)) == pl.col(each) for each in same)
-            unit, size, amount = (fill(pl.when(stated).then(each)) for each in ("unit", "size", "amount"))
-            fits = is_usual(size) & (unit == pl.col("usual"))
-            if "commodity" in same:
-                ratio = pl.col("amount") / amount
-                fits |= ratio.is_between(1 / 4, 4) | (ratio.is_between(1 / 20, 20) & ~unit.is_in(["kg", "l", "piece"]))
-            else:
-                fits &= size.is_in([1.0, 100.0])  # a pack's size is its own
-            options.append((near & fits, unit, size))
-    unit = pl.coalesce("unit", *(pl.when(fits).then(unit) for fits, unit, _ in options))
-    size = pl.coalesce("size", *(pl.when(fits).then(size) for fits, _, size in options), 1.0)
-    amounts = amounts.with_columns(unit=unit, size=size, unit_beside=stated)
-    price = pl.col("amount") / pl.col("size")
-    comparable = (pl.col("unit") == pl.col("usual")) | (
-        pl.col("unit").is_in(["kg", "l"]) & (pl.col("usual") != "piece")
-    )
+    amounts = _shared_units(amounts)
+    unit, usual, price = pl.col("unit"), pl.col("usual"), pl.col("amount") / pl.col("size")
+    comparable = (unit == usual) | (unit.is_in(["kg", "l"]) & (usual != "piece"))
     own_ranges = [f"{code} {food}" for code, foods in lexicon.usual_prices.items() for food in foods]
-    leeway = pl.when((pl.col("currency") + " " + pl.col("commodity")).is_in(own_ranges)).then(2).otherwise(_LEEWAY)
+    has_own_range = (pl.col("currency") + " " + pl.col("commodity")).is_in(own_ranges)
+    leeway = pl.when(has_own_range).then(_OWN_LEEWAY).otherwise(_LEEWAY)
     far_off = comparable & ~price.is_between(pl.col("least") / _LEEWAY, pl.col("most") * leeway)
     return amounts.with_columns(
-        unit=pl.coalesce("unit", pl.when(is_usual(pl.lit(1.0)), "is_food").then("usual")),
-        unit_stated=stated,
+        unit=pl.coalesce(unit, pl.when(pl.col("amount").is_between("least", "most"), "is_food").then(usual)),
+        unit_stated=unit.is_not_null(),
         plausible=~far_off.fill_null(False) & (price > 0) & price.is_finite(),
+    )
+
+
+def _shared_units(amounts: pl.DataFrame) -> pl.DataFrame:
+    """An amount without a unit takes a neighbour's, as in "from Rs 900 to Rs 1,200 a quintal"."""
+    stated = pl.col("unit").is_not_null()
+    same_food, other_food = [], []
+    for fill in (pl.Expr.backward_fill, pl.Expr.forward_fill):
+        sentence, commodity, unit, size, amount = (
+            fill(pl.when(stated).then(name)) for name in ("sentence", "commodity", "unit", "size", "amount")
+        )
+        near = sentence == pl.col("sentence")
+        is_usual = (pl.col("amount") / size).is_between("least", "most") & (unit == pl.col("usual"))
+        apart = pl.when(unit.is_in(_BASE_UNITS)).then(_ALIKE).otherwise(_ALIKE_IN_CONTAINERS)
+        is_alike = (pl.col("amount") / amount).is_between(1 / apart, apart)
+        is_no_pack = size.is_in([1.0, 100.0])  # a kilogram or a quintal. A pack's size is its own.
+        same_food.append((near & (commodity == pl.col("commodity")) & (is_usual | is_alike), unit, size))
+        other_food.append((near & is_usual & is_no_pack, unit, size))
+    return amounts.with_columns(
+        unit=pl.coalesce("unit", *(pl.when(fits).then(unit) for fits, unit, _ in same_food + other_food)),
+        size=pl.coalesce("size", *(pl.when(fits).then(size) for fits, _, size in same_food + other_food), 1.0),
+        unit_beside=stated,
     )
 
 
@@ -58,20 +63,22 @@ def _stated(amounts: pl.DataFrame, tokens: pl.DataFrame, lexicon: Lexicon) -> pl
         first_after(f"{lead} (?: [per a by] | for [a per is]? )? per? {measure}"),
     )
     packed = first_after(f"{lead} [per a for by] a? word? container")
-    quiet = "[^money unit per_unit quantity lot semicolon]"
+    no_measure = "[^money unit per_unit quantity lot semicolon]"
     earlier = pl.coalesce(
-        last_before(f"[per_unit quantity] {quiet}{{0,14}}"),
-        last_before(f"[^quantity] [per a] unit {quiet}{{0,14}}") + 2,
-        last_before(f"^ [per a] unit {quiet}{{0,14}}") + 1,
-        last_before(f"unit of food {quiet}{{0,8}} | unit [is price now]*"),
+        last_before(f"[per_unit quantity] {no_measure}{{0,14}}"),
+        last_before(f"[^quantity] [per a] unit {no_measure}{{0,14}}") + 2,
+        last_before(f"^ [per a] unit {no_measure}{{0,14}}") + 1,
+        last_before(f"unit of food {no_measure}{{0,8}} | unit [is price now]*"),
     )
     # A unit just after the previous amount is that amount's.
     taken = before(
-        f"money {lead} [per a for by]{{0,2}} open? for? (?: container [of word]{{0,2}} )? {measure} {quiet}*"
+        f"money {lead} [per a for by]{{0,2}} open? for? (?: container [of word]{{0,2}} )? {measure} {no_measure}*"
     )
     earlier = pl.when(~taken).then(earlier)
-    boxed = pl.when(~before(f"money [per a for by] a? container {quiet}*")).then(
-        last_before(f"container [of per] [word grade]? food {quiet}{{0,10}} | container [is price now trade about]*")
+    boxed = pl.when(~before(f"money [per a for by] a? container {no_measure}*")).then(
+        last_before(
+            f"container [of per] [word grade]? food {no_measure}{{0,10}} | container [is price now trade about]*"
+        )
     )
     amounts = amounts.with_columns(weighed=weighed, packed=packed, earlier=earlier, boxed=boxed)
     is_quantity = value_at(tokens, "code", pl.col("earlier")) == CODES["quantity"]
@@ -122,10 +129,10 @@ def _currencies(amounts: pl.DataFrame, lexicon: Lexicon, home: str | None) -> pl
     unsigned = pl.lit(home) if home else meaning(lexicon, "home", pl.col("food"))
     amounts = amounts.with_columns(choices=pl.coalesce("signs", unsigned).str.split(" "))
     choices = pl.col("choices")
-    open_ = amounts.with_row_index("row").filter(choices.list.len() > 1).explode("choices")
+    ambiguous = amounts.with_row_index("row").filter(choices.list.len() > 1).explode("choices")
     fits = (pl.col("amount") / pl.col("size").fill_null(1)).is_between(*_usual_range(lexicon, choices))
-    measured = pl.col("unit").is_in(["kg", "l", "piece"]).fill_null(True)  # a crate's price may be anything
-    settled = open_.filter(fits, measured).filter(pl.len().over("row") == 1)
+    measured = pl.col("unit").is_in(_BASE_UNITS).fill_null(True)  # a crate's price may be anything
+    settled = ambiguous.filter(fits, measured).filter(pl.len().over("row") == 1)
     fitting = pl.repeat(None, amounts.height, dtype=pl.String, eager=True).scatter(settled["row"], settled["choices"])
     # One sign has one meaning in a text. The largest amount decides, since a smaller one may be a change.
     amounts = amounts.with_columns(fitting=fitting).with_columns(

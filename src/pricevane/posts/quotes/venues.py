@@ -6,6 +6,8 @@ from pricevane.posts.quotes.lexicon import Lexicon
 from pricevane.posts.quotes.shapes import before, first_after, last_before, of_class, value_at
 from pricevane.posts.quotes.tokens import meaning
 
+_QUINTAL = 100  # kg
+
 
 def with_venue(amounts: pl.DataFrame, tokens: pl.DataFrame, lexicon: Lexicon) -> pl.DataFrame:
     """Add the `place` with its `place_currency`, and the `kind` of market, as the nearest words name them."""
@@ -19,8 +21,8 @@ def with_venue(amounts: pl.DataFrame, tokens: pl.DataFrame, lexicon: Lexicon) ->
             last_before(f"{name} [^{name} money]* money .*"),
         )
 
-    first_places = tokens.filter(of_class("place")).unique("post", keep="none").select("post", only_place="entry")
-    amounts = amounts.join(first_places, on="post", how="left", maintain_order="left").with_columns(
+    only_places = tokens.filter(of_class("place")).unique("post", keep="none").select("post", only_place="entry")
+    amounts = amounts.join(only_places, on="post", how="left", maintain_order="left").with_columns(
         place_at=nearest("place"), kind_at=nearest("kind")
     )
     place = pl.coalesce(value_at(tokens, "entry", pl.col("place_at")), "only_place")
@@ -32,7 +34,7 @@ def with_venue(amounts: pl.DataFrame, tokens: pl.DataFrame, lexicon: Lexicon) ->
 
 
 def kind() -> pl.Expr:
-    in_bulk = (pl.col("size") >= 100) & (pl.col("unit") == "kg")
+    in_bulk = (pl.col("size") >= _QUINTAL) & (pl.col("unit") == "kg")
     named = pl.col("kind")
     return (
         pl.when(in_bulk & named.ne_missing("farm gate")).then(pl.lit("wholesale")).otherwise(named.fill_null("unknown"))
