@@ -154,10 +154,11 @@ class _Batch:
         """
         said = self.statements
         article, priced = self.article[said.sentence], said.subject <= Role.GOODS
-        votes = priced | ((said.subject != Role.TRADE) & (np.bincount(article, priced, self.size)[article] == 0))
+        article_has_price = np.bincount(article, priced, self.size)[article] > 0
+        votes = priced | ((said.subject != Role.TRADE) & ~article_has_price)
         voters = np.flatnonzero(votes if tense is None else votes & (said.tense == tense))
-        voters = voters[np.lexsort((-said.weight[voters], said.sentence[voters]))]
-        voters = voters[np.diff(said.sentence[voters], prepend=-1) > 0]
+        weightiest_first = voters[np.lexsort((-said.weight[voters], said.sentence[voters]))]
+        voters = weightiest_first[np.unique(said.sentence[weightiest_first], return_index=True)[1]]
         article, line = article[voters], self.line[said.sentence[voters]]
         weight = pl.select(line_weight(pl.lit(pl.Series(line)))).to_series().to_numpy() * said.weight[voters]
         total = np.bincount(article, weight * said.sign[voters], self.size).astype(float)

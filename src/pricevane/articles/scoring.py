@@ -149,21 +149,23 @@ def _idf(
     """Each statement's IDF, from the training months before its own, and the table of the final values."""
     month = (12 * articles["date"].dt.year() + articles["date"].dt.month() - 1).fill_null(-1).to_numpy()
     article, word = statements["article"].to_numpy(), statements["word"].to_numpy()
-    usable = (articles["original"] == articles["article"]).to_numpy() & (month >= 0)
-    usable &= np.bincount(article, minlength=articles.height) > 0
+    is_original = (articles["original"] == articles["article"]).to_numpy()
+    has_statement = np.bincount(article, minlength=articles.height) > 0
+    usable = is_original & has_statement & (month >= 0)
     first = 12 * plan.start.year + plan.start.month - 1 if plan.start else int(min(month[usable], default=0))
     span = max(12 * plan.end.year + plan.end.month - first, 0) if plan.end else TRAINING_MONTHS
     usable &= (month >= first) & (month < first + span)
     months = np.unique(month[usable])
     step = np.searchsorted(months, month)  # how many training months lie before each article
-    holding = np.zeros((len(months) + 1, words))
-    uses = np.unique(article[usable[article]].astype(np.int64) * words + word[usable[article]])
-    np.add.at(holding, (step[uses // words] + 1, uses % words), 1)
-    holding, total = holding.cumsum(axis=0), np.bincount(step[usable] + 1, minlength=len(months) + 1).cumsum()
-    idf = np.log((total[:, None] + PRIOR_ARTICLES) / (holding + PRIOR_ARTICLES * math.exp(-PRIOR_IDF)))
+    # Document frequencies: row n counts the articles of the first n training months, by word and in all.
+    uses = statements.select("article", "word").filter(usable[article]).unique()
+    frequency = np.zeros((len(months) + 1, words))
+    np.add.at(frequency, (step[uses["article"].to_numpy()] + 1, uses["word"].to_numpy()), 1)
+    frequency, total = frequency.cumsum(axis=0), np.bincount(step[usable] + 1, minlength=len(months) + 1).cumsum()
+    idf = np.log((total[:, None] + PRIOR_ARTICLES) / (frequency + PRIOR_ARTICLES * math.exp(-PRIOR_IDF)))
     for number, value in (plan.given or {}).items():
         idf[:, number] = value
     start, end = (date(each // 12, each % 12 + 1, 1) for each in months[[0, -1]]) if len(months) else (None, None)
-    table = pl.DataFrame({"word": np.arange(words), "articles": holding[-1].astype(int), "idf": idf[-1]})
+    table = pl.DataFrame({"word": np.arange(words), "articles": frequency[-1].astype(int), "idf": idf[-1]})
     table = table.with_columns(start=pl.lit(start, pl.Date), end=pl.lit(end, pl.Date).dt.month_end())
     return pl.Series(idf[step[article], word]), table

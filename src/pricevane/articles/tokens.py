@@ -19,6 +19,7 @@ WORD, NUMBER, MARK = np.uint64(0), np.uint64(1), np.uint64(2)
 KIND_BITS = np.uint64(3)
 MIXER = np.uint64(0x9E3779B97F4A7C15)
 _SPACE, _LOWER, _UPPER, _DIGIT, _MARK, _STOP, _DASH, _NEWLINE, _OTHER = range(9)
+_COMMA, _FULL_STOP, _QUESTION, _EM_DASH = map(ord, ",.?\u2014")
 _TABLE_SIZE = 0x2200  # characters past it count as letters
 
 
@@ -95,13 +96,13 @@ def _cut(
                     if kind != _DIGIT:
                         if after != _LOWER and after != _UPPER:
                             break
-                    elif after != _DIGIT and not (letters[at] in (44, 46) and class_at(at + 1) == _DIGIT):  # "," "."
+                    elif after != _DIGIT and not (letters[at] in (_COMMA, _FULL_STOP) and class_at(at + 1) == _DIGIT):
                         break
                 code = code & ~KIND_BITS | (NUMBER if kind == _DIGIT else WORD)
                 length, word_end = at - start, at
-            elif kind == _MARK or letters[start] == 63:  # "?"
+            elif kind == _MARK or letters[start] == _QUESTION:
                 code = np.uint64(letters[start]) << np.uint64(2) | MARK
-            elif kind == _DASH and (word_end != start or letters[start] == 0x2014):
+            elif kind == _DASH and (word_end != start or letters[start] == _EM_DASH):
                 code = np.uint64(ord(";")) << np.uint64(2) | MARK
             if code:
                 if fresh:
@@ -112,7 +113,7 @@ def _cut(
             if whole[text]:
                 continue
             if kind == _STOP and class_at(at) != _DIGIT and class_at(at) != _LOWER:  # scraped text drops the space
-                short = word_end == start and letters[start] == 46 and hashes[tokens - 1] & KIND_BITS == WORD
+                short = word_end == start and letters[start] == _FULL_STOP and hashes[tokens - 1] & KIND_BITS == WORD
                 fresh = fresh or not (short and (length == 1 or hashes[tokens - 1] in abbreviations))
             elif kind == _NEWLINE and class_at(at) in (_SPACE, _NEWLINE):  # a blank line or an indent, not a wrap
                 fresh = True

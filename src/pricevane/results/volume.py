@@ -18,7 +18,7 @@ from pricevane.streams.preparing import end_minute, filtered, split
 from pricevane.streams.reading import Tally, read_tally
 from pricevane.streams.running import score_table, window_table
 from pricevane.streams.stream import Stream
-from pricevane.streams.windows import Grid, lay_grid, parse_window, stray_times
+from pricevane.streams.windows import Grid, lay_grid, outlying_times, parse_window
 
 if TYPE_CHECKING:
     from pricevane.results.posts import Posts
@@ -72,7 +72,7 @@ class Volume(Result):
     @table
     def dropped(self) -> pl.DataFrame:
         """The times that were left out, since they lie far from all the others."""
-        far = stray_times(self._tally.total)
+        far = outlying_times(self._tally.total)
         return far.select(time=pl.from_epoch("second"), count="count", reason=pl.lit("far from all other times"))
 
     @cached_property

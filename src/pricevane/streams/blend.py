@@ -1,5 +1,7 @@
 """The default model: running regressions on the candidates, blended by their recent errors."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.optimize import nnls
 
@@ -15,32 +17,49 @@ ERROR_MEMORIES = (10, 100)  # half-lives in windows
 PAST_ORIGINS, FEWEST_ORIGINS = 5000, 8
 
 
+class _Regression(NamedTuple):
+    """Its coefficients begin at `start`, and are no less than `lowest`. `half_life` is in windows."""
+
+    inputs: Floats
+    weights: Floats
+    start: Floats
+    lowest: Floats
+    pull: float
+    half_life: float
+
+
+def _regressions(found: Candidates, counted: Floats, size: Floats, day: int) -> list[_Regression]:
+    weights, long = counted / size, max(2000.0, 14.0 * day)
+    positive = [*found.levels, *found.surges, *found.lags, *found.others]
+    every = np.column_stack([*positive, *found.shifts])
+    place = np.arange(every.shape[1])
+    mean_level, lowest = (place < len(found.levels)) / len(found.levels), np.where(place < len(positive), 0.0, -1.0)
+    ordinary = _Regression(every, weights, mean_level, lowest, pull=20.0, half_life=long)
+    quiet_times = ordinary._replace(weights=counted / size**2, pull=100.0)
+    last_hours = ordinary._replace(pull=10.0, half_life=100.0)
+
+    yesterday, latest = found.others[0], found.lags[0]
+    plain = np.column_stack([*found.lags[:4], found.surges[0], found.usual, yesterday])
+    last_counts = np.array([0.5, 0.5, 0, 0, 0, 0, 0])
+    fading_bursts = _Regression(plain, weights, last_counts, np.zeros(7), pull=10.0, half_life=1e6)
+
+    # The paper's lags, as changes, which the descent settles sooner. They win where the counts hardly have noise.
+    changes = [each - latest for each in (*found.lags[2:4], yesterday)]
+    linear = np.column_stack([latest, *changes, yesterday - earlier(yesterday), found.usual])
+    lags_exist = np.arange(len(counted)) > max(day + 1, 3)
+    lagged = _Regression(linear, weights * lags_exist, np.eye(6)[0], np.full(6, -1.0), pull=10.0, half_life=long)
+    return [quiet_times, ordinary, last_hours, fading_bursts, lagged]
+
+
 def next_window(stream: Stream, found: Candidates) -> Floats:
     """The expected count of each window, and of the first one ahead, at their usual length."""
     counts, counted = _targets(stream)
     size = np.maximum(found.recent, found.surges[1]) + 1
-    free = [*found.levels, *found.surges, *found.lags, *found.others]
-    every = np.column_stack([*free, *found.shifts])
-    place = np.arange(every.shape[1])
-    start, lowest = (place < len(found.levels)) / len(found.levels), np.where(place < len(free), 0.0, -1.0)
-    plain = np.column_stack([*found.lags[:4], found.surges[0], found.usual, found.others[0]])
-    last, long = np.array([0.5, 0.5, 0, 0, 0, 0, 0]), max(2000.0, 14.0 * stream.day)
-    # The paper's lags, as changes, which the descent settles sooner. They win where the counts hardly have noise.
-    yesterday, latest = found.others[0], found.lags[0]
-    changes = [each - latest for each in (*found.lags[2:4], yesterday)]
-    linear = np.column_stack([latest, *changes, yesterday - earlier(yesterday), found.usual])
-    lags_exist = np.arange(len(counts)) > max(stream.day + 1, 3)
-    regressions = [
-        (every, counts, counted / size**2, start, lowest, 100.0, long),  # quiet times
-        (every, counts, counted / size, start, lowest, 20.0, long),  # ordinary times
-        (every, counts, counted / size, start, lowest, 10.0, 100.0),  # the last few hours
-        (plain, counts, counted / size, last, np.zeros(len(last)), 10.0, 1e6),  # how bursts have faded
-        (linear, counts, counted / size * lags_exist, np.eye(6)[0], np.full(6, -1.0), 10.0, long),
-    ]
-    experts = np.column_stack(parallel_map(lambda each: _regress(*each), regressions, "Fitting"))
+    regressions = _regressions(found, counted, size, stream.day)
+    experts = np.column_stack(parallel_map(lambda each: _regress(counts, *each), regressions, "Fitting"))
     # Coefficients learnt in calm overshoot in the first burst, so no forecast may pass all the plain reasons for one.
     reasons = [
-        HEADROOM * np.max(found.levels, axis=0) + found.habit[: len(counts)],
+        HEADROOM * np.max(found.levels, axis=0) + found.scheduled[: len(counts)],
         found.surges[0],
         found.lags[1],
         *found.others[:2],
@@ -62,8 +81,8 @@ def later_windows(stream: Stream, found: Candidates, expected: Floats) -> tuple[
     """
     rows, horizon = len(stream), len(found.cycle) - len(stream)
     counts, counted = _targets(stream)
-    present = np.maximum(expected - found.habit[: rows + 1], 0)
-    beyond = counts - found.habit[: rows + 1]
+    present = np.maximum(expected - found.scheduled[: rows + 1], 0)
+    beyond = counts - found.scheduled[: rows + 1]
     levels = np.column_stack([present, found.recent, found.usual]) / found.cycle[: rows + 1, None]
     leads = np.unique(np.geomspace(1, horizon - 1, 16).round().astype(int))
     mixes, spreads = [], []
@@ -78,9 +97,9 @@ def later_windows(stream: Stream, found: Candidates, expected: Floats) -> tuple[
             left = np.vstack([inputs * scale[:, None], pull * np.eye(3)])
             mix = nnls(left, np.concatenate([beyond[targets] * scale, pull * mix]))[0]
         mixes.append(mix @ levels[-1])
-        spreads.append(dispersions(counts[targets], inputs @ mix + found.habit[targets], PAST_ORIGINS)[-1])
+        spreads.append(dispersions(counts[targets], inputs @ mix + found.scheduled[targets], PAST_ORIGINS)[-1])
     wanted = np.arange(1, horizon)
-    later = np.interp(wanted, leads, mixes) * found.cycle[rows + 1 :] + found.habit[rows + 1 :]
+    later = np.interp(wanted, leads, mixes) * found.cycle[rows + 1 :] + found.scheduled[rows + 1 :]
     return later, np.interp(wanted, leads, spreads)
 
 
@@ -93,7 +112,7 @@ def _targets(stream: Stream) -> tuple[Floats, Floats]:
 
 @kernel
 def _regress(
-    inputs: Floats, counts: Floats, weights: Floats, start: Floats, lowest: Floats, pull: float, half_life: float
+    counts: Floats, inputs: Floats, weights: Floats, start: Floats, lowest: Floats, pull: float, half_life: float
 ) -> Floats:
     """Forecast each row, then learn from it: fading least squares with lower bounds, by coordinate descent.
 

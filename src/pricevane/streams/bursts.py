@@ -13,7 +13,7 @@ SIGMAS, RATIO = 5.0, 1.5
 CHANCE = 1000  # days, in which the stream's own noise reaches a burst's height once
 LEAST_DUE = 0.1  # messages
 WARM_UP = 12  # windows
-LULL = 2 * HOUR  # a burst is over after this long, or after three windows
+OVER_MINUTES, OVER_WINDOWS = 2 * HOUR, 3  # a burst is over after both
 
 
 def find_bursts(stream: Stream, usual: Floats, rarity: int) -> Mask:
@@ -28,14 +28,19 @@ def find_bursts(stream: Stream, usual: Floats, rarity: int) -> Mask:
         surprise = np.sqrt(2 * np.maximum(xlogy(seen, seen / due) - seen + due, 0)) * (seen > due)
         surprise[: span + 1] = 0  # the first windows have no usual level to exceed
         bar = np.maximum(_past_peaks(surprise, stream.day, rarity), SIGMAS)
-        rows = np.flatnonzero((surprise > bar) & (seen >= RATIO * due) & (np.arange(len(bar)) > span + WARM_UP))
+        warmed_up = np.arange(len(bar)) > span + WARM_UP
+        rows = np.flatnonzero(warmed_up & (surprise > bar) & (seen >= RATIO * due))
         # A span's sum is nearly negative binomial too, with the noise that was known before it began.
         spread = noise[rows + 1 - span] * _trailing(usual**2, span)[rows] / due[rows] ** 2
         rows = rows[_beyond_noise(seen[rows], due[rows], spread, stream.day)]
         strength[rows] = np.maximum(strength[rows], surprise[rows] / bar[rows])
-    marks = np.zeros(len(stream), np.bool_)
-    last, marked, lull = -np.inf, 0.0, max(3, LULL // stream.window)
-    for row in np.flatnonzero((strength > 1) & (stream.counts > usual)).tolist():
+    return _onsets(np.where(stream.counts > usual, strength, 0), max(OVER_WINDOWS, OVER_MINUTES // stream.window))
+
+
+def _onsets(strength: Floats, lull: int) -> Mask:
+    marks = np.zeros(len(strength), np.bool_)
+    last, marked = -np.inf, 0.0
+    for row in np.flatnonzero(strength > 1).tolist():
         if row - last > lull or strength[row] > 2 * marked:
             marks[row], marked = True, strength[row]
         last = row
@@ -44,11 +49,11 @@ def find_bursts(stream: Stream, usual: Floats, rarity: int) -> Mask:
 
 def _noise(stream: Stream, usual: Floats) -> Floats:
     """The dispersion about `usual` before each window. Refitted without the bursts, lest one hide the next."""
-    lessons, memory = np.where(stream.whole, stream.counts, np.nan), max(200, 7 * stream.day)
-    lessons[: stream.day] = np.nan  # the first day misses by its unknown cycle
-    rough, high = dispersions(lessons, usual, memory), np.flatnonzero(lessons > RATIO * usual + 1)
-    lessons[high[_beyond_noise(lessons[high], np.maximum(usual[high], LEAST_DUE), rough[high], stream.day)]] = np.nan
-    return dispersions(lessons, usual, memory)
+    training, memory = np.where(stream.whole, stream.counts, np.nan), max(200, 7 * stream.day)
+    training[: stream.day] = np.nan  # the first day misses by its unknown cycle
+    rough, high = dispersions(training, usual, memory), np.flatnonzero(training > RATIO * usual + 1)
+    training[high[_beyond_noise(training[high], np.maximum(usual[high], LEAST_DUE), rough[high], stream.day)]] = np.nan
+    return dispersions(training, usual, memory)
 
 
 def _beyond_noise(seen: Floats, due: Floats, dispersion: Floats, day: int) -> Mask:

@@ -10,6 +10,8 @@ from pricevane.streams.stream import DAY, HOUR, WEEK, Stream, capped, earlier, s
 
 HALF_LIVES = (0.5, 2, 8, 32, 128, 512, 2048, 8192)  # cells
 CAP = 2.0  # what exceeds this many times its due is a spike, which may fade at another pace than the level
+SCHEDULE_DAYS = 5
+LEAN = 0.1  # the weight of the slower level that a level leans on
 LAGS = (1, 2, 3, 4, 6)
 
 
@@ -22,7 +24,7 @@ class Candidates:
     lags: the last count, the rate at which it ended, and the counts before.
     others: the counts of a day and a week ago, the same without spikes, and levels without the cycles.
     shifts: corrections that may have either sign.
-    habit: the spike that came at this time on most of the last five days, for all the windows ahead too.
+    scheduled: the spike that came at this time on most of the last SCHEDULE_DAYS, for all the windows ahead too.
     cycle: the cycles' sum over each window, for all the windows ahead too.
     recent, usual: the level of the last hours and of the last days, times the cycles.
     """
@@ -32,7 +34,7 @@ class Candidates:
     lags: list[Floats]
     others: list[Floats]
     shifts: list[Floats]
-    habit: Floats
+    scheduled: Floats
     cycle: Floats
     recent: Floats
     usual: Floats
@@ -54,7 +56,7 @@ def candidates(stream: Stream) -> Candidates:
     def level(values: Floats, half_life: float, rest: Floats | None = None, cycle: Floats = shape) -> Floats:
         """Messages per unit of cycle. At night a few cells say little, so the level leans on `rest`."""
         seen, due = smooth(values, half_life), smooth(cycle[:size], half_life)
-        return seen / due if rest is None else (seen + 0.1 * rest) / (due + 0.1)
+        return seen / due if rest is None else (seen + LEAN * rest) / (due + LEAN)
 
     def without_spikes(known: Floats) -> Floats:
         due = earlier(known) * shape[:size]
@@ -77,8 +79,8 @@ def candidates(stream: Stream) -> Candidates:
     seasons = [round(period / stream.window) for period in (DAY, WEEK)]
     # A spike that comes at the same time on most days is a scheduled batch.
     excess = np.append(by_window(spikes), np.zeros(seasons[0]))
-    habit = np.median([earlier(excess, days * seasons[0]) for days in range(1, 6)], axis=0)
-    habit = np.append(habit[:rows], np.resize(habit[rows:], len(cycle) - rows))
+    scheduled = np.median([earlier(excess, days * seasons[0]) for days in range(1, SCHEDULE_DAYS + 1)], axis=0)
+    scheduled = np.append(scheduled[:rows], np.resize(scheduled[rows:], len(cycle) - rows))
     plain = daily * hourly
     return Candidates(
         levels=[
@@ -99,12 +101,12 @@ def candidates(stream: Stream) -> Candidates:
             at_start(spikes) * parts,
             at_start(earlier(spikes)) * parts,
             earlier(totals - calm_totals),
-            habit[: rows + 1],
+            scheduled[: rows + 1],
             now * (by_window(shape * sharp)[: rows + 1] - ahead),
             now * (by_window(daily * weekly)[: rows + 1] - ahead),
             at_start(level(calm, fast, base, plain)) * by_window(plain)[: rows + 1] - now * ahead,
         ],
-        habit=habit,
+        scheduled=scheduled,
         cycle=cycle,
         recent=now * ahead,
         usual=at_start(level(steady, max(3 * day, 14 * parts))) * ahead,

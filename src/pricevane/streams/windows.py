@@ -17,7 +17,10 @@ from pricevane.streams.stream import DAY, HOUR, Stream
 
 MOST_CELLS = 12  # in a window
 MOST_WINDOWS = 2_000_000
-STRAY_GAP, STRAY_SPACINGS, MOST_STRAYS = 30 * 86_400, 50, 10
+OUTLYING_SECONDS, OUTLYING_GAPS = 30 * 86_400, 50  # an outlier is this far from the rest, and this many usual gaps
+MOST_OUTLIERS = 10  # at each end
+LEAST_COVERED = 0.5  # of the last cell; less is too little to scale up
+USUAL_GAP_SHARE, FEWEST_GAPS = 0.05, 10  # to tell the spacing of ready counts by
 _UNITS = {"s|secs?|seconds?": 1 / 60, "m|mins?|minutes?": 1, "h|hrs?|hours?": HOUR, "d|days?": DAY}
 
 
@@ -32,15 +35,15 @@ def parse_window(window: str | timedelta) -> int:
     return int(minutes)
 
 
-def stray_times(total: pl.DataFrame) -> pl.DataFrame:
+def outlying_times(total: pl.DataFrame) -> pl.DataFrame:
     """The few first or last rows that lie very far from all the others, as a mistyped year does."""
     total = total.sort("second")
     gaps = np.diff(total["second"].to_numpy())
     if len(gaps) < 3:
         return total.clear()
-    few = max(1, min(MOST_STRAYS, total.height // 100))
+    few = max(1, min(MOST_OUTLIERS, total.height // 100))
     usual = np.sort(gaps)[min(int(0.9 * len(gaps)), len(gaps) - 3)]
-    cuts = np.flatnonzero(gaps > max(STRAY_GAP, STRAY_SPACINGS * usual)) + 1
+    cuts = np.flatnonzero(gaps > max(OUTLYING_SECONDS, OUTLYING_GAPS * usual)) + 1
     first, last = cuts[cuts <= few].max(initial=0), cuts[cuts >= total.height - few].min(initial=total.height)
     return pl.concat([total[: int(first)], total[int(last) :]])
 
@@ -102,14 +105,14 @@ def lay_grid(tally: Tally, window: int | None, horizon: int, timezone: str, end:
     covered[places[0] : final + 1] = 1
     if final > places[0]:
         share = min(1, (reached + step) / cell)
-        covered[final] = share if share >= 0.5 else 0  # less is too little to scale up
-    open_ = (covered > 0) & (exposure[: len(counts)] > 0)
+        covered[final] = share if share >= LEAST_COVERED else 0
+    listening = (covered > 0) & (exposure[: len(counts)] > 0)
     if tally.ready:
         # A file that has written a zero would have written the others too, had it been running.
         zeros = places[(total["count"] == 0).fill_null(False).to_numpy()]
         unwritten = np.bincount(places, minlength=len(counts)) == 0
-        blank |= unwritten & open_ & (np.arange(len(counts)) > zeros.min(initial=len(counts)))
-    down = blank | find_outages(counts, cell, open_ & ~blank)
+        blank |= unwritten & listening & (np.arange(len(counts)) > zeros.min(initial=len(counts)))
+    down = blank | find_outages(counts, cell, listening & ~blank)
     shape = (-1, parts)
     return Grid(start, window, step, phase, exposure.reshape(shape), covered.reshape(shape), down.reshape(shape))
 
@@ -121,9 +124,9 @@ def _spacing(seconds: NDArray[np.int64], ready: bool, window: int | None) -> tup
         return DAY if only_dates else 1, None
     gaps = np.round(np.diff(seconds) / 60).astype(np.int64)
     sizes, times = np.unique(gaps[gaps > 0], return_counts=True)
-    usual = sizes[times >= 0.05 * times.sum()]
+    usual = sizes[times >= USUAL_GAP_SHARE * times.sum()]
     step = int(np.gcd.reduce(usual if len(usual) > 1 or times.max(initial=0) > times.sum() / 2 else sizes))
-    if len(gaps) < 10 or not step:  # so few rows may be far apart only because the empty windows were left out
+    if len(gaps) < FEWEST_GAPS or not step:  # few rows may be far apart only because empty windows were left out
         step = math.gcd(step, window or DAY)
     offsets, times = np.unique(seconds % (60 * step), return_counts=True)
     return step, int(offsets[times.argmax()])

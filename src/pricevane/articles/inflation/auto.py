@@ -15,6 +15,7 @@ from pricevane.prices.arrays import Floats
 HISTORY = 120  # months that the own-history step looks back
 FEWEST_CHANGES = 12
 FEWEST_PAIRS = 12  # months with both a signal and an outcome, before a correction is made
+FEWEST_DEGREES = 6  # of freedom, to tell a season from noise
 RIDGE = 20.0  # the pull of the lags' coefficients towards zero, in months of data
 LONGEST_LAG = 12
 HALF_LIFE = 10.0  # days: the window's last news is the nearest to the month that it predicts
@@ -47,10 +48,10 @@ def _season(centred: Floats, calendar: Months) -> Floats:
     """Each calendar month's mean, shrunk by the share of the means' spread that noise explains."""
     counts = np.bincount(calendar, minlength=12)
     means = np.bincount(calendar, centred, 12) / np.maximum(counts, 1)
-    spare = len(centred) - np.count_nonzero(counts)
-    if spare < 6:
+    degrees_of_freedom = len(centred) - np.count_nonzero(counts)
+    if degrees_of_freedom < FEWEST_DEGREES:
         return np.zeros(12)
-    noise = ((centred - means[calendar]) ** 2).sum() / spare / np.maximum(counts, 1)
+    noise = ((centred - means[calendar]) ** 2).sum() / degrees_of_freedom / np.maximum(counts, 1)
     signal = max(float((means**2 - noise)[counts > 0].mean()), 0)
     return np.asarray(means * signal / np.maximum(signal + noise, 1e-12))
 

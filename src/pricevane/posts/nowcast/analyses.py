@@ -57,7 +57,7 @@ class Study:
             )
             .filter(self.scored, change.is_not_null())
         )
-        moods = {"rising": change > 0, "steady": change == 0, "falling": change < 0}
+        trends = {"rising": change > 0, "steady": change == 0, "falling": change < 0}
         change_error, change_quotes, error_quotes = (
             correlation(*pair) for pair in ((change, error), (change, quotes), (error, quotes))
         )
@@ -65,8 +65,8 @@ class Study:
             (1 - change_quotes**2) * (1 - error_quotes**2)
         ).sqrt()
         return days.select(
-            **{f"quotes_{name}": quotes.filter(mood).mean() for name, mood in moods.items()},
-            **{f"mape_{name}": 100 * error.filter(mood).mean() for name, mood in moods.items()},
+            **{f"quotes_{name}": quotes.filter(trend).mean() for name, trend in trends.items()},
+            **{f"mape_{name}": 100 * error.filter(trend).mean() for name, trend in trends.items()},
             r_quotes_change=change_quotes,
             r_quotes_size=correlation(quotes, change.abs()),
             r_error_change=change_error,

@@ -9,18 +9,19 @@ import polars as pl
 from pricevane.posts.nowcast.belief import Belief
 from pricevane.posts.nowcast.history import Expectation, expect
 from pricevane.posts.nowcast.learning import learn
+from pricevane.posts.nowcast.momentum import momentum
 from pricevane.posts.nowcast.reliability import Reliability
-from pricevane.posts.nowcast.signs import signs
 from pricevane.posts.nowcast.stream import Stream, Track
 from pricevane.posts.nowcast.votes import count_votes
 from pricevane.prices.arrays import Floats
 
 LONGEST_GAP = 35  # days between two official prices, for the days between them to count as checked
+USUAL_PRICES = 10  # the latest official prices, whose spacing counts as the usual one
 GRACE = 4  # days by which an official price may be late, as over a long weekend
-# The trust in the filter's shift and in the two signs.
+# The trust in the filter's shift and in the two measures of momentum.
 FIRST_TRUST, FILTER_ALONE = np.array([[0.5, 0, 0], [1, 0, 0]])
 TRUST_PULL = 10.0
-SIGN_SCALE = 5.0  # puts the signs' trust between 0 and 1, like the filter's
+MOMENTUM_SCALE = 5.0  # puts its trust between 0 and 1, like the filter's
 UNCHECKED_BIAS = 0.02  # in log price: what the votes can all be off by, with no official price to show it
 
 
@@ -36,10 +37,10 @@ def auto(stream: Stream) -> Track:
     expected, overdue = expect(stream), overdue_share(stream)
     filtered = run_filter(stream, expected, overdue)
     votes, guess = filtered.reliability.votes, filtered.reliability.bias.guess
-    moves = signs(votes, filtered.weights, votes.level - guess[votes.kind], expected.level)
+    moves = momentum(votes, filtered.weights, votes.level - guess[votes.kind], expected.level)
     # The same words mean a larger move in a volatile market, or after a longer wait.
     reach = expected.volatility * np.sqrt(stream.days - stream.official.day[stream.latest])
-    shifts = np.c_[filtered.level - expected.level, moves * np.minimum(SIGN_SCALE * reach, 1)[:, None]]
+    shifts = np.c_[filtered.level - expected.level, moves * np.minimum(MOMENTUM_SCALE * reach, 1)[:, None]]
     trust = _trust(stream, expected, shifts)
     # What was learned at the usual delay says less and less as the official price ages.
     trust += (FILTER_ALONE - trust) * overdue[:, None]
@@ -56,7 +57,7 @@ def kinds(stream: Stream) -> pl.DataFrame:
 def overdue_share(stream: Stream) -> Floats:
     """0 while the newest official price is no older than is usual, and towards 1 as it ages beyond that."""
     official, latest = stream.official, stream.latest
-    earlier = np.maximum(latest - 10, 0)
+    earlier = np.maximum(latest - USUAL_PRICES, 0)
     interval = (official.day[latest] - official.day[earlier]) / np.maximum(latest - earlier, 1)
     usual = (official.known - official.day)[latest] + np.minimum(interval, LONGEST_GAP) + GRACE
     return np.asarray(np.maximum(1 - (usual / (stream.days - official.day[latest])) ** 2, 0))

@@ -30,18 +30,18 @@ class Expectation:
 
 def expect(stream: Stream) -> Expectation:
     official = stream.official
-    # Each past price is a lesson: what was known on its day, and what it turned out to be.
+    # Each past price is a training example: what was known on its day, and what it turned out to be.
     origin = official.latest(official.day)
-    lessons, origin = official.take(origin >= 0), origin[origin >= 0]
-    features = _features(official, np.append(origin, stream.latest), np.append(lessons.day, stream.days))
-    past, present = features[: len(lessons)], features[len(lessons) :]
-    moves = lessons.level - official.level[origin]
-    fits = learn(past, moves, lessons.usable, stream.days, np.zeros(past.shape[1]), PULL)
+    examples, origin = official.take(origin >= 0), origin[origin >= 0]
+    features = _features(official, np.append(origin, stream.latest), np.append(examples.day, stream.days))
+    past, present = features[: len(examples)], features[len(examples) :]
+    moves = examples.level - official.level[origin]
+    fits = learn(past, moves, examples.usable, stream.days, np.zeros(past.shape[1]), PULL)
     move = (present * fits[:, :-1]).sum(axis=1)
     move *= move**2 / (move**2 + (DEAD_ZONE * fits[:, -1]) ** 2 + 1e-18)
-    volatility, liveliness = (each[stream.latest] for each in _volatility(official))
+    volatility, relative_volatility = (each[stream.latest] for each in _volatility(official))
     # A market that has gone quiet tends to stay so, whatever the season.
-    return Expectation(official.level[stream.latest] + move * np.minimum(liveliness, 1) ** 2, volatility)
+    return Expectation(official.level[stream.latest] + move * np.minimum(relative_volatility, 1) ** 2, volatility)
 
 
 def _features(official: Official, origins: Integers, days: Integers) -> Floats:

@@ -25,6 +25,9 @@ KIND_VOTES, LABEL_VOTES, AUTHOR_VOTES, CLUTTER_VOTES = 4.0, 6.0, 4.0, 6.0
 KIND_FADE, CLUTTER_FADE = 0.5 ** (1 / 365), 0.5 ** (1 / 90)  # a day
 SHARED_ERROR = 0.1  # the correlation between one day's votes, which caps what a day can prove
 VOTES_AT_ONCE = 500
+DEGREES, STUDENT_PEAK = 5, 0.3796  # of freedom of the credible votes' t distribution, and its density at 0
+CLUTTER_APART = 6  # variances: a squared miss under this teaches nothing of clutter
+CREDIBLE_RANGE = (0.02, 0.95)  # of a vote's prior chance of being credible
 CELL, REACH = 0.02, 400  # the clutter's histograms: a cell's width in log price, and the cells each side of the centre
 _BLUR = np.exp(-0.5 * (np.arange(-7, 8) / 2.5) ** 2)
 _BLUR /= _BLUR.sum() * CELL
@@ -53,7 +56,7 @@ class Means:
 
 @dataclass(frozen=True)
 class Densities:
-    """The three accounts of each vote, vote by candidate log price."""
+    """The three components of the mixture, vote by candidate log price."""
 
     credible: Floats
     moving: Floats
@@ -67,7 +70,7 @@ class Densities:
 class Reliability:
     def __init__(self, votes: Votes, start: float) -> None:
         self.votes, self.start = votes, start
-        bias, self.bias_doubt = np.array([TRADE.get(kind, RETAIL) for kind in votes.kinds["kind"]]).reshape(-1, 2).T
+        bias, self.bias_sd = np.array([TRADE.get(kind, RETAIL) for kind in votes.kinds["kind"]]).reshape(-1, 2).T
         self.bias, self.variance = Means(bias, KIND_VOTES), Means(np.full(len(bias), USUAL_NOISE**2), KIND_VOTES)
         self.share = Means(np.full(len(bias), CREDIBLE_SHARE), 2 * KIND_VOTES)
         self.variety, self.place = (
@@ -88,8 +91,8 @@ class Reliability:
         logs /= 1 + SHARED_ERROR * max(weights.sum() - 1, 0)
         return np.asarray(np.exp(logs - logs.max()))
 
-    def learn(self, rows: slice, level: float, doubt: float | None = None) -> None:
-        """Judge one day's votes by its official log price or, given its variance `doubt`, by the filter's own."""
+    def learn(self, rows: slice, level: float, level_variance: float | None = None) -> None:
+        """Judge one day's votes by its official log price or, given a `level_variance`, by the filter's own."""
         votes, weights = self.votes, self.weights(rows)
         kind, author = votes.kind[rows], votes.author[rows]
         densities = self._densities(rows, np.array([level]))
@@ -97,33 +100,41 @@ class Reliability:
             (each / densities.total)[:, 0] for each in (densities.credible, densities.moving, densities.fixed)
         )
         miss, variance = votes.level[rows] - level - self._bias(rows), self._variance(rows)
-        # Student's t gives less say to a credible vote that lies far out.
-        say = 6 / (5 + miss**2 / variance)
-        # While a kind's bias is unsure, a miss says little of its noise.
-        sure = np.minimum(self.variance[kind] / variance, 1)
-        squares = say * miss**2
-        if doubt is not None:
-            # Unchecked, the credible votes could widen until they swallowed a neighbouring mode.
-            squares = np.minimum(squares + doubt, USUAL_NOISE**2)
-            sure *= self.variance[kind] < 2 * USUAL_NOISE**2
-        self.variance.add(kind, squares, weights * credible * sure)
-        # The filter's own price comes from retail votes, so it cannot tell their bias.
-        judged = weights * credible * say * (1 if doubt is None else self.bias.guess[kind] != 0)
-        self.bias.add(kind, miss + self.bias[kind], judged)
-        for means, labels in ((self.variety, votes.variety[rows]), (self.place, votes.place[rows])):
-            means.add(labels, miss + means[labels], judged * (labels > 0))
-        self.record.add(author, credible - self.share[kind], votes.weight[rows] * (author > 0))
-        if doubt is None:
-            self.proven.add(author, credible, votes.weight[rows] * (author > 0))
+        self._learn_credible(rows, miss, variance, weights * credible, level_variance)
+        authored = votes.weight[rows] * (author > 0)
+        self.record.add(author, credible - self.share[kind], authored)
+        if level_variance is None:
+            self.proven.add(author, credible, authored)
         self.share.add(kind, credible, weights)
         # Clutter on top of the credible votes would in time explain them away.
-        apart = weights * (miss**2 > 6 * variance)
+        apart = weights * (miss**2 > CLUTTER_APART * variance)
         self.moving = CLUTTER_FADE * self.moving + np.bincount(_cell(miss), apart * moving, len(_CELLS))
         cells = _cell(votes.level[rows] - self.start)
         self.fixed = CLUTTER_FADE * self.fixed + np.bincount(cells, apart * fixed, len(_CELLS))
         for means in (self.bias, self.variance, self.share):
             means.fade(KIND_FADE)
         self._redraw()
+
+    def _learn_credible(
+        self, rows: slice, miss: Floats, variance: Floats, weights: Floats, level_variance: float | None
+    ) -> None:
+        """Update the credible votes' noise, and their bias by kind, variety and place."""
+        votes, kind = self.votes, self.votes.kind[rows]
+        # Student's t gives less weight to a vote that lies far out.
+        robust = (DEGREES + 1) / (DEGREES + miss**2 / variance)
+        squares, bias_weights = robust * miss**2, weights * robust
+        # While a kind's bias is unsure, a miss says little of its noise.
+        noise_share = np.minimum(self.variance[kind] / variance, 1)
+        if level_variance is not None:
+            # Unchecked, the credible votes could widen until they swallowed a neighbouring mode.
+            squares = np.minimum(squares + level_variance, USUAL_NOISE**2)
+            noise_share *= self.variance[kind] < 2 * USUAL_NOISE**2
+            # The filter's own price comes from retail votes, so it cannot tell their bias.
+            bias_weights *= self.bias.guess[kind] != 0
+        self.variance.add(kind, squares, weights * noise_share)
+        self.bias.add(kind, miss + self.bias[kind], bias_weights)
+        for means, labels in ((self.variety, votes.variety[rows]), (self.place, votes.place[rows])):
+            means.add(labels, miss + means[labels], bias_weights * (labels > 0))
 
     def table(self) -> pl.DataFrame:
         """What has been learned of each kind, in percent."""
@@ -147,15 +158,15 @@ class Reliability:
 
     def _variance(self, rows: slice) -> Floats:
         kind = self.votes.kind[rows]
-        unsure = self.bias_doubt[kind] ** 2 * KIND_VOTES / (KIND_VOTES + self.bias.count[kind])
+        unsure = self.bias_sd[kind] ** 2 * KIND_VOTES / (KIND_VOTES + self.bias.count[kind])
         return np.asarray(np.maximum(self.variance[kind], LEAST_NOISE**2) + unsure)
 
     def _densities(self, rows: slice, levels: Floats) -> Densities:
         votes = self.votes
-        share = np.clip(self.share[votes.kind[rows]] + self.record[votes.author[rows]], 0.02, 0.95)[:, None]
+        share = np.clip(self.share[votes.kind[rows]] + self.record[votes.author[rows]], *CREDIBLE_RANGE)[:, None]
         miss, variance = (votes.level[rows] - self._bias(rows))[:, None] - levels, self._variance(rows)[:, None]
-        base = 1 + miss**2 / (5 * variance)
-        student = 0.3796 / np.sqrt(variance) / (base * base * base)  # five degrees of freedom
+        base = 1 + miss**2 / (DEGREES * variance)
+        student = STUDENT_PEAK / np.sqrt(variance) / (base * base * base)  # to the power (DEGREES + 1) / 2
         fixed = np.interp(votes.level[rows] - self.start, _CELLS, self._fixed_density)[:, None]
         moving = np.interp(miss, _CELLS, self._moving_density)
         return Densities(share * student, (1 - share) * moving, (1 - share) * fixed)

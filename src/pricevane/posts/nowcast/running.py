@@ -15,7 +15,7 @@ from pricevane.prices.arrays import Floats
 MODELS: dict[str, Callable[[Stream], Track]] = {"auto": auto, "paper": paper, "iqr": iqr, "kde": kde, "arima": arima}
 USUAL_ERROR = 0.15  # in log price, for a model with no view of its own
 REMEMBERED_ERRORS = 365
-ERRORS_FOR_HALF_A_SAY = 10
+PRIOR_ERRORS = 10  # so many known errors weigh as much as the normal distribution's quantiles
 
 
 def nowcast_rows(stream: Stream, model: str) -> pl.DataFrame:
@@ -64,8 +64,8 @@ def _offsets(stream: Stream, track: Track) -> Floats:
         if count:
             recent = np.sort(errors[:count][-REMEMBERED_ERRORS:])
             learned[row] = recent[np.minimum((covered * (len(recent) + 1)).astype(int), len(recent) - 1)]
-    say = (counts / (counts + ERRORS_FOR_HALF_A_SAY))[which]
+    weight = (counts / (counts + PRIOR_ERRORS))[which]
     if track.spread is not None:
-        say = say * (1 - overdue_share(stream))
-    widths = say[:, None] * learned[which] + (1 - say[:, None]) * np.abs(NORMAL_SCORES)
+        weight = weight * (1 - overdue_share(stream))
+    widths = weight[:, None] * learned[which] + (1 - weight[:, None]) * np.abs(NORMAL_SCORES)
     return np.asarray(np.sign(NORMAL_SCORES) * widths * spread[:, None])

@@ -54,15 +54,13 @@ def count_votes(stream: Stream) -> Votes:
         .with_columns(weight=1 / pl.len().over("day", "voice"))
     )
     week = pl.col("weight").rolling_sum_by(pl.col("day").cast(pl.Int64), f"{REPEAT_DAYS + 1}i").over("voice")
-    turn, before = pl.col("voice").rle_id(), pl.int_range(pl.len())
-    others = 1 - before.over("voice") / before.clip(1)
-    votes = votes.with_columns(turn=turn, others=others)
-    votes = votes.with_columns(pl.col("others").first().over("turn") * (pl.col("turn") > 0))
-    votes = votes.with_columns(alone=before.over("turn") * pl.col("others"))
+    # A turn is a run of one author's votes. `others` is the share of the votes before it that were not theirs.
+    turn, earlier = pl.col("turn"), pl.int_range(pl.len())
+    votes = votes.with_columns(turn=pl.col("voice").rle_id(), others=1 - earlier.over("voice") / earlier.clip(1))
+    others = pl.col("others").first().over(turn) * (turn > 0)
+    votes = votes.with_columns(alone=earlier.over(turn) * others, repeats=(week.round() - 1) * others)
     kinds = votes.select("kind", "unit").unique(maintain_order=True).with_row_index("number")
-    votes = votes.with_columns(repeats=(week.round() - 1) * pl.col("others")).join(
-        kinds, on=["kind", "unit"], how="left", nulls_equal=True, maintain_order="left"
-    )
+    votes = votes.join(kinds, on=["kind", "unit"], how="left", nulls_equal=True, maintain_order="left")
     numbered = votes.select(pl.col("author", "variety", "place").rank("dense").fill_null(0).cast(pl.Int64))
     day, level = votes["day"].to_numpy(), np.log(votes["price"].to_numpy())
     return Votes(
@@ -84,7 +82,7 @@ def _flood_discount(day: Integers, level: Floats) -> Floats:
     Those that agree then weigh what the largest group does on a usual day, and those far from them what such votes
     usually do. So a real shock, which brings more talk of every sort, is still heard, and a flood drowns out nobody.
     """
-    place = 10_000.0 * day + level
+    place = 10_000.0 * day + level  # one scale, on which no two days' votes are near each other
     ordered = np.sort(place)
     alike = np.searchsorted(ordered, place + BAND) - np.searchsorted(ordered, place - BAND)
     votes = pl.DataFrame({"day": day, "level": level, "alike": alike})

@@ -1,7 +1,7 @@
-"""Signs of which way the price is moving, for text whose level cannot be trusted.
+"""Indicators of which way the price is moving, for text whose level cannot be trusted.
 
-News quotes the dearest city in a spike and the poorest farmer in a glut, so its bias shifts by the month. These signs
-compare text with text, and the bias cancels.
+News quotes the dearest city in a spike and the poorest farmer in a glut, so its bias shifts by the month. Momentum
+compares text with text, and the bias cancels.
 """
 
 import numpy as np
@@ -11,21 +11,19 @@ from pricevane.prices.arrays import Floats
 
 RECENT, USUAL = 4, 30  # half-lives in days
 LARGEST = 0.7  # in log price: no vote says more than that the price has doubled
-SCEPTICISM = 2.0  # votes for no change
+PRIOR_VOTES = 2.0  # for no change
 
 
-def signs(votes: Votes, weights: Floats, levels: Floats, expected: Floats) -> Floats:
+def momentum(votes: Votes, weights: Floats, levels: Floats, expected: Floats) -> Floats:
     """By day: how far recent votes stand above the last month's, and the change that they report themselves.
 
     `levels` are the votes' log prices less their kinds' first-guess bias, and `expected` the log price without text.
     """
     day = np.repeat(np.arange(len(expected)), np.diff(votes.bounds))
 
-    def mean(values: Floats, say: Floats, half_life: int) -> Floats:
-        total, count = (
-            _faded(np.bincount(day, each, len(expected)).astype(float), half_life) for each in (say * values, say)
-        )
-        return total / (count + SCEPTICISM)
+    def mean(values: Floats, shares: Floats, half_life: int) -> Floats:
+        total, count = (_faded(np.bincount(day, each, len(expected)), half_life) for each in (shares * values, shares))
+        return total / (count + PRIOR_VOTES)
 
     gap = np.clip(levels - expected[day], -1, 1)
     surprise = np.clip(gap - mean(gap, weights, USUAL)[day], -LARGEST, LARGEST)
