@@ -17,7 +17,6 @@ from statsforecast import StatsForecast
 from statsforecast.models import AutoETS, Naive
 
 import pricevane
-from pricevane.api.loading import load_prices
 from pricevane.prices.panel import panels
 
 
@@ -35,7 +34,7 @@ def main():
     parser.add_argument("horizon", type=int)
     arguments = parser.parse_args()
     logging.disable()
-    ((_, panel),) = panels(load_prices(arguments.panel, {"frequency": arguments.frequency}))
+    ((_, panel),) = panels(pricevane.load(arguments.panel, frequency=arguments.frequency).cleaned)
     frames = list(peer_input(panel))
     peer = StatsForecast([AutoETS(season_length=panel.frequency.season)], freq=1, fallback_model=Naive())
     peer.forecast(df=frames[0], h=arguments.horizon, level=[80, 95])

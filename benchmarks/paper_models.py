@@ -28,16 +28,16 @@ from threadpoolctl import threadpool_limits
 from torch import nn
 
 import pricevane
-from pricevane.api.loading import load_prices, with_key
 from pricevane.forecasting.metrics import POINT_METRICS
 from pricevane.forecasting.tuning.grid import AXES
+from pricevane.prices.labels import with_key
 
 SERIES, SPAN, WINDOW = 5, 1760, 30
 LAGS, EPOCHS, PATIENCE, BATCH = 60, 40, 5, 64
 
 
 def wholesale(path, as_of=None):
-    table = load_prices(path, {"frequency": "day", "as_of": as_of})
+    table = pricevane.load(path, frequency="day", as_of=as_of).cleaned
     rows = with_key(table, table.prices).filter(pl.col("price_type").str.to_lowercase() == "wholesale")
     return rows.select("date", "market", "commodity", "currency", "price")
 

@@ -20,7 +20,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import polars as pl
 
-from pricevane.api.loading import load_prices
+import pricevane
 from pricevane.prices.panel import panels
 
 PEER = """
@@ -36,7 +36,7 @@ if __name__ == "__main__":
 
 
 def live_series(prices):
-    for _, panel in panels(load_prices(prices, {"frequency": "month"})):
+    for _, panel in panels(pricevane.load(prices, frequency="month").cleaned):
         for number, values in zip(panel.series, panel.prices, strict=True):
             seen = np.flatnonzero(~np.isnan(values))
             times = np.arange(seen[0], seen[-1] + 1)

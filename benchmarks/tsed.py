@@ -17,7 +17,7 @@ import numpy as np
 import polars as pl
 
 import pricevane
-from pricevane.api.news_tables import wins
+from pricevane.forecasting.news_tables import wins
 from pricevane.models.tsed import Svr
 
 HORIZON, START = 5, 0.3

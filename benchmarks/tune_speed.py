@@ -19,9 +19,9 @@ from statsmodels.tsa.holtwinters import ExponentialSmoothing
 from threadpoolctl import threadpool_limits
 
 import pricevane
-from pricevane.api.loading import load_prices, with_key
 from pricevane.forecasting.tuning.grid import AXES
 from pricevane.forecasting.tuning.search import charge_failures
+from pricevane.prices.labels import with_key
 
 TRAIN, TEST, WINDOW, STEP = 692, 1038, 30, 14
 SPAN = TRAIN + TEST + WINDOW
@@ -32,7 +32,7 @@ SEASONS = [("none", 12), *product(("add", "mul"), (12, 365))]
 
 def load(path):
     """The series' last 1,760 days: as rows, and as one price a day with NaN for none."""
-    table = load_prices(path, {"frequency": "day"})
+    table = pricevane.load(path, frequency="day").cleaned
     rows = with_key(table, table.prices).filter(
         pl.col("market").str.to_lowercase() == "dar es salaam",
         pl.col("commodity").str.to_lowercase() == "maize",

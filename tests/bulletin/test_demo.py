@@ -6,8 +6,7 @@ import pytest
 from typer.testing import CliRunner
 
 import pricevane
-from pricevane.api.demo import ALERTS, BASKET, CONTENTS, CPI, FORECASTS, NEWS, POSTS, PRICES, REPORT
-from pricevane.api.report import make_report
+from pricevane.bulletin.demo import ALERTS, BASKET, CONTENTS, CPI, FORECASTS, NEWS, POSTS, PRICES, REPORT
 from pricevane.cli import app
 from pricevane.prices import simulation
 
@@ -39,7 +38,9 @@ def test_its_outputs_are_what_the_commands_give(folder, page_of):
 
 def test_a_report_reads_each_file_once_and_counts_posts_as_volume_does(folder, caplog):
     with caplog.at_level(logging.INFO):
-        made = make_report(folder / PRICES, model="naive", posts=folder / POSTS, news=folder / NEWS, cpi=folder / CPI)
+        made = pricevane.load(folder / PRICES).report(
+            model="naive", posts=folder / POSTS, news=folder / NEWS, cpi=folder / CPI
+        )
     assert len(set(caplog.messages)) == len(caplog.messages)
     assert made.tables()["Post volume"].equals(pricevane.volume(folder / POSTS, "1d"))
     assert made.tables()["Inflation"].equals(pricevane.inflation(folder / NEWS, folder / CPI))

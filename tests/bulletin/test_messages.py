@@ -133,9 +133,7 @@ def test_amounts_are_plain_numbers(value, text):
 
 def test_an_example_basket_that_does_not_suit_says_what_to_do(monthly, caplog):
     prices = pl.concat([monthly("A", "Maize (white)", unit="KG"), monthly("A", "Sorghum", unit="Heap")])
-    with pytest.raises(
-        pricevane.InputError, match=r'example basket \(give --items FILE .* row 3: "Beans" has no price'
-    ):
+    with pytest.raises(pricevane.InputError, match=r'example basket \(give `items` .* row 3: "Beans" has no price'):
         pricevane.basket(prices, "example", model="naive")
     assert '"Sorghum" has no price in a unit that fits kg.' in caplog.text
     assert '"Cassava flour" has no price.' in caplog.text

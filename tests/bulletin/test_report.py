@@ -8,8 +8,7 @@ import pytest
 from typer.testing import CliRunner
 
 import pricevane
-from pricevane.api import report
-from pricevane.bulletin import payload
+from pricevane.bulletin import payload, report
 from pricevane.cli import app
 from pricevane.models.baselines import Naive
 
@@ -175,7 +174,7 @@ def test_refusals_leave_the_destination_as_it_was(tmp_path, country, monkeypatch
     for out, options, message in [
         (prices, {}, "must end in .html"),
         (tmp_path / "absent/report.html", {}, "does not exist"),
-        (page, {"horizon": 0}, "--horizon is 0"),
+        (page, {"horizon": 0}, "`horizon` is 0"),
         (page, {}, "has 6 series"),
     ]:
         with pytest.raises(pricevane.InputError, match=message):

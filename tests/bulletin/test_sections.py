@@ -10,7 +10,6 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import pricevane
-from pricevane.api.report import make_report
 from pricevane.articles.simulation import simulate_news
 from pricevane.bulletin import geography
 from pricevane.posts.nowcast.simulation import simulate_posts
@@ -32,7 +31,7 @@ def country(monthly):
 
 @pytest.fixture(scope="module")
 def made(country):
-    return make_report(country, model="drift", notices=["The <source> is stale."])
+    return pricevane.load(country).report(model="drift", notices=["The <source> is stale."])
 
 
 def test_its_tables_are_those_of_the_commands(made, country):
@@ -171,7 +170,7 @@ def test_the_nowcast_is_judged_on_prices_as_late_as_they_are(given, lag):
     posts = simulate_posts(path, date(2026, 1, 1), "maize", per_day=8)
     days = pl.date_range(date(2026, 1, 1), date(2026, 5, 10), eager=True)
     prices = pl.DataFrame({"date": days, "commodity": "Maize", "price": path[: len(days)]})
-    made = make_report(prices, model="naive", posts=posts, official_lag=given)
+    made = pricevane.load(prices).report(model="naive", posts=posts, official_lag=given)
     assert posts["time"].max().date() == date(2026, 5, 30)
     assert made.tables()["Nowcast"].equals(pricevane.nowcast(posts, prices, official_lag=lag))
 

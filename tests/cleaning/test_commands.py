@@ -24,9 +24,9 @@ def faulty():
 
 
 def test_one_warning_gives_the_counts(caplog):
-    with caplog.at_level(logging.WARNING, "pricevane.api.loading"):
+    with caplog.at_level(logging.WARNING, "pricevane.prices.cleaning.summary"):
         pricevane.clean(faulty())
-    (message,) = [each.message for each in caplog.records if each.name == "pricevane.api.loading"]
+    (message,) = [each.message for each in caplog.records if each.name == "pricevane.prices.cleaning.summary"]
     assert "Of 145 rows: 1 rejected, 1 merged, 1 repaired, 1 doubtful" in message
 
 
@@ -75,7 +75,7 @@ def test_as_of_takes_dates_and_text(as_of):
         ({"as_of": "2020-13"}, "2020-13"),
         ({"as_of": "2001-01-01"}, "the first is of 2018-01-15"),
         ({"frequency": "yearly"}, "quarter"),
-        ({"max_age": -1}, "--max-age"),
+        ({"max_age": -1}, "`max_age`"),
         ({"repair": "no"}, "True or False"),
         ({"table": "all"}, "verify"),
     ],
@@ -86,7 +86,7 @@ def test_a_bad_option_is_named(options, said):
 
 
 def test_rejects_are_written_even_when_no_price_is_left(tmp_path):
-    with pytest.raises(InputError, match="--as-of"):
+    with pytest.raises(InputError, match="`as_of"):
         pricevane.clean(series(walk()), as_of="2001-01", rejects=tmp_path / "rejects.csv")
     assert pl.read_csv(tmp_path / "rejects.csv").height == 48
 

@@ -8,8 +8,8 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
-from pricevane.api.loading import with_key
 from pricevane.prices.cleaning import clean_prices, late_rejects
+from pricevane.prices.labels import with_key
 from pricevane.prices.reading import read_prices
 
 pytestmark = [pytest.mark.parametrize("seed", range(4)), pytest.mark.filterwarnings("error::RuntimeWarning")]

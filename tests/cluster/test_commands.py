@@ -145,7 +145,7 @@ def test_a_worker_killed_mid_run_changes_nothing(client, address, prices, tmp_pa
             return super()._score(*arguments)
 
     expected = pricevane.tune(prices, grid=GRID, step=9, table="settings")
-    monkeypatch.setattr(import_module("pricevane.api.tune"), "Search", Fatal)
+    monkeypatch.setattr(import_module("pricevane.results.tuning"), "Search", Fatal)
     survived = pricevane.tune(prices, grid=GRID, step=9, table="settings", scheduler=address)
     assert died.exists()
     assert int(started.read_text()) not in client.run(os.getpid).values()

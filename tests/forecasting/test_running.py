@@ -141,12 +141,12 @@ def test_stale_series_are_listed_and_late_ones_reach_the_horizon():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"horizon": 0}, "--horizon is 0"),
-        ({"horizon": 2.5}, "--horizon is 2.5"),
+        ({"horizon": 0}, "`horizon` is 0"),
+        ({"horizon": 2.5}, "`horizon` is 2.5"),
         ({"model": "prophet"}, "Choose one of: auto"),
         ({"model": "nowhere:Model"}, "cannot be loaded"),
         ({"model": 3}, "no method forecast"),
-        ({"table": "all"}, "--table"),
+        ({"table": "all"}, "`table`"),
         ({"holidays": "Atlantis"}, "ISO code"),
         ({"as_of": "2030-01-01"}, "No series is live"),
     ],
@@ -191,7 +191,7 @@ def test_a_covariate_need_not_sound_like_a_price(header):
 @pytest.mark.parametrize(("model", "told"), [("theta", True), ("pooled", False)])
 def test_a_model_that_reads_no_holidays_says_so(model, told, caplog):
     pricevane.forecast(country(30), 1, model=model, holidays="ID")
-    assert ("--holidays are not used" in caplog.text) == told
+    assert ("`holidays` is not used" in caplog.text) == told
 
 
 def test_only_holidays_that_move_are_passed_on():

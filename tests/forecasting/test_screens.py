@@ -27,8 +27,3 @@ def test_the_screen_has_the_labels_that_tell_series_apart_and_no_others(path, co
 
 def test_python_takes_models_with_commas_as_the_command_does(path):
     assert sorted(pricevane.backtest(path, 1, model="naive, drift", table="overall")["model"]) == ["drift", "naive"]
-
-
-def test_a_name_that_the_screen_cannot_show_stops_nothing(tmp_path):
-    (path := tmp_path / "prices.csv").write_text("date,commodity,price\n2024-01,Teff \u1324\u134d,1\n", "utf-8")
-    assert "Teff ??" in CliRunner(charset="cp1252").invoke(app, ["clean", str(path)]).stdout

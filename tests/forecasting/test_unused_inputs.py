@@ -34,15 +34,15 @@ def fuel(count, start=date(2015, 1, 1), values=None):
         ({"covariates": fuel(24, date(2020, 1, 1))}, '"Fuel" is not used'),
         ({"covariates": fuel(30, values=5.0)}, '"Fuel" is not used'),
         ({"covariates": fuel(12)}, '"Fuel" ends on 2015-12-01'),
-        ({"covariates": fuel(30), "model": "theta"}, "--covariates are not used by theta"),
-        ({"covariates": fuel(30), "model": ReadsHolidays()}, "--covariates are not used by ReadsHolidays"),
-        ({"holidays": "ID", "model": "svr"}, "--holidays are not used by svr"),
-        ({"news": NEWS, "model": "naive"}, "--news is not used by naive"),
-        ({"news": NEWS, "features": "ts", "model": "auto"}, "--news is not used by auto"),
-        ({"news": NEWS, "keywords": "rain", "model": "naive"}, "--keywords is not used by naive"),
-        ({"news": NEWS, "news_window": 3, "model": "naive"}, "--news-window is not used by naive"),
-        ({"covariate_lag": 10}, "--covariate-lag is not used without --covariates"),
-        ({"news_sheet": "Articles"}, "--news-sheet is not used without --news"),
+        ({"covariates": fuel(30), "model": "theta"}, "`covariates` is not used by theta"),
+        ({"covariates": fuel(30), "model": ReadsHolidays()}, "`covariates` is not used by ReadsHolidays"),
+        ({"holidays": "ID", "model": "svr"}, "`holidays` is not used by svr"),
+        ({"news": NEWS, "model": "naive"}, "`news` is not used by naive"),
+        ({"news": NEWS, "features": "ts", "model": "auto"}, "`news` is not used by auto"),
+        ({"news": NEWS, "keywords": "rain", "model": "naive"}, "`keywords` is not used by naive"),
+        ({"news": NEWS, "news_window": 3, "model": "naive"}, "`news_window` is not used by naive"),
+        ({"covariate_lag": 10}, "`covariate_lag` is not used without `covariates`"),
+        ({"news_sheet": "Articles"}, "`news_sheet` is not used without `news`"),
     ],
 )
 def test_an_unused_input_is_named(options, message, caplog):
@@ -53,7 +53,7 @@ def test_an_unused_input_is_named(options, message, caplog):
 def test_inputs_that_are_used_draw_no_warning(caplog):
     pricevane.forecast(PRICES, 1, model=Own(), covariates=fuel(30), covariate_lag=10, holidays="ID")
     assert "not used" not in caplog.text
-    assert "--covariates" not in caplog.text
+    assert "`covariates`" not in caplog.text
 
 
 def test_values_that_are_not_yet_known_are_counted(caplog):
@@ -64,9 +64,9 @@ def test_values_that_are_not_yet_known_are_counted(caplog):
 
 def test_alerts_without_a_horizon_use_no_covariate(caplog):
     pricevane.alerts(PRICES, 0, covariates=fuel(30))
-    assert "--covariates is not used" in caplog.text
+    assert "`covariates` is not used" in caplog.text
 
 
 def test_a_comparison_names_the_model_that_is_left_without_an_input(caplog):
     pricevane.backtest(PRICES, 1, model=[Own(), "theta", "naive"], covariates=fuel(30), origins=1)
-    assert "--covariates are not used by theta, naive" in caplog.text
+    assert "`covariates` is not used by theta, naive" in caplog.text

@@ -90,16 +90,21 @@ def test_a_flat_price_is_normal():
     assert row["alps"] == pytest.approx(0, abs=1e-6)
 
 
-def with_last_prices_raised(factor, markets, last=1):
+def with_last_prices_raised(factor, markets, last=1, goods=""):
     raised = (pl.col("date") >= months(84)[-last]) & pl.col("market").is_in([f"Market {each}" for each in markets])
+    raised &= pl.col("commodity").str.contains(goods)
     return country().with_columns(pl.col("price") * pl.when(raised).then(factor).otherwise(1))
 
 
 def test_a_doubtful_price_raises_no_crisis_alone():
-    alone = now(with_last_prices_raised(2.5, [0])).filter(market="Market 0", commodity="Maize").row(0, named=True)
+    alone = (
+        now(with_last_prices_raised(2.5, [0], goods="Maize"))
+        .filter(market="Market 0", commodity="Maize")
+        .row(0, named=True)
+    )
     assert alone["alps"] > 2
     assert (alone["phase"], alone["doubtful"], alone["p_crisis"]) == ("alert", True, None)
-    for confirmed in (with_last_prices_raised(2.5, range(5)), with_last_prices_raised(2.5, [0], last=2)):
+    for confirmed in (with_last_prices_raised(2.5, range(5)), with_last_prices_raised(2.5, [0], last=2, goods="Maize")):
         assert now(confirmed).filter(market="Market 0", commodity="Maize")["phase"][0] == "crisis"
 
 

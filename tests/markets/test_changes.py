@@ -76,5 +76,5 @@ def test_the_command(tmp_path):
     frame({("A", MONTHS[-2]): 100.0, ("A", MONTHS[-1]): 112.5}).write_csv(tmp_path / "prices.csv")
     result = CliRunner().invoke(app, ["changes", str(tmp_path / "prices.csv")], catch_exceptions=False)
     assert result.output.count(" 12.5") == 3
-    with pytest.raises(pricevane.InputError, match='--level is "town"'):
+    with pytest.raises(pricevane.InputError, match='`level` is "town"'):
         pricevane.changes(tmp_path / "prices.csv", level="town")

@@ -84,7 +84,7 @@ class Monitor:
 @pytest.fixture(autouse=True)
 def short_bulletin(monkeypatch):
     """The bulletin's look at the past takes most of a small run, and is not under test."""
-    monkeypatch.setattr("pricevane.bulletin.findings.HISTORY_MONTHS", 1)
+    monkeypatch.setattr("pricevane.bulletin.report.HISTORY_MONTHS", 1)
     monkeypatch.setattr("pricevane.markets.track.ORIGINS", 1)
 
 

@@ -61,7 +61,7 @@ def test_a_long_table(save):
         ("date,value\n2020-01,5.1\n2020-02,5.2\n", {}, "is 5.1 in 2020-01. Give the index itself"),
         ("date,Food (% change)\n2020-01,65\n2020-02,66\n", {}, "not its rate of change"),
         ("date,cpi\n2020-01,204\n2020-02,205\n2020-03,107\n", {}, "falls from 205 to 107 in 2020-03. If its base"),
-        ("date,Area,cpi\n2020-01,Kenya,100\n2020-01,Uganda,101\n", {}, 'as in --cpi-place "Kenya"'),
+        ("date,Area,cpi\n2020-01,Kenya,100\n2020-01,Uganda,101\n", {}, "as in `place='Kenya'`"),
         ("date,a,b\n2020-01-01,100,101\n", {}, "which of"),
         ("date,cpi\n2020-01-01,100\n", {"sector": "rural"}, "has no sector column"),
     ],
@@ -188,12 +188,12 @@ def test_a_title_of_food_makes_no_headline(save):
     assert read_cpi(save("Date,Retail food basket index\n2023-01,100\n"))["basket"].to_list() == ["food"]
 
 
-def test_the_readers_options_are_offered_as_a_layout(save):
+def test_the_readers_options_are_offered(save):
     path = save("")
     path.write_bytes("Date,Pays,CPI\n03/04/2023,Bénin,100\n03/05/2023,Bénin,101\n".encode("cp1252"))
-    with pytest.raises(InputError, match=r'(?s)encoding = "cp1252".*--cpi-layout'):
+    with pytest.raises(InputError, match="`encoding='cp1252'`"):
         read_cpi(path)
-    with pytest.raises(InputError, match=r'(?s)date_order = "dmy".*--cpi-layout'):
+    with pytest.raises(InputError, match="`date_order='dmy'`"):
         read_cpi(path, encoding="cp1252")
     assert read_cpi(path, layout={"encoding": "cp1252", "date_order": "dmy"})["month"][1] == date(2023, 5, 1)
 

@@ -123,6 +123,7 @@ def test_ctrl_c_stops_a_command_and_leaves_the_old_output(tmp_path, model):
 
 FORKING = """
 import multiprocessing
+import polars as pl
 from pricevane import InputError, alerts, forecast
 
 def in_child(function):
@@ -133,10 +134,12 @@ def in_child(function):
             print(error)
 
 def count(function):
-    return function("prices.csv", 2, model="naive").height
+    return function(prices, 2, model="naive").height
 
+prices = "prices.csv"
 in_child(forecast)
 print(count(forecast))
+prices = pl.read_csv(prices)
 in_child(forecast)
 in_child(alerts)
 """

@@ -150,7 +150,7 @@ def test_rows_are_numbered_across_files_and_other_tables_are_passed_over(tmp_pat
     [
         ("time,words\n2024-01-01,a\n", {}, "`column={'text': 'HEADER'}`"),
         ("time,text\nsoon,a\n", {}, '"soon" is not a time'),
-        ("time,text\n03/04/2024,a\n", {}, "--date-order"),
+        ("time,text\n03/04/2024,a\n", {}, "`date_order"),
         ("time,text\n2024-01-01,a\n", {"timezone": "Jakarta"}, "`timezone`"),
         ("time,text\n2024-01-01,a\n", {"column": {"price": "text"}}, "role"),
         ("[]", {}, "no posts"),

@@ -4,6 +4,7 @@ import pytest
 from xlsxwriter import Workbook
 
 from pricevane.prices.reading import read_prices
+from pricevane.prices.reading.aliases import read_aliases
 from pricevane.prices.schema import KEY
 
 
@@ -35,8 +36,8 @@ def workbook(tmp_path):
 def read():
     """Each price as "the series' labels|date|price", sorted."""
 
-    def lines(data, **options):
-        prices = read_prices(data, **options)
+    def lines(data, aliases=None, **options):
+        prices = read_prices(data, aliases=aliases and read_aliases(aliases), **options)
         rows = prices.rows.join(prices.series, on="series").select(*KEY, "date", "price").rows()
         return sorted("|".join([*filter(None, row[:-2]), str(row[-2]), f"{row[-1]:.10g}"]) for row in rows)
 

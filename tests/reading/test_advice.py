@@ -2,11 +2,12 @@
 
 import re
 import tomllib
+from ast import literal_eval
 from pathlib import Path
 
 import pytest
 
-from pricevane.errors import InputError
+from pricevane.errors import MENTION, InputError
 from pricevane.prices.reading import read_prices
 
 CASES = Path(__file__).parents[1] / "cases/reading"
@@ -44,15 +45,14 @@ OPTIONS = [
 
 def sketch_in(message):
     """With the lines that the user is asked to fill in as they stand."""
-    return tomllib.loads(re.sub(r"(?m)^# ", "", message.partition("layout.toml:")[2]))
+    return tomllib.loads(re.sub(r"(?m)^# ", "", message.partition("layout.toml'`:")[2]))
 
 
 def advised(message):
     cause = message.splitlines()[0]
-    for role, header in re.findall(r'--column "(\w+)=([^"]+)"', cause):
-        yield {"column": {role: header}}
-    for option, value in re.findall(r"--(date-order|decimal|encoding) ([.,]|[dmy]{3}|cp1252|utf-16)", cause):
-        yield {option.replace("-", "_"): value}
+    for name, value in MENTION.findall(cause):
+        if value and "HEADER" not in value:
+            yield {name: literal_eval(value)}
 
 
 def follow(path, options, asked):
@@ -62,12 +62,12 @@ def follow(path, options, asked):
     except InputError as refusal:
         message = str(refusal)
     assert message not in asked
-    if "encoding" in options and "--encoding" in message:
+    if "encoding" in options and "`encoding" in message:
         return False
     answers = [
         options | each | {"column": options.get("column", {}) | each.get("column", {})} for each in advised(message)
     ]
-    answers += [{"layout": sketch_in(message)}] * ("layout.toml:" in message)
+    answers += [{"layout": sketch_in(message)}] * ("layout.toml'`:" in message)
     return sum(follow(path, each, [*asked, message]) for each in answers) > 0
 
 

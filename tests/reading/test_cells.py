@@ -107,7 +107,7 @@ def test_dinars_have_three_decimals(file):
     assert prices(CASES / "dinar.csv") == [1.25, 1.3, 1, 1.15]
     assert prices(file(monthly("KD 1.250", "KD 1.500"))) == [1.25, 1.5]
     assert prices(file("date;Prix (TND)\n2024-01-01;1,250\n2024-02-01;2\n")) == [1.25, 2]
-    with pytest.raises(InputError, match="--decimal"):
+    with pytest.raises(InputError, match="`decimal"):
         read_prices(file(monthly("JOD 1.250", "JOD 1.300", "IQD 750")))
 
 
@@ -122,7 +122,7 @@ def test_dinars_have_three_decimals(file):
 )
 def test_a_small_whole_number_does_not_show_thousands(file, header, cells):
     table = file(monthly(*cells, header=header))
-    with pytest.raises(InputError, match="--decimal"):
+    with pytest.raises(InputError, match="`decimal"):
         read_prices(table)
     assert prices(table, decimal=cells[0][-4])[0] == float(cells[0].replace(",", "."))
 

@@ -93,7 +93,7 @@ def test_files_that_name_no_market_are_told_apart_only_where_they_clash(file):
 def test_another_encoding_is_asked_for(file, read):
     for encoding in ("cp1252", "utf-16"):
         path = file(GOOD.replace("Gulu", "Ségou").encode(encoding))
-        with pytest.raises(InputError, match="--encoding"):
+        with pytest.raises(InputError, match="`encoding"):
             read(path)
         assert read(path, encoding=encoding)[0] == "Ségou|Maize|UGX|2024-01-15|900"
 

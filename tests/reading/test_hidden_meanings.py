@@ -123,7 +123,7 @@ def test_two_letters_are_no_country():
 @pytest.mark.filterwarnings("error")
 def test_an_overflowing_drift_falls_back():
     frame = pd.DataFrame({"date": MONTHS, "price": [100, 250, 625]})
-    assert set(pricevane.forecast(frame, 1000, model="drift")["model"]) == {"naive"}
+    assert pricevane.forecast(frame, 1000, model="drift")["model"][-1] == "naive"
 
 
 @pytest.mark.parametrize("headers", ["Qty,Unit,Unit price", "Pack size,Unit,Price per kg"])

@@ -252,7 +252,7 @@ def test_the_role_of_headers_can_be_named(file):
 
 def test_a_doubt_about_the_price_names_the_option_that_settles_it(file, read):
     path = file("date,market,item,Min Price,Max Price\n2024-01-01,Pune,Onion,8,12\n")
-    with pytest.raises(InputError, match=r"Min Price.*Max Price.*--column"):
+    with pytest.raises(InputError, match=r"Min Price.*Max Price.*`column"):
         read(path)
     assert read(path, column={"price": "max"}) == ["Pune|Onion|2024-01-01|12"]
     with pytest.raises(InputError, match='no column named "Modal"'):
@@ -292,6 +292,6 @@ def test_unlike_sheets_need_a_choice(workbook, read):
             "B": [["Date", "Market", "Price"], ["2024-01-01", "Gao", 2]],
         }
     )
-    with pytest.raises(InputError, match="--sheet"):
+    with pytest.raises(InputError, match="`sheet"):
         read(path)
     assert read(path, sheet="b") == ["Gao|2024-01-01|2"]

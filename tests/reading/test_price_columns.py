@@ -1,6 +1,7 @@
 """Which columns are prices, and which dates them. The tables are invented, in the style of real publishers."""
 
 import re
+from ast import literal_eval
 from datetime import date, timedelta
 from pathlib import Path
 
@@ -37,7 +38,11 @@ def names(data, **column):
 
 def advice(message):
     """Each option that a message suggests."""
-    return [{role: header} for role, header in re.findall(r'--column "(\w+)=([^"]+)"', str(message))]
+    return [
+        each
+        for written in re.findall(r"`column=(.*?)`", str(message))
+        if "HEADER" not in str(each := literal_eval(written))
+    ]
 
 
 @pytest.mark.parametrize(
@@ -76,7 +81,7 @@ def test_cases(read, caplog, name, column, count, first):
     lines = read(CASES / name, column=column)
     assert len(lines) == count
     assert lines[:: count // len(first)] == first
-    assert "--column" not in caplog.text
+    assert "`column" not in caplog.text
 
 
 NO_PRICES = {

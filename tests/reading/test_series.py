@@ -69,7 +69,7 @@ def test_shops_stay_apart_even_on_different_dates():
 
 def test_an_unknown_column_that_is_not_used_is_named(caplog):
     assert read_prices(frame(weather=["dry", "wet"] * 3, commodity="Rice")).series.height == 1
-    assert '"variety=weather"' in caplog.text
+    assert "`column={'variety': 'weather'}`" in caplog.text
 
 
 def test_receipt_numbers_do_not_split_duplicates():
@@ -78,7 +78,7 @@ def test_receipt_numbers_do_not_split_duplicates():
 
 def test_a_full_key_leaves_the_choice_to_the_user():
     table = frame(stall=["a"] * 6 + ["b"] * 6, **dict.fromkeys(KEY, "same"))
-    with pytest.raises(InputError, match="ignore=stall"):
+    with pytest.raises(InputError, match="'ignore': 'stall'"):
         read_prices(table)
     assert read_prices(table, column={"ignore": "stall"}).series.height == 1
 
@@ -87,11 +87,11 @@ def test_aliases_merge_what_is_suggested(file, caplog):
     table = frame(market=["Kampala"] * 5 + ["Kampla"], commodity="Rice")
     assert read_prices(table).series.height == 2
     assert '"Kampala" and "Kampla"' in caplog.text
-    assert read_prices(table, aliases=file("from,to\nkampla,Kampala\n")).series["market"].to_list() == ["Kampala"]
+    assert pricevane.load(table, aliases=file("from,to\nkampla,Kampala\n")).series["market"].to_list() == ["Kampala"]
     chain = file("from,to,column\nKampla,Kampala,market\nKampala,Owino,\nRice,Wheat,market\n")
-    assert read_prices(table, aliases=chain).series.select("market", "commodity").rows() == [("Owino", "Rice")]
+    assert pricevane.load(table, aliases=chain).series.select("market", "commodity").rows() == [("Owino", "Rice")]
     with pytest.raises(InputError, match="circle"):
-        read_prices(table, aliases=file("from,to\nKampla,Kampala\nKampala,Kampla\n"))
+        pricevane.load(table, aliases=file("from,to\nKampla,Kampala\nKampala,Kampla\n"))
 
 
 def test_markets_that_report_side_by_side_are_not_suggested(caplog):

@@ -113,7 +113,7 @@ def test_y_is_the_price_beside_a_regressor_named_price():
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({"column": "price=y"}, "Give roles and headers as text"),
+        ({"column": "price=y"}, "Give a mapping"),
         ({"column": {"ignore": ["a"]}}, "Give roles and headers as text"),
         ({"aliases": {"a": "b"}}, "A dict is no table"),
         ({"data": io.StringIO("date,price\n")}, "The prices are a StringIO"),
@@ -124,10 +124,12 @@ def test_options_of_the_wrong_type_are_refused(options, cause):
         pricevane.clean(**{"data": pl.DataFrame({"date": [date(2024, 1, 1)], "price": [1]})} | options)
 
 
-def test_the_encoding_option_is_not_offered_in_vain_for_aliases(file):
-    aliases = file("from,to\nSégou,Segou\n".encode("cp1252"), "aliases.csv")
-    with pytest.raises(InputError, match="Save the file of --aliases as CSV UTF-8"):
-        read_prices(file("date,price\n2024-01,1\n"), aliases=aliases, encoding="cp1252")
+def test_aliases_have_an_encoding_of_their_own(file):
+    options = {"aliases": file("from,to\nSégou,Segu\n".encode("cp1252"), "aliases.csv"), "encoding": "cp1252"}
+    prices = file("date,market,price\n2024-01,Ségou,1\n".encode("cp1252"))
+    with pytest.raises(InputError, match="`aliases_encoding='cp1252'`"):
+        pricevane.clean(prices, **options)
+    assert pricevane.clean(prices, aliases_encoding="cp1252", **options)["market"].to_list() == ["Segu"]
 
 
 @pytest.mark.parametrize(("count", "step"), [(31, 1), (40, 7), (800, 1)])

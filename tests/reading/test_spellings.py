@@ -8,6 +8,7 @@ import pytest
 
 import pricevane
 from pricevane.prices.reading import read_prices
+from pricevane.prices.reading.aliases import read_aliases
 from pricevane.prices.reading.identity import match_series
 
 CASES = Path(__file__).parents[1] / "cases" / "reading"
@@ -95,13 +96,15 @@ def test_a_spelling_without_accents_joins_the_one_that_it_continues(read):
 
 def test_aliases_tell_look_alikes_apart_and_can_join_them(file):
     both = CASES / "accents.csv"
-    assert names(both, aliases=file("from,to\nCá,Fish\n")) == ["Cà", "Fish"]
-    assert names(both, aliases=file("from,to\nCá,Fish\nCà,Aubergine\n")) == ["Aubergine", "Fish"]
-    assert names(both, aliases=file("from,to\nCà,Cá\n")) == ["Cá"]
+    assert names(both, aliases=read_aliases(file("from,to\nCá,Fish\n"))) == ["Cà", "Fish"]
+    assert names(both, aliases=read_aliases(file("from,to\nCá,Fish\nCà,Aubergine\n"))) == ["Aubergine", "Fish"]
+    assert names(both, aliases=read_aliases(file("from,to\nCà,Cá\n"))) == ["Cá"]
     cased = table(("ab", [10, 10]), ("AB", [20, 20]))
-    assert names(cased, aliases=file("from,to\nab,Rice\n")) == ["AB", "Rice"]
-    assert names(cased, aliases=file("from,to\nab,AB\n")) == ["AB"]
-    assert names(table(("Rize", [10, 10]), ("Rice", [20, 20])), aliases=file("from,to\nRize,RICE\n")) == ["RICE"]
+    assert names(cased, aliases=read_aliases(file("from,to\nab,Rice\n"))) == ["AB", "Rice"]
+    assert names(cased, aliases=read_aliases(file("from,to\nab,AB\n"))) == ["AB"]
+    assert names(table(("Rize", [10, 10]), ("Rice", [20, 20])), aliases=read_aliases(file("from,to\nRize,RICE\n"))) == [
+        "RICE"
+    ]
 
 
 @pytest.mark.parametrize("seed", range(12))

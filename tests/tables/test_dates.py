@@ -35,7 +35,7 @@ def test_a_short_column_is_right_or_refused():
         outcomes.add(doubtful)
         texts = pl.Series([day.strftime(spelling) for day in days])
         if doubtful:
-            with pytest.raises(InputError, match="--date-order dmy or --date-order mdy"):
+            with pytest.raises(InputError, match="`date_order='dmy'` or `date_order='mdy'`"):
                 parse_dates(texts)
         else:
             assert parse_dates(texts).to_list() == days

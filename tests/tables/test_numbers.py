@@ -38,7 +38,7 @@ def test_the_column_decides_the_mark(texts, values):
 
 
 def test_a_true_doubt_is_refused_until_the_option_settles_it():
-    with pytest.raises(InputError, match=r'a.csv, row 7: "1.250" could be 1250 or 1.250.*--decimal'):
+    with pytest.raises(InputError, match=r'a.csv, row 7: "1.250" could be 1250 or 1.250.*`decimal'):
         parse("1.250", "1.300", name="a.csv", rows=pl.Series([7, 8]))
     assert parse("1.250", "1.300", decimal=",") == [1250, 1300]
     assert parse("1.250", "1.300", decimal=".") == [1.25, 1.3]

@@ -20,5 +20,5 @@ def test_a_table_of_posts_is_found_under_its_title(tmp_path):
 def test_a_missing_column_names_the_option(tmp_path):
     path = tmp_path / "posts.csv"
     path.write_text("date,body\n2024-01-01,hello\n")
-    with pytest.raises(InputError, match="--column text=HEADER"):
+    with pytest.raises(InputError, match="'text': 'HEADER'"):
         NAMES.find(read_table(path, NAMES), "text")

@@ -11,7 +11,7 @@ from sklearn.svm import SVR
 
 import pricevane
 from pricevane import Prediction
-from pricevane.api.keywords import PAPER_KEYWORDS, Keywords
+from pricevane.text.keywords import PAPER_KEYWORDS, Keywords
 
 PEERS = {
     "hgbr": HistGradientBoostingRegressor(),

@@ -7,8 +7,8 @@ from typer.testing import CliRunner
 
 import pricevane
 from pricevane import InputError
-from pricevane.api.news_tables import wins
 from pricevane.cli import app
+from pricevane.forecasting.news_tables import wins
 
 
 def test_wins_are_counted_between_the_best_of_each_kind():
@@ -76,9 +76,9 @@ NEWS = pl.DataFrame({"date": [date(2015, 6, 1)], "text": ["Good rains"]})
         ({"news": NEWS, "table": "wins", "model": "ets"}, "compares"),
         ({"news": NEWS, "keywords": "absent.txt"}, "cannot be read"),
         ({"news": NEWS, "keywords": ["?!"]}, "1 to 6 words"),
-        ({"news": NEWS, "news_window": 0}, "--news-window"),
+        ({"news": NEWS, "news_window": 0}, "`news_window`"),
         ({"news": NEWS.with_columns(date=date(2031, 1, 1))}, "from the time of the prices"),
-        ({"news": NEWS.select("text")}, "--news-column"),
+        ({"news": NEWS.select("text")}, "`news_column="),
         ({"start": "130%"}, "share of the data"),
         ({"start": "2019"}, "share of the data"),
     ],
@@ -90,6 +90,6 @@ def test_bad_input_is_named(options, message):
 
 def test_news_that_is_unused_or_stale_is_said(caplog):
     pricevane.forecast(series(walk(30)), 1, model="naive", news=NEWS)
-    assert "--news is not used" in caplog.text
+    assert "`news` is not used" in caplog.text
     pricevane.forecast(series(walk(30)), 1, model="svr", news=NEWS)
     assert "The last article is of 2015-06-01" in caplog.text

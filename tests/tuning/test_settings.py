@@ -55,8 +55,8 @@ def test_a_table_as_users_edit_it_gives_the_same(rows, tuned, tmp_path):
 @pytest.mark.parametrize(
     ("edit", "options", "message"),
     [
-        (lambda table: table, {"as_of": "2014-06"}, "Tune again with --as-of 2014-06-30"),
-        (lambda table: table, {"frequency": "quarter"}, "add --frequency month"),
+        (lambda table: table, {"as_of": "2014-06"}, "Tune again with `as_of='2014-06-30'`"),
+        (lambda table: table, {"frequency": "quarter"}, "add `frequency='month'`"),
         (lambda table: table, {"model": "ets"}, "Leave out one of the two"),
         (lambda table: table.drop("boxcox"), {}, "has no column boxcox"),
         (lambda table: table.with_columns(commodity=pl.lit("Rice")), {}, "a setting for no live series"),

@@ -7,6 +7,7 @@ import polars as pl
 
 from pricevane.bulletin.plots import plot_table
 from pricevane.errors import InputError, require_between, require_extra
+from pricevane.parallel.forks import refuse_fork
 from pricevane.tables.frames import is_frame
 
 if TYPE_CHECKING:
@@ -18,6 +19,7 @@ def plot(result: "pl.DataFrame | pl.LazyFrame | pd.DataFrame", *, most: int = 6)
 
     A table over time gives a line chart for each of its first `most` series. Any other gives bars, in its own order.
     """
+    refuse_fork()
     require_between("most", most, 1, 100)
     if not is_frame(result):
         raise InputError(f"plot was given a {type(result).__name__}. Give a result, as in plot(forecast(prices)).")

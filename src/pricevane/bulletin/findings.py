@@ -1,23 +1,16 @@
 """What a bulletin is made from."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import polars as pl
 
-from pricevane.forecasting.backtest import Past
-from pricevane.markets.basket.costs import Basket
-from pricevane.markets.basket.items import Item
-from pricevane.markets.basket.outlook import basket_outlook
-from pricevane.markets.changes import CHANGES, price_changes
-from pricevane.markets.outlook import Outlook, as_forecasts
-from pricevane.markets.record import recent_history
-from pricevane.markets.spread import market_grid, prevalence, silent_markets
-from pricevane.markets.terms import terms_of_trade
-from pricevane.markets.track import HISTORY_MONTHS, Track
-from pricevane.markets.watch import IS_FOOD, SIGNALS, market_list, watch_list
-from pricevane.prices.schema import PriceTable, RawPrices
+from pricevane.markets.alerts import as_forecasts
+from pricevane.markets.changes import CHANGES
+from pricevane.markets.watch import IS_FOOD, SIGNALS
+from pricevane.results.basket import Basket
+from pricevane.results.outlook import Outlook
 
 GROUPS = {"food": "Food", "non-food": "Non-food", "other": "Wages and exchange rates", "stale": "Stale"}
 
@@ -50,78 +43,26 @@ class News:
     scores: pl.DataFrame
 
 
-@dataclass(frozen=True)
 class Findings:
-    """`prices` are monthly, and `counts` tell what became of the rows. Each table is worked out once."""
+    """What the page is drawn from: the tables of the results, in which a series is still a number."""
 
-    raw: RawPrices
-    prices: PriceTable
-    pasts: Sequence[Past]
-    counts: Mapping[str, int]
-    outlook: Outlook
-    items: Sequence[Item] = ()
-    basket: Basket | None = None
-    posts: Posts | None = None
-    news: News | None = None
-    notices: Sequence[str] = ()
-
-    @cached_property
-    def alerts(self) -> pl.DataFrame:
-        return self.outlook.table(self.prices)
+    def __init__(
+        self, outlook: Outlook, basket: Basket | None, posts: Posts | None, news: News | None, notices: Sequence[str]
+    ) -> None:
+        monthly = outlook.prices.monthly
+        self.outlook, self.posts, self.news, self.notices = outlook, posts, news, notices
+        self.raw, self.prices, self.counts = monthly.raw, monthly.cleaned, monthly.row_counts
+        self.changes, self.terms, self.silent = monthly.change_rows, monthly.terms_rows, monthly.silent_rows
+        self.alerts, self.watch, self.markets = outlook.alert_rows, outlook.watch_rows, outlook.market_rows
+        self.grid, self.prevalence, self.track = outlook.grid_rows, outlook.prevalence_rows, outlook.track
+        self.scores, self.warnings = self.track.scores(), self.track.warnings(outlook.history_rows)
+        self.items = basket.listed if basket else []
+        self.basket = basket.costing if basket else None
+        self.costs = basket.cost_rows if basket else pl.DataFrame()
 
     @cached_property
     def forecasts(self) -> pl.DataFrame:
-        details = self.prices.series.select("series", "frequency", "doubtful")
-        return as_forecasts(self.alerts).join(details, on="series", maintain_order="left")
-
-    @cached_property
-    def changes(self) -> pl.DataFrame:
-        return price_changes(self.prices)
-
-    @cached_property
-    def watch(self) -> pl.DataFrame:
-        return watch_list(self.alerts, self.prices, self.changes)
-
-    @cached_property
-    def markets(self) -> pl.DataFrame:
-        return market_list(self.watch, self.prices.series)
-
-    @cached_property
-    def history(self) -> pl.DataFrame:
-        return recent_history(self.pasts, HISTORY_MONTHS)
-
-    @cached_property
-    def grid(self) -> pl.DataFrame:
-        # With a late --as-of and a long --max-age, no recent month has a price.
-        return market_grid(self.history if self.history.height else self.alerts.clear(), self.raw.series)
-
-    @cached_property
-    def prevalence(self) -> pl.DataFrame:
-        return prevalence(self.grid)
-
-    @cached_property
-    def silent(self) -> pl.DataFrame:
-        return silent_markets(self.prices.series)
-
-    @cached_property
-    def terms(self) -> pl.DataFrame:
-        return terms_of_trade(self.prices)
-
-    @cached_property
-    def costs(self) -> pl.DataFrame:
-        return basket_outlook(self.basket, self.forecasts) if self.basket else pl.DataFrame()
-
-    @cached_property
-    def track(self) -> Track:
-        return Track.of(self.pasts, self.outlook)
-
-    @cached_property
-    def scores(self) -> pl.DataFrame:
-        return self.track.scores()
-
-    @cached_property
-    def warnings(self) -> pl.DataFrame:
-        return self.track.warnings(self.history)
+        return as_forecasts(self.alerts)
 
     @cached_property
     def listing(self) -> pl.DataFrame:

@@ -69,7 +69,7 @@ def page_data(findings: Findings) -> str:
         "stepPrices": STEP_PRICES,
         "phases": STEP_PHASES,
         "years": [FEWEST_YEARS, YEARS],
-        "deflated": findings.outlook.cpi is not None,
+        "deflated": findings.outlook.indices is not None,
     }
     room = MOST_BYTES - len(_json(data).encode())
     return _json(data | {"histories": _histories(findings.prices.prices, order, room)})

@@ -47,7 +47,7 @@ def render_workbook(findings: Findings, tables: Mapping[str, pl.DataFrame]) -> b
         if table.height > EXCEL_ROWS:
             raise InputError(
                 f"The sheet {name} would have {table.height:,} rows, and Excel holds {EXCEL_ROWS:,}. "
-                "Give a shorter --horizon, or make a workbook for each country."
+                "Give a shorter `horizon`, or make a workbook for each country."
             )
     with open_workbook(content) as book:
         # A date of the data's own, so that the same input gives the same bytes.

@@ -8,14 +8,9 @@ import sys
 import typer
 
 from pricevane.cli import (  # noqa: F401  (importing a module registers its commands)
-    alerts,
-    costs,
-    forecasts,
     monitor,
     prices,
-    reports,
     texts,
-    tuning,
 )
 from pricevane.cli.app import SETTINGS, app
 from pricevane.cli.commands import Messages, as_flag

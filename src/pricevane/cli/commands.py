@@ -86,17 +86,20 @@ def as_flag(name: str, value: object = None) -> str:
 
 def as_word(text: str) -> str:
     """As one word of a command that the user can paste. Windows' cmd knows only double quotes."""
-    if re.fullmatch(r"[\w.:,=/%-]+", text) or (os.name == "nt" and re.fullmatch(r"[\w.:\\-]+", text)):
-        return text
-    return f'"{text}"' if os.name == "nt" or not re.search(r'["$`\\!]', text) else shlex.quote(text)
+    if os.name != "nt":
+        return shlex.quote(text)
+    return text if re.fullmatch(r"[\w.:\\-]+", text) else f'"{text}"'
 
 
 def pairs(name: str, texts: list[str]) -> dict[str, str]:
-    """A repeated NAME=VALUE option as a mapping."""
+    """A repeated NAME=VALUE option as a mapping. A name that is given twice has both values, with a comma between."""
+    found: dict[str, str] = {}
     for text in texts:
-        if "=" not in text:
+        key, equals, value = text.partition("=")
+        if not equals:
             raise InputError(f'`{name}` is "{text}". Write it as NAME=VALUE.')
-    return dict(text.split("=", 1) for text in texts)
+        found[key] = f"{found[key]},{value}" if key in found else value
+    return found
 
 
 def _flag(name: str, option: Option[Any, Any]) -> Any:

@@ -3,14 +3,15 @@
 import sys
 import traceback
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
 
 import pricevane
 from pricevane.cli.app import app
-from pricevane.cli.options import Out
-from pricevane.cli.output import as_typed, deliver
+from pricevane.cli.commands import OUT, as_word
+from pricevane.cli.output import deliver
 from pricevane.errors import InputError
 
 if TYPE_CHECKING:
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 INCOMPLETE, FAILED, BUSY = 1, 2, 3  # exit statuses
 Folder = Annotated[str, Argument(metavar="DIR", help="The project's folder.")]
+Out = Annotated[str | None, Option(metavar="FILE", help=OUT)]
 Files = list[str] | None
 
 
@@ -44,7 +46,7 @@ def init(
         )
     texts: dict[str, Any] = {"posts": posts, "news": news, "cpi": cpi, "basket": basket, "timezone": timezone}
     path = pricevane.init(folder, [*(prices or ()), *(more or ())], country=country, horizon=horizon, **texts)
-    print(f"Wrote {path}. Next: pricevane run {as_typed(folder)}")
+    print(f"Wrote {path}. Next: pricevane run {as_word(str(Path(folder).expanduser()))}")
 
 
 @app.command()

@@ -1,10 +1,6 @@
 """Where a command's table goes: a file, or a short summary on the screen."""
 
-import os
-import re
-import shlex
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -43,14 +39,6 @@ def fewer_labels(table: "pl.DataFrame", columns: Sequence[str] | None = None) ->
     same = [name for name in ("country", "price_type") if name in table and table[name].n_unique() == 1]
     others = [name for name in columns or table.columns if name in table and name not in (*KEY, *ATTRIBUTES)]
     return table.select(*(name for name in labels if name not in same), *others)
-
-
-def as_typed(path: str | Path) -> str:
-    """A path as a word of a command that the user can paste. Windows' cmd knows only double quotes."""
-    text = str(Path(path).expanduser())
-    if os.name != "nt":
-        return shlex.quote(text)
-    return text if re.fullmatch(r"[\w.:\\-]+", text) else f'"{text}"'
 
 
 def _show(table: "pl.DataFrame") -> None:

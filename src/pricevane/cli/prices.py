@@ -1,48 +1,130 @@
-"""Commands that look at the prices themselves."""
+"""The commands that start from prices, and what each shows on the screen."""
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
-
-from typer import Option
+from typing import TYPE_CHECKING, Any
 
 import pricevane
-from pricevane.cli.app import command
-from pricevane.cli.options import Out, Prices, price_options
+from pricevane.cli.commands import Files, as_word, command
 from pricevane.cli.output import deliver, fewer_labels
 from pricevane.errors import InputError
 
 if TYPE_CHECKING:
     import polars as pl
 
+PRICES = Files("PRICES...", "Price files, folders or patterns.")
 
-@command(price_options)
-def clean(
-    prices: Prices,
-    out: Out = None,
-    table: Annotated[
-        str, Option(metavar="NAME", help="prices, flagged, verify (doubtful latest prices), series or rejects.")
-    ] = "prices",
-    rejects: Annotated[str | None, Option(metavar="FILE", help="Also write each dropped row, with the reason.")] = None,
-    **options: Any,
-) -> None:
+
+@command(pricevane.clean, PRICES)
+def clean(prices: list[str], out: str | None, **options: Any) -> None:
     """Read, standardise and repair prices: one row per series and period.
 
     Example: pricevane clean wfp_food_prices_uga.csv --out clean.csv --rejects rejects.csv
     """
-    if out and rejects and Path(out).resolve() == Path(rejects).resolve():
+    if out and "rejects" in options and Path(out).resolve() == Path(options["rejects"]).resolve():
         raise InputError(f'--out and --rejects are both "{out}". Give each table its own file.')
-    make = partial(pricevane.clean, prices, table=table, rejects=rejects, **options)
-    deliver(make, out, _by_commodity if table == "prices" else fewer_labels)
+    summary = _by_commodity if options.get("table", "prices") == "prices" else fewer_labels
+    deliver(partial(pricevane.clean, prices, **options), out, summary)
 
 
-@command(price_options)
-def quality(prices: Prices, out: Out = None, **options: Any) -> None:
+@command(pricevane.quality, PRICES)
+def quality(prices: list[str], out: str | None, **options: Any) -> None:
     """Score each series' data from 0 to 1, and give the frequency it can support.
 
     Example: pricevane quality wfp_food_prices_uga.csv --out quality.csv
     """
     deliver(partial(pricevane.quality, prices, **options), out, _by_frequency)
+
+
+@command(pricevane.changes, PRICES)
+def changes(prices: list[str], out: str | None, **options: Any) -> None:
+    """Price changes on earlier months, last year and the five-year average.
+
+    Example: pricevane changes prices.csv --level region --out changes.xlsx
+    """
+    deliver(partial(pricevane.changes, prices, **options), out, _staples_first)
+
+
+@command(pricevane.basket, PRICES)
+def basket(prices: list[str], out: str | None, **options: Any) -> None:
+    """The cost of a food basket, now and ahead; and terms of trade.
+
+    Example: pricevane basket prices.csv --items example --out basket.xlsx
+    """
+    deliver(partial(pricevane.basket, prices, **options), out, _staples_first)
+
+
+@command(pricevane.forecast, PRICES)
+def forecast(prices: list[str], out: str | None, **options: Any) -> None:
+    """Forecast every live series, with 80% and 95% intervals.
+
+    Example: pricevane forecast prices.csv --horizon 6 --out forecast.csv
+    """
+    deliver(partial(pricevane.forecast, prices, **options), out, _final_step)
+
+
+@command(pricevane.alerts, PRICES)
+def alerts(prices: list[str], out: str | None, **options: Any) -> None:
+    """Alert phases now and ahead, with the chance of alert and crisis.
+
+    On the screen, the default table is watch.
+
+    Example: pricevane alerts prices.csv --horizon 3 --out alerts.xlsx
+    """
+    table = options.setdefault("table", "alerts" if out else "watch")
+    summary = _phases if table in ("alerts", "watch", "history") else fewer_labels
+    deliver(partial(pricevane.alerts, prices, **options), out, summary)
+
+
+@command(pricevane.backtest, PRICES)
+def backtest(prices: list[str], out: str | None, **options: Any) -> None:
+    """Score models at past origins, beside the last price.
+
+    On the screen, the default table is overall. The tables wins and moves need --news.
+
+    Example: pricevane backtest prices.csv --model auto,ets,naive --table steps
+    """
+    options.setdefault("table", "scores" if out else "overall")
+    deliver(partial(pricevane.backtest, prices, **options), out, fewer_labels)
+
+
+@command(pricevane.tune, PRICES)
+def tune(prices: list[str], out: str | None, **options: Any) -> None:
+    """Find each series' best Holt-Winters setting, for forecast --settings.
+
+    Example: pricevane tune prices.csv --out settings.csv
+    """
+    deliver(partial(pricevane.tune, prices, **options), out, _scored_first)
+
+
+@command(pricevane.report, PRICES)
+def report(prices: list[str], **options: Any) -> None:
+    """Write the market bulletin, as one offline page or a workbook.
+
+    Example: pricevane report wfp_food_prices_uga.csv --out report.html
+    """
+    print(f"Wrote {pricevane.report(prices, **options)}.")
+
+
+@command(pricevane.demo, None)
+def demo(**options: Any) -> None:
+    """Do the whole job on simulated prices, posts and news: forecasts, alerts and a bulletin.
+
+    Example: pricevane demo --out pricevane-demo
+    """
+    from pricevane.bulletin.demo import CONTENTS, PRICES
+
+    folder = pricevane.demo(**options).parent
+    print("\nThe demo is ready. All its data is simulated.")
+    for name, content in CONTENTS.items():
+        print(f"  {folder / name!s:<{len(str(folder / PRICES))}}  {content}")
+    prices = as_word(str(folder / PRICES))
+    print(
+        "\nNext, try:\n"
+        f"  pricevane alerts {prices}\n"
+        f"  pricevane clean {prices} --table flagged\n"
+        "  pricevane report YOUR-PRICES.csv --out report.html"
+    )
 
 
 def _by_commodity(prices: "pl.DataFrame") -> "pl.DataFrame":
@@ -74,3 +156,35 @@ def _by_frequency(scores: "pl.DataFrame") -> "pl.DataFrame":
         .agg(pl.len().alias("series"), pl.col("dqi", *WEIGHTS).median().round(2))
         .sort("country", "live", "series", descending=[False, True, True], maintain_order=True)
     )
+
+
+def _staples_first(table: "pl.DataFrame") -> "pl.DataFrame":
+    from pricevane.prices.schema import KINDS
+
+    if "kind" in table:
+        order = (
+            table["level"].rle_id(),
+            table["old"],
+            table["kind"].replace_strict({kind: at for at, kind in enumerate(KINDS)}),
+        )
+        table = table.sort(*order, -table["markets"].cast(int), maintain_order=True)
+    return table.drop("^markets_.*$", "^rise.*$", "^.*_95$", "kind", "district", "substituted", strict=False)
+
+
+def _phases(table: "pl.DataFrame") -> "pl.DataFrame":
+    shown = ("date", "price", "above_usual", "change_3m", "risk", "alps", "phase", "provisional_phase")
+    return fewer_labels(table, (*shown, "p_alert", "p_crisis", "data"))
+
+
+def _final_step(table: "pl.DataFrame") -> "pl.DataFrame":
+    if "step" not in table:
+        return fewer_labels(table)
+    shown = ("last_price", "date", "forecast", "lower_80", "upper_80", "model")
+    return fewer_labels(table.filter(table["step"] == table["step"].max()), shown)
+
+
+def _scored_first(table: "pl.DataFrame") -> "pl.DataFrame":
+    """The scored rows first, with only the labels that a reader needs."""
+    order = ["rank"] if "rank" in table.columns else []
+    shown = fewer_labels(table.drop("last_date"))
+    return shown.sort(table["reason"].is_not_null(), *order, maintain_order=True)

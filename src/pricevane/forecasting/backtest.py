@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from pricevane.errors import InputError, require_between
+from pricevane.errors import InputError
 from pricevane.forecasting.outside import Outside
 from pricevane.forecasting.running import fit_model, run_model
 from pricevane.models.base import Model
@@ -23,7 +23,6 @@ from pricevane.prices.panel import Panel
 from pricevane.prices.schema import PriceTable, RawPrices
 
 Issue = Callable[[Model, Panel, PriceTable], pl.DataFrame]
-LONGEST_HORIZON = 1000
 DEFAULT_ORIGINS = 12
 
 
@@ -42,12 +41,6 @@ class Schedule:
     start: date | float | None = None
     window: int | None = None
     refit: int = 1
-
-    def __post_init__(self) -> None:
-        require_between("--horizon", self.horizon, 1, LONGEST_HORIZON)
-        for name in ("step", "origins", "window", "refit"):
-            if getattr(self, name) is not None:
-                require_between(f"--{name}", getattr(self, name), 1, 100_000)
 
     @property
     def stride(self) -> int:
@@ -154,7 +147,7 @@ class Trial:
         if not any(frame.height for frame in scored):
             raise InputError(
                 f"There is nothing to score: no series has prices both up to an origin and in the "
-                f"{self.schedule.horizon} periods after it. Give a shorter --horizon, another --start, or more history."
+                f"{self.schedule.horizon} periods after it. Give a shorter `horizon`, another `start`, or more history."
             )
         return pl.concat(scored).sort("series", "model", "origin", "step")
 

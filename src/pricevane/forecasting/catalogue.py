@@ -31,12 +31,12 @@ def find_model(model: str | Model) -> Model:
         module, colon, name = BUILT_IN.get(model, model).partition(":")
         if not colon:
             raise InputError(
-                f'--model is "{model}". Choose one of: {", ".join(BUILT_IN)}; or your own, as module:Name.'
+                f'`model` is "{model}". Choose one of: {", ".join(BUILT_IN)}; or your own, as module:Name.'
             )
         try:
             found = getattr(import_module(module), name)
         except (ImportError, AttributeError, ValueError, TypeError) as error:
-            raise InputError(f'--model is "{model}", which cannot be loaded: {error}. Is it on PYTHONPATH?') from error
+            raise InputError(f'`model` is "{model}", which cannot be loaded: {error}. Is it on PYTHONPATH?') from error
     found = found() if isinstance(found, type) else found
     if not isinstance(found, Model):
         raise InputError(f"The model {model!r} has no method forecast(panel, horizon).")

@@ -16,18 +16,18 @@ from pricevane.prices.cleaning import clean_prices
 from pricevane.prices.reading import PriceData, read_prices
 from pricevane.prices.reading.layout import ACROSS
 from pricevane.prices.schema import PriceTable, RawPrices
-from pricevane.tables.reading import side_file
 
 MOST_COVARIATES = 20
 log = logging.getLogger(__name__)
 
 
-def read_covariates(covariates: PriceData, as_of: date | None = None) -> RawPrices:
-    """Every column of numbers counts, though its header names an index or rainfall."""
-    with side_file("--covariates"):
-        raw = read_prices(covariates, column={"price": ACROSS}, as_of=as_of)
+def read_covariates(covariates: PriceData, as_of: date | None = None, **reading: Any) -> RawPrices:
+    """Every column of numbers counts, though its header names an index or rainfall, unless the user says which."""
+    if not reading.get("layout"):
+        reading["column"] = {"price": ACROSS, **(reading.get("column") or {})}
+    raw = read_prices(covariates, as_of=as_of, **reading)
     if raw.series.height > MOST_COVARIATES:
-        raise InputError(f"--covariates holds {raw.series.height:,} series. Give at most {MOST_COVARIATES}.")
+        raise InputError(f"`covariates` holds {raw.series.height:,} series. Give at most {MOST_COVARIATES}.")
     return raw
 
 
@@ -52,7 +52,7 @@ class Covariates:
         assert isinstance(as_of, date)
         if late := (self.raw.rows["date"] > as_of).sum():
             log.warning(
-                "--covariates: %s values are dated after %s and are not used. A forecast reads only the past.",
+                "`covariates`: %s values are dated after %s and are not used. A forecast reads only the past.",
                 f"{late:,}",
                 as_of,
             )
@@ -64,18 +64,18 @@ class Covariates:
             start, stop = np.searchsorted(known_on, np.array([first, as_of], "datetime64[D]"), side="right")
             if len(np.unique(values[max(start - 1, 0) : stop])) < 2:
                 log.warning(
-                    "--covariates: %s is not used. It has no two different values in the time of the prices, %s to %s.",
+                    "`covariates`: %s is not used. It has no two different values in the time of the prices, %s to %s.",
                     name,
                     first,
                     as_of,
                 )
             elif not series["live"]:
-                log.warning("--covariates: %s ends on %s, and counts as unchanged since.", name, series["last_seen"])
+                log.warning("`covariates`: %s ends on %s, and counts as unchanged since.", name, series["last_seen"])
             else:
                 covered = (known_on[stop - 1] - self.lag).item()
                 dates = self.raw.rows.filter(series=number)["date"]
                 if waiting := dates.is_between(covered, as_of, closed="right").sum():
-                    told = "--covariates: the last %d values of %s are not yet known on %s, and are left out."
+                    told = "`covariates`: the last %d values of %s are not yet known on %s, and are left out."
                     log.info(told, waiting, name, as_of)
 
     def _published(self, as_of: date) -> Iterator[tuple[dict[str, Any], Days, Floats]]:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
+from pricevane.errors import InputError, require_choice
 from pricevane.models.base import BOUNDS
 from pricevane.models.in_season import IN_SEASON
 
@@ -95,3 +96,19 @@ def _diebold_mariano(forecasts: pl.DataFrame, by: Sequence[str], stride: int) ->
         )
     p_value = np.where(count >= 3 * overlap, 2 * stdtr(count - 1, -np.abs(statistic)), np.nan)
     return groups.select(*by, p_value=pl.Series(p_value).fill_nan(None))
+
+
+def choosing_metrics(metric: str | pl.Expr) -> dict[str, pl.Expr]:
+    """The metric by which tuning chooses, and then RMSPE, which is always reported."""
+    if not isinstance(metric, pl.Expr):
+        require_choice("`metric`", metric, list(POINT_METRICS))
+        return {name: POINT_METRICS[name] for name in (metric, "rmspe")}
+    columns = dict.fromkeys(("actual", "forecast", "last_price", "usual_change"), pl.Float64)
+    try:
+        cells = pl.LazyFrame(schema={"cell": pl.Int64, **columns})
+        kind = cells.group_by("cell").agg(own=metric).collect_schema()["own"]
+    except pl.exceptions.PolarsError:
+        kind = pl.Null()
+    if not kind.is_numeric():
+        raise InputError(f"`metric` is {metric}. Give an expression that makes one number from {', '.join(columns)}.")
+    return {"metric": metric, "rmspe": POINT_METRICS["rmspe"]}

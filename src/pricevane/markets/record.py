@@ -8,8 +8,8 @@ import polars as pl
 from pricevane.errors import InputError
 from pricevane.forecasting.backtest import Past, Trial
 from pricevane.forecasting.outside import Outside
+from pricevane.markets.alerts import WHOLE_HISTORY, Alerting
 from pricevane.markets.alps import FEWEST_PRICES, THRESHOLDS
-from pricevane.markets.outlook import WHOLE_HISTORY, Outlook
 from pricevane.models.base import Model
 from pricevane.models.baselines import Naive
 from pricevane.parallel.mapping import parallel_map
@@ -24,7 +24,7 @@ RELIABILITY_BINS = 10
 
 def phase_history(past: Past, months: Sequence[int], cpi: pl.DataFrame | None = None) -> pl.DataFrame:
     """Step 0 of the alerts table for each series with a price in each of `months`, from the rows known at its end."""
-    outlook = Outlook(Naive(), 0, Outside(), cpi)
+    outlook = Alerting(Naive(), 0, Outside(), cpi)
 
     def in_month(month: int) -> pl.DataFrame:
         rows = outlook.table(past.at(min(MONTH.last_day(month), past.cleaning["as_of"])))
@@ -64,7 +64,7 @@ def issue_outlooks(past: Past, trial: Trial) -> pl.DataFrame:
     horizon = trial.schedule.horizon
 
     def issue(model: Model, panel: Panel, prices: PriceTable) -> pl.DataFrame:
-        rows = Outlook(model, horizon, trial.outside).rows(panel, prices.series)
+        rows = Alerting(model, horizon, trial.outside).rows(panel, prices.series)
         now = {"alps_now": "alps", "last_price": "price", "last_date": "date"}
         return (
             rows.with_columns(pl.first(column).over("series").alias(name) for name, column in now.items())

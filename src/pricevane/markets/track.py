@@ -7,7 +7,7 @@ import polars as pl
 
 from pricevane.forecasting.backtest import Past, Schedule, Trial
 from pricevane.forecasting.metrics import METRICS, score
-from pricevane.markets.outlook import Outlook
+from pricevane.markets.alerts import Alerting
 from pricevane.markets.record import issue_outlooks, score_warnings, with_phases
 from pricevane.models.base import name_of
 
@@ -25,7 +25,7 @@ class Track:
     forecasts: pl.DataFrame
 
     @classmethod
-    def of(cls, pasts: Sequence[Past], outlook: Outlook) -> "Track":
+    def of(cls, pasts: Sequence[Past], outlook: Alerting) -> "Track":
         """The model is trained at the earliest origin only. That is quick, and sees no future."""
         schedule = Schedule(min(outlook.horizon, LONGEST_HORIZON), STRIDE, ORIGINS, refit=ORIGINS)
         trial = Trial({name_of(outlook.model): outlook.model}, schedule, outlook.outside)

@@ -49,9 +49,9 @@ class ReadsNews(Protocol):
     """A model that can be run with and without the news."""
 
     def with_features(self, features: str, suffix: str, window: int, tells: bool) -> Model | None:
-        """The model for one choice of --features, with `suffix` on its name; None if it has no such form.
+        """The model for one choice of `features`, with `suffix` on its name; None if it has no such form.
 
-        `window` is --news-window. `tells` asks it to log what became of the news.
+        `window` is `news_window`. `tells` asks it to log what became of the news.
         """
 
 

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from pricevane.errors import InputError
+from pricevane.errors import InputError, keyword
 from pricevane.models.base import Prediction
 from pricevane.models.spread import offsets_for, step_variance
 from pricevane.parallel.mapping import parallel_map
@@ -106,7 +106,7 @@ class Regressor:
 def _documents(panel: Panel) -> Floats:
     """Each period's keyword counts, with a last column that is 1 where it had no news."""
     if panel.news is None or panel.news.keywords is None:
-        raise InputError("The features tsed and dst need articles. Give --news FILE, or --features ts.")
+        raise InputError(f"The features tsed and dst need articles. Give `news`, or {keyword(features='ts')}.")
     return np.column_stack([panel.news.keywords, panel.news.articles == 0])
 
 

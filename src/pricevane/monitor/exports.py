@@ -56,7 +56,7 @@ def _table(store: Store, table: str, latest: bool, zone: str) -> pl.DataFrame:
             rows = store.frame(schema.texts).join(store.frame(origins.filter_by(holds=table)), on="load_id")
             return rows.sort("time", "load_id", "position").drop("load_id", "position", "digest").with_columns(local)
         case "forecasts":
-            from pricevane.markets.outlook import as_forecasts
+            from pricevane.markets.alerts import as_forecasts
 
             alerts = _issued(store, schema.alerts, latest)
             ahead = alerts.filter(pl.col("step") > 0)

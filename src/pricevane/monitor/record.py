@@ -1,15 +1,15 @@
 """The live track record: what was said, beside what happened. Outcomes and scores are the backtest's."""
 
+from typing import Any
+
 import polars as pl
 
-from pricevane.api.loading import read_raw
-from pricevane.api.options import PriceOptions
+import pricevane
 from pricevane.forecasting.backtest import Past
 from pricevane.forecasting.metrics import METRICS
 from pricevane.markets.alps import THRESHOLDS
 from pricevane.markets.record import WARNING_LEVEL, phase_history
 from pricevane.prices.calendar import MONTH
-from pricevane.prices.cleaning import clean_prices
 from pricevane.prices.schema import KEY, RawPrices
 
 _SAID = ("forecast", "lower_80", "upper_80", "lower_95", "upper_95", "last_price", "phase", "p_alert", "p_crisis")
@@ -17,7 +17,7 @@ _HAPPENED = {"actual": pl.Float64, "actual_alps": pl.Float64, "actual_phase": pl
 _COLUMNS = (*KEY, "as_of", "date", "step", *_SAID, *_HAPPENED, "model", "round", "issued_at")
 
 
-def live_record(alerts: pl.DataFrame, raw: RawPrices | None, options: PriceOptions) -> pl.DataFrame:
+def live_record(alerts: pl.DataFrame, raw: RawPrices | None, options: dict[str, Any]) -> pl.DataFrame:
     """Each issued forecast whose month is over and has a price, which is judged as it stands now.
 
     `alerts` have the `series` of `raw` that each is now part of, and are given under its present labels.
@@ -26,8 +26,8 @@ def live_record(alerts: pl.DataFrame, raw: RawPrices | None, options: PriceOptio
     said = alerts.with_columns(forecast="price", **last).filter(pl.col("step") > 0).with_row_index("number")
     found = [said.clear().with_columns(pl.lit(None, kind).alias(name) for name, kind in _HAPPENED.items())]
     if raw and said.height:
-        raw, cleaning = read_raw(raw, {**options, "frequency": "month"})
-        now = clean_prices(raw, **cleaning)
+        prices = pricevane.load(raw, frequency="month", **options)
+        now = prices.cleaned
         said = said.drop(KEY).join(now.series.select("series", *KEY), on="series")
         # Format 0001 took a mistyped year for the present.
         said = said.filter(pl.col("as_of") <= pl.col("issued_at").dt.date().dt.offset_by("1mo"))
@@ -36,7 +36,7 @@ def live_record(alerts: pl.DataFrame, raw: RawPrices | None, options: PriceOptio
         open_months = now.series.filter(frequent, pl.col("as_of") < pl.col("as_of").dt.month_end())
         open_months = open_months.select("series", date=pl.col("as_of").dt.month_start())
         said = said.join(open_months, on=["series", "date"], how="anti")
-        found += [_outcomes(past, said) for past in Past.of_each_country(raw, cleaning, now)]
+        found += [_outcomes(past, said) for past in prices.pasts]
     return pl.concat(found, how="diagonal").sort("number").select(_COLUMNS)
 
 

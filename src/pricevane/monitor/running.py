@@ -102,7 +102,7 @@ def _update(project: Project, ledger: Ledger, notices: list[str], dry_run: bool)
     with store.transaction(), unannounced():
         signals.keep_prices(report.findings)
         signals.keep_others(report.findings)
-        digest = outbox.queue_changes(store, report.watch, silent, project.settings.notifications)
+        digest = outbox.queue_changes(store, report.outlook.watch, silent, project.settings.notifications)
         store.remember("bulletin", [basis, fingerprint(draft)])
     if not dry_run:
         if page.is_file():

@@ -11,10 +11,9 @@ import polars as pl
 from sqlalchemy import Table
 
 import pricevane
-from pricevane.api.report import Report, make_report
 from pricevane.bulletin.findings import Findings
+from pricevane.bulletin.report import Report
 from pricevane.errors import InputError
-from pricevane.forecasting.catalogue import find_model
 from pricevane.markets.basket.items import UnpricedError
 from pricevane.monitor.intake.indices import stored_files
 from pricevane.monitor.intake.texts import in_utc, stored_texts
@@ -35,9 +34,9 @@ def _named_by_key(key: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        if not str(error).startswith(f"--{key}"):
+        if not str(error).startswith(f"`{key}`"):
             raise
-        raise InputError(f"{FILE_NAME}, {str(error).removeprefix('--')}") from error
+        raise InputError(f"{FILE_NAME}, {key}{str(error).removeprefix(f'`{key}`')}") from error
 
 
 @dataclass(frozen=True)
@@ -61,13 +60,11 @@ class Signals:
 
     def report(self, notices: Sequence[str]) -> Report:
         settings = self.project.settings
-        with _named_by_key("model"):
-            model = find_model(settings.model)
+        prices = pricevane.load(self.prices.raw, frequency="month", **self.prices.options)
         make = partial(
-            make_report,
-            self.prices.raw,
+            prices.report,
             horizon=settings.horizon,
-            model=model,
+            model=settings.model,
             posts=self.posts,
             official_lag=settings.official_lag,
             news=self.articles,
@@ -76,11 +73,12 @@ class Signals:
             covariates=stored_files(self.project, self.store, "covariates"),
             covariate_lag=settings.covariate_lag,
             holidays=settings.holidays,
-            **self.prices.options,
         )
         try:
-            with _named_by_key("holidays"):
-                return make(items=self.project.file("basket"), notices=notices)
+            with _named_by_key("model"), _named_by_key("holidays"):
+                report = make(items=self.project.file("basket"), notices=notices)
+                report.findings  # noqa: B018
+                return report
         except UnpricedError as error:  # a publisher's renaming of one item must not hold up the alerts
             log.warning("The basket is left out. %s", error)
             return make(notices=[*notices, "There is no basket cost: its items do not all match these prices."])

@@ -4,17 +4,18 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import PurePosixPath
+from typing import Any
 
 import polars as pl
 from sqlalchemy import func, select
 
-from pricevane.api.options import PriceOptions
+import pricevane
 from pricevane.monitor.environment import unlogged
 from pricevane.monitor.settings import Project
 from pricevane.monitor.store import schema
 from pricevane.monitor.store.ledger import PRICE_KEY, Ledger
 from pricevane.monitor.store.series import labelled, look_up_loosely, successors
-from pricevane.prices.reading import read_prices
+from pricevane.options.prices import PriceOptions
 from pricevane.prices.schema import RawPrices
 
 
@@ -40,7 +41,7 @@ class StoredPrices:
         )
 
     @property
-    def options(self) -> PriceOptions:
+    def options(self) -> dict[str, Any]:
         """Aliases and corrections act here and not on the way in, so that the store keeps what the files said."""
         file, max_age = self.project.file, self.project.settings.max_age
         return {"aliases": file("aliases"), "corrections": file("corrections"), "max_age": max_age}
@@ -49,7 +50,7 @@ class StoredPrices:
     def _read(self) -> RawPrices:
         """Its `row` is the place in `rows`."""
         with unannounced():
-            return read_prices(self.frame, aliases=self.options["aliases"])
+            return pricevane.Prices(self.frame, PriceOptions(aliases=self.options["aliases"])).raw
 
     @cached_property
     def raw(self) -> RawPrices:

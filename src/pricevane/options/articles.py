@@ -4,22 +4,18 @@ from pathlib import Path
 
 from pricevane.errors import InputError
 from pricevane.options.declaring import Options
-from pricevane.options.inputs import CpiReading, FileReading, Input, Output, PriceReading
+from pricevane.options.inputs import CpiReading, FileReading, Input, NumberReading, Output, PriceReading
 from pricevane.options.kinds import Anything, Choice, Day, FirstDay, Pairs, Positive, Several, Switch, Whole
 from pricevane.options.shared import ClusterOptions, PackOptions
-from pricevane.options.texts import DecimalOption, FurtherPrices, TextOptions
+from pricevane.options.texts import FurtherPrices, TextOptions
 
 _DATES_AND_NUMBERS = ("date_order", "decimal")
-
-
-class IdfReading(FileReading, DecimalOption):
-    """A table of words and numbers has no dates."""
 
 
 class ArticlesOptions(TextOptions, ClusterOptions):
     classifier = Anything(None, "A classifier that train-news saved.", metavar="FILE")
     damping = Positive(0.8, "What each word between a move and its subject multiplies it by.", highest=1)
-    idf = Input(IdfReading, "A table of word and idf, to use as given.")
+    idf = Input(NumberReading, "A table of word and idf, to use as given.")
     idf_start = FirstDay(None, "The IDF's first training month. Default: the first.", metavar="MONTH")
     idf_end = Day(None, "The IDF's last training month. Default: the sixth.", metavar="MONTH")
 

@@ -2,16 +2,19 @@
 
 import difflib
 import inspect
+import logging
 from collections.abc import Callable, Iterator, Mapping
 from functools import wraps
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from pricevane.errors import InputError
 from pricevane.options.wording import DECLARED, as_keyword, worded
+from pricevane.parallel.forks import refuse_fork
 
 Value = TypeVar("Value")
 Default = TypeVar("Default")
 Returned = TypeVar("Returned")
+log = logging.getLogger(__name__)
 
 
 class Option(Generic[Value, Default]):
@@ -57,15 +60,15 @@ class Options:
     """A group of options, checked when it is made. It takes its own keywords from those given, and keeps them all."""
 
     declared: ClassVar[dict[str, Option[Any, Any]]] = {}
-    keywords: ClassVar[dict[str, Option[Any, Any]]] = {}
+    by_keyword: ClassVar[dict[str, Option[Any, Any]]] = {}
 
     def __init_subclass__(cls) -> None:
         cls.declared = {}
         for group in cls.__mro__:
             own = {name: each for name, each in vars(group).items() if isinstance(each, Option)}
             cls.declared |= {name: each for name, each in own.items() if name not in cls.declared}
-        cls.keywords = {name: each for option in cls.declared.values() for name, each in option.keywords()}
-        DECLARED.update(cls.keywords)
+        cls.by_keyword = {name: each for option in cls.declared.values() for name, each in option.keywords()}
+        DECLARED.update(cls.by_keyword)
 
     def __init__(self, **given: Any) -> None:
         self.given = {name: value for name, value in given.items() if value is not None}
@@ -96,7 +99,7 @@ def takes(*positional: str, **defaults: Any) -> Callable[[Callable[..., Returned
         plain = [each for name, each in own.parameters.items() if name not in groups]
         options: dict[str, Option[Any, Any]] = {}
         for group in groups.values():
-            options |= {name: each for name, each in group.keywords.items() if name not in options}
+            options |= {name: each for name, each in group.by_keyword.items() if name not in options}
         parameters = [
             _parameter(name, options[name], name in positional) for name in dict.fromkeys([*positional, *options])
         ]
@@ -104,8 +107,10 @@ def takes(*positional: str, **defaults: Any) -> Callable[[Callable[..., Returned
 
         @wraps(function)
         def call(*arguments: Any, **keywords: Any) -> Returned:
+            refuse_fork()
             refuse_unknown(keywords, signature.parameters)
             given = signature.bind(*arguments, **keywords).arguments
+            _name_idle_options(given, options)
             passed = {each.name: given.pop(each.name) for each in plain if each.name in given}
             with worded(as_keyword, signature.parameters):
                 return function(**passed, **{name: group(**defaults | given) for name, group in groups.items()})
@@ -128,6 +133,14 @@ def refuse_unknown(given: Mapping[str, Any], known: Mapping[str, Any]) -> None:
 def is_reading_option(name: str, option: Option[Any, Any]) -> bool:
     """Whether the keyword says how to read an input, as cpi_encoding does."""
     return name != option.name
+
+
+def _name_idle_options(given: Mapping[str, Any], options: Mapping[str, Option[Any, Any]]) -> None:
+    for name, option in options.items():
+        if is_reading_option(name, option) and given.get(name) not in (None, option.default):
+            source = name.removesuffix(f"_{option.name}")
+            if given.get(source) is None:
+                log.warning("`%s` is not used without `%s`.", name, source)
 
 
 def _is_group(annotation: object) -> bool:

@@ -1,13 +1,15 @@
 """Options that name a file or a frame. Each such input carries its own reading options, as in cpi_encoding."""
 
+import logging
+import threading
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 from pricevane.options.declaring import Option, Options, Returned
 from pricevane.options.kinds import Anything, Choice, Pairs, Text, Zone
-from pricevane.options.wording import DECLARED, as_keyword, worded
+from pricevane.options.wording import DECLARED, as_keyword, reworded, worded
 
 
 class FileReading(Options):
@@ -19,8 +21,12 @@ class DatedReading(FileReading):
     date_order = Choice(None, ("dmy", "mdy", "ymd"), "dmy, mdy or ymd, if the dates leave doubt.", metavar="ORDER")
 
 
-class TableReading(DatedReading):
+class NumberReading(FileReading):
     decimal = Choice(None, (".", ","), "The decimal mark, . or , if in doubt.", metavar="MARK")
+
+
+class TableReading(DatedReading, NumberReading):
+    pass
 
 
 class PriceReading(TableReading):
@@ -49,13 +55,31 @@ class Source:
         with self.named():
             return reader(self.data, *arguments, **{**self.reading, **keywords})
 
-    def named(self) -> AbstractContextManager[None]:
-        """Within this, an error advises this input's own reading options, and not those of the main input."""
+    @contextmanager
+    def named(self) -> Iterator[None]:
+        """Within this, a message advises this input's own reading options, and not those of the main input."""
+        offered, thread = DECLARED - (_READING - self.reading.keys()), threading.get_ident()
 
         def own(name: str, value: object) -> str:
             return as_keyword(f"{self.name}_{name}" if name in self.reading else name, value)
 
-        return worded(own, DECLARED - (_READING - self.reading.keys()))
+        def reword(record: logging.LogRecord) -> bool:
+            if record.thread == thread:
+                record.msg, record.args = reworded(record.getMessage(), own, offered), ()
+            return True
+
+        # A logger's filter sees only its own records, not its children's.
+        loggers = [
+            logging.getLogger(each) for each in [*logging.root.manager.loggerDict] if each.startswith("pricevane.")
+        ]
+        for logger in loggers:
+            logger.addFilter(reword)
+        try:
+            with worded(own, offered):
+                yield
+        finally:
+            for logger in loggers:
+                logger.removeFilter(reword)
 
 
 class Input(Option[Source, None]):
@@ -98,4 +122,4 @@ def input_files(data: Any, options: Mapping[str, Option[Any, Any]], given: Mappi
     return [data, *map(given.get, files)]
 
 
-_READING = {*PriceReading.declared, *TextReading.declared}
+_READING = {*CpiReading.declared, *TextReading.declared}

@@ -63,7 +63,7 @@ class Cluster:
             client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
         except Exception as error:
             raise InputError(
-                f'--scheduler is "{address}", but no Dask scheduler answers there ({str(error) or "timed out"}). '
+                f'`scheduler` is "{address}", but no Dask scheduler answers there ({str(error) or "timed out"}). '
                 "Give the address that `dask scheduler` prints, such as tcp://127.0.0.1:8786."
             ) from error
         try:

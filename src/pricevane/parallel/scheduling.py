@@ -1,31 +1,11 @@
 """The `scheduler` option, which the functions that can use a cluster share."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import wraps
-from typing import ParamSpec, TypeVar
 
 from pricevane.errors import InputError, require_extra
-from pricevane.parallel.forks import refuse_fork
 from pricevane.parallel.mapping import cluster_map
-
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
-
-
-def uses_scheduler(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
-    """Run `function` on the cluster that its keyword `scheduler` names, if it names one."""
-
-    @wraps(function)
-    def run(*arguments: Arguments.args, **options: Arguments.kwargs) -> Result:
-        refuse_fork()
-        if (address := options.get("scheduler")) is None:
-            return function(*arguments, **options)
-        with on_cluster(address):
-            return function(*arguments, **options)
-
-    return run
 
 
 @contextmanager
@@ -36,8 +16,8 @@ def on_cluster(address: object) -> Iterator[None]:
         return
     # Dask fills in what an address leaves out, and code must go only where the user said.
     if not isinstance(address, str) or not re.fullmatch(r"(\w+://)?[^\s/]+:\d{1,5}/?", address.strip()):
-        raise InputError(f"--scheduler is {address!r}. Give a host and a port as text, such as tcp://127.0.0.1:8786.")
-    require_extra("cluster", "distributed", "--scheduler")
+        raise InputError(f"`scheduler` is {address!r}. Give a host and a port as text, such as tcp://127.0.0.1:8786.")
+    require_extra("cluster", "distributed", "`scheduler`")
     from pricevane.parallel.cluster import Cluster
 
     with Cluster.connect(address.strip().removesuffix("/")) as cluster:

@@ -78,7 +78,7 @@ def dumps(value: object) -> bytes:
     except Exception as error:
         raise InputError(
             f"The work cannot be sent between machines: {error}. "
-            "Keep open files, locks and connections out of the model, or leave out --scheduler."
+            "Keep open files, locks and connections out of the model, or leave out `scheduler`."
         ) from error
 
 

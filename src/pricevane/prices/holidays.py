@@ -17,11 +17,11 @@ def moving_holidays(country: str) -> dict[str, Days]:
 
     # Some of the package's three-letter codes are not ISO's.
     if not (known := look_up(country)):
-        raise InputError(f'--holidays is "{country}". Give a country\'s name or ISO code, such as Uganda, UG or IDN.')
+        raise InputError(f'`holidays` is "{country}". Give a country\'s name or ISO code, such as Uganda, UG or IDN.')
     try:
         calendar = holidays.country_holidays(known.iso2, years=YEARS, observed=False, language="en_US")
     except NotImplementedError:
-        raise InputError(f'--holidays is "{country}", whose holidays are not known. Give a neighbour.') from None
+        raise InputError(f'`holidays` is "{country}", whose holidays are not known. Give a neighbour.') from None
     days: dict[str, list[date]] = {}
     for day in sorted(calendar):
         for name in calendar.get_list(day):

@@ -164,7 +164,7 @@ def panels(table: PriceTable, history: int | None = None) -> Iterator[tuple[date
         as_of = members["as_of"][0]
         end = frequency.period(as_of)
         live = members.filter("live")
-        # A live series keeps its last price, however far --max-age reaches.
+        # A live series keeps its last price, however far `max_age` reaches.
         reach = end - int(frequency.periods(live["last_date"].to_numpy()).min()) + 1
         panel = _spread_out(prices, members, frequency, end, max(history or HISTORY[name], reach))
         is_live = members["live"].to_numpy()

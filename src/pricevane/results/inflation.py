@@ -15,9 +15,9 @@ from pricevane.articles.inflation.windows import Window, monthly_sentiment
 from pricevane.articles.scoring import Scores
 from pricevane.errors import InputError
 from pricevane.options.articles import InflationOptions
-from pricevane.prices.amended import read_amended
 from pricevane.prices.calendar import MONTH
 from pricevane.prices.cpi import NONE_OUT, main_basket, read_cpi, read_survey
+from pricevane.prices.loading import read_raw
 from pricevane.prices.schema import HEADLINE
 from pricevane.results.result import Result, table
 
@@ -105,7 +105,7 @@ class Inflation(Result):
     def _study(self) -> Study:
         """Monthly sentiment beside the indices and market prices that were out by the as-of date."""
         indices, window, as_of = self._indices, self._window, self.options.as_of
-        raw = read_amended(self.options.prices, self.options, as_of)
+        raw = self.options.prices.read(read_raw, self.options, as_of) if self.options.prices else None
         market = None if raw is None else raw.rows.filter(pl.col("date") <= (as_of or date.max))
         if as_of is not None:
             indices = indices.filter(pl.col("month") <= MONTH.dates(window.released(np.array([as_of], "M8[D]")))[0])

@@ -7,7 +7,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from pricevane.errors import InputError
+from pricevane.errors import InputError, keyword
 from pricevane.tables.spellings import month_number
 from pricevane.tables.text import fold, quoted, words
 
@@ -26,7 +26,7 @@ def _calendars() -> dict[str, dict[str, Any]]:
 def calendar_error(where: str, evidence: str, calendar: str) -> InputError:
     return InputError(
         f"{where}: {evidence}, so the dates seem to be in the {calendar} calendar. Convert them to Gregorian dates, "
-        "or name a column that has those with --column date=HEADER."
+        f"or name a column that has those with {keyword(column={'date': 'HEADER'})}."
     )
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 
-from pricevane.errors import InputError
+from pricevane.errors import InputError, keyword
 from pricevane.tables.table import Table
 from pricevane.tables.text import listed, quoted, tidy_header, words
 
@@ -51,7 +51,7 @@ class Synonyms:
             return found[0]
         raise InputError(
             f"{table.name} has no {role} column among {listed(table.header.names)}. "
-            f"Name it with --column {role}=HEADER."
+            f"Name it with {keyword(column={role: 'HEADER'})}."
         )
 
 

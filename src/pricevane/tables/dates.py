@@ -8,7 +8,7 @@ from statistics import median
 
 import polars as pl
 
-from pricevane.errors import InputError, require_choice
+from pricevane.errors import InputError, keyword, require_choice
 from pricevane.tables.calendars import refuse_other_calendars
 from pricevane.tables.spellings import CLOCK, FIRST_YEAR, LAST_YEAR, ORDERS, SPLIT_YEAR, readings
 from pricevane.tables.table import locator
@@ -29,7 +29,7 @@ def parse_dates(
     `name` and `rows` place a value in a message. `order` settles what the column leaves open.
     """
     if order is not None:
-        require_choice("--date-order", order, ORDERS)
+        require_choice("`date_order`", order, ORDERS)
     if values.dtype in (pl.Date, pl.Datetime):
         days = _in_range(values.dt.date())
         if days.null_count() > values.null_count():
@@ -149,7 +149,7 @@ def _choose_order(meanings: dict[str, dict[str, date]], given: str | None, locat
             return given
         raise InputError(
             f"{locate(against[0])}: the date {quoted(against[0].strip())} is in the order {rival}, but "
-            f"{quoted(support[0].strip())} is {best}. Write them all one way, or keep one kind with --date-order."
+            f"{quoted(support[0].strip())} is {best}. Write them all one way, or keep one kind with `date_order`."
         )
     if len(fits["ymd"]) == most and _evenness(fits["ymd"]) > 2 * max(_evenness(fits[best]), _evenness(fits[rival])):
         raise _ambiguous(open_, "ymd", best, locate)
@@ -191,12 +191,12 @@ def _ambiguous(meanings: dict[str, dict[str, date]], one: str, other: str, locat
             first, second = (f"{each[order].day} {each[order]:%B %Y}" for order in (one, other))
             return InputError(
                 f"{locate(text)}: the date {quoted(text.strip())} could be {first} or {second}, and no other row "
-                f"settles it. Say which with --date-order {one} or --date-order {other}."
+                f"settles it. Say which with {keyword(date_order=one)} or {keyword(date_order=other)}."
             )
     text = next(text for text, each in meanings.items() if one in each)
     return InputError(
         f"{locate(text)}: the date {quoted(text.strip())} has no clear year. "
-        "If it starts with the year, say so with --date-order ymd. If not, write the years in full."
+        f"If it starts with the year, say so with {keyword(date_order='ymd')}. If not, write the years in full."
     )
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import polars as pl
 
-from pricevane.errors import InputError
+from pricevane.errors import InputError, keyword
 from pricevane.tables.headers import Knows, find_header
 from pricevane.tables.table import FAULT, FAULTS, SAMPLE_ROWS, Table
 
@@ -24,12 +24,13 @@ def decode(content: bytes, name: str, encoding: str | None) -> str:
     try:
         return content.decode(encoding or "utf-8").removeprefix("\ufeff")
     except LookupError as error:
-        raise InputError(f'--encoding is "{encoding}", which is no text encoding. Try cp1252 or utf-16.') from error
+        raise InputError(f'`encoding` is "{encoding}", which is no text encoding. Try cp1252 or utf-16.') from error
     except UnicodeError as error:
         line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
         raise InputError(
             f"{name}, line {line}: this is not {encoding or 'UTF-8'} text. If it is a table, save it as CSV UTF-8, or "
-            "name its encoding: --encoding cp1252 for Excel's CSV, --encoding utf-16 for its Unicode text."
+            f"name its encoding: {keyword(encoding='cp1252')} for Excel's CSV, "
+            f"{keyword(encoding='utf-16')} for its Unicode text."
         ) from error
 
 
@@ -39,7 +40,8 @@ def open_delimited(source: Path | bytes, name: str, stem: str, knows: Knows, sep
     text = decode(head, name, None)
     if text.count("\0") > len(text) / 20:
         raise InputError(
-            f"{name} is not a text table, a workbook or a Parquet file. If it is Unicode text, add --encoding utf-16."
+            f"{name} is not a text table, a workbook or a Parquet file. "
+            f"If it is Unicode text, add {keyword(encoding='utf-16')}."
         )
     separator = separator or _separator(text)
     records = list(islice(_records(text, separator, name), SAMPLE_ROWS))

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import polars as pl
 
-from pricevane.errors import InputError, require_choice
+from pricevane.errors import InputError, keyword, require_choice
 from pricevane.tables.table import locator
 from pricevane.tables.text import quoted
 
@@ -55,7 +55,7 @@ def parse_numbers(
     which is given the texts around the numbers and gives their currencies' usual decimals: 0, 3 or None.
     """
     if decimal is not None:
-        require_choice("--decimal", decimal, (".", ","))
+        require_choice("`decimal`", decimal, (".", ","))
     nothing = pl.lit(None, pl.String)
     if values.dtype.is_numeric():
         return pl.select(value=values.cast(pl.Float64).fill_nan(None), before=nothing, after=nothing)
@@ -123,7 +123,7 @@ def _choose_mark(
             one, other = telling[rival][0], telling[best][0]
             raise MixedMarksError(
                 f'{locate(one)}: {quoted(one)} has "{rival}" as its decimal mark, but {quoted(other)} has "{best}". '
-                "Write them all one way, or keep one kind with --decimal."
+                "Write them all one way, or keep one kind with `decimal`."
             )
         # One stray 12.5 among many like 12.500 proves nothing.
         padded = doubtful["digits"].str.contains(f"[{best}]..0$").sum()
@@ -167,9 +167,10 @@ def _weigh(
             mark = other
         if mark:
             number = digits[0].replace(seen, "." if mark == seen else "")
-            log.warning("%s: %s is read as %s. --decimal changes that.", locate(cell), quoted(cell), number)
+            log.warning("%s: %s is read as %s. `decimal` changes that.", locate(cell), quoted(cell), number)
             return mark
     raise InputError(
         f"{locate(cell)}: {quoted(cell)} could be {digits[0].replace(seen, '')} or {digits[0].replace(seen, '.')}, "
-        "and no other row settles it. Say which is the decimal mark with --decimal . or --decimal ,"
+        f"and no other row settles it. "
+        f"Say which is the decimal mark with {keyword(decimal='.')} or {keyword(decimal=',')}"
     )

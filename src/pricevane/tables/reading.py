@@ -5,7 +5,6 @@ import os
 import re
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
@@ -18,7 +17,7 @@ from pricevane.tables.columns import Synonyms
 from pricevane.tables.delimited import decode, open_delimited
 from pricevane.tables.frames import is_frame, open_frame
 from pricevane.tables.headers import Knows
-from pricevane.tables.table import SAMPLE_ROWS, Table
+from pricevane.tables.table import FAULT, ROW, SAMPLE_ROWS, Table
 from pricevane.tables.text import listed
 
 MAX_FILE_BYTES = 4_000_000_000
@@ -39,22 +38,20 @@ def read_table(source: Any, synonyms: Synonyms, *, sheet: str | None = None, enc
     best = [table for table, count in zip(tables, roles, strict=True) if count == max(roles)]
     if len(best) > 1:
         sheets = listed([str(table.sheet) for table in best])
-        raise InputError(f"{Path(source).name} has tables on the sheets {sheets}. Choose one with --sheet.")
+        raise InputError(f"{Path(source).name} has tables on the sheets {sheets}. Choose one with `sheet`.")
     return best[0]
 
 
-@contextmanager
-def side_file(option: str) -> Iterator[None]:
-    """Around reading a file that the price files' options do not reach, so that no message offers them in vain."""
-    try:
-        yield
-    except InputError as error:
-        if not re.search("--(encoding|sheet|column|decimal|date-order)", str(error)):
-            raise
-        raise InputError(
-            f"{error}\nThat option is for the price files alone. Save the file of {option} as CSV UTF-8, with plain "
-            "headers, dates like 2024-01-31 and numbers like 1234.5."
-        ) from error
+def read_roles(
+    source: Any, synonyms: Synonyms, sheet: str | None = None, encoding: str | None = None
+) -> tuple[Table, pl.DataFrame]:
+    """A small table whole: ROW, and a column for each role that it has. A damaged row is refused."""
+    table = read_table(source, synonyms, sheet=sheet, encoding=encoding)
+    found = {role: str(columns[0]) for role, columns in synonyms.candidates(table).items()}
+    cells = table.collect()
+    for row, fault in cells.drop_nulls(FAULT).select(ROW, FAULT).head(1).iter_rows():
+        raise InputError(f"{table.name}, row {row} is damaged: {fault}. Put any text that has a comma in quotes.")
+    return table, cells.select(ROW, **found)
 
 
 def open_tables(

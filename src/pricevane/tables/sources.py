@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pricevane.errors import InputError
-from pricevane.parallel.forks import refuse_fork
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".parquet", ".json", ".jsonl", ".ndjson")
 _X_ARCHIVE = re.compile(r"tweets?(-part\d+)?\.js")  # JSON behind one line of script
@@ -25,7 +24,6 @@ class Source:
 
 def list_files(given: Iterable[str | os.PathLike[str]]) -> list[Source]:
     """Each file once, in the order given. Folders are searched to any depth, and in the order of their names."""
-    refuse_fork()
     found: dict[Path, tuple[Path, bool]] = {}
     for each in given:
         try:

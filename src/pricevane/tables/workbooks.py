@@ -34,7 +34,7 @@ def open_sheets(content: bytes, name: str, stem: str, sheet: str | None, knows: 
         titles = [each for each in titles if fold(each).strip() == fold(sheet).strip()]
         if not titles:
             raise InputError(
-                f"{name} has no sheet {quoted(sheet)}. Give --sheet one of {listed(book.sheet_names, 30)}."
+                f"{name} has no sheet {quoted(sheet)}. Give `sheet` one of {listed(book.sheet_names, 30)}."
             )
     tables, refusals = [], []
     for title in titles:
@@ -57,7 +57,7 @@ def open_sheets(content: bytes, name: str, stem: str, sheet: str | None, knows: 
         reader = partial(_body, book, name, title, start)
         tables.append(Table(label, stem, header, cells.slice(start), start + 1, [reader], sheet=title))
     if not tables:
-        raise refusals[0] if refusals else NoTableError(f"{name} has only hidden sheets. Name one with --sheet.")
+        raise refusals[0] if refusals else NoTableError(f"{name} has only hidden sheets. Name one with `sheet`.")
     return tables
 
 

@@ -16,6 +16,7 @@ import polars.selectors as cs
 
 from pricevane.errors import InputError
 from pricevane.tables.sheets import open_workbook, write_sheet
+from pricevane.tables.text import as_text, tidy
 
 FORMATS = (".csv", ".parquet", ".json", ".xlsx")
 # Leading apostrophes are included so that taking one off, as the reader does, always restores the text.
@@ -165,3 +166,8 @@ def _print_csv(frame: pl.DataFrame) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         if error.errno not in (errno.EPIPE, errno.EINVAL):  # Windows reports a closed pipe as EINVAL
             raise _unwritable("Standard output", error) from error
+
+
+def as_written(cells: pl.Series) -> pl.Expr:
+    """Text from a table that `write_table` made: null if blank, and without the apostrophe before a formula."""
+    return tidy(pl.lit(as_text(cells))).str.replace(f"^'+({FORMULA_START})", "$1").replace("", None).alias(cells.name)

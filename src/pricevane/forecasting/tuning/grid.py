@@ -30,25 +30,20 @@ class Grid:
     @classmethod
     def of(cls, given: Mapping[str, object] | None, draws: int | None = None, seed: int = 0) -> "Grid":
         """From a caller's values: for each axis a list, one value, or text with commas."""
-        if draws is not None:
-            require_between("--random", draws, 1, MOST_SETTINGS)
-        require_between("--seed", seed, 0, 2**32)
-        if not isinstance(given, Mapping | None):
-            raise InputError(f'grid is {given!r}. Give values by name, as in {{"period": [7, 365]}}.')
         axes = {}
         for name, values in (given or {}).items():
             axis = str(name).strip().replace("-", "_")
-            require_choice("A name in --grid", axis, AXES)
+            require_choice("A name in `grid`", axis, AXES)
             values = values.split(",") if isinstance(values, str) else values
             listed = values if isinstance(values, Iterable) else [values]
-            axes[axis] = tuple(dict.fromkeys(read_value(axis, value, f"--grid {axis}") for value in listed))
+            axes[axis] = tuple(dict.fromkeys(read_value(axis, value, f"In `grid`, {axis}") for value in listed))
             if not axes[axis]:
-                raise InputError(f"--grid {axis} has no values. Give one or more, or leave it out.")
+                raise InputError(f"In `grid`, {axis} has no values. Give one or more, or leave it out.")
         grid = cls(axes, draws, int(seed))
         if (size := math.prod(map(len, grid._values("day")))) > MOST_SETTINGS:
-            raise InputError(f"--grid has {size:,} settings. Give fewer periods: the limit is {MOST_SETTINGS:,}.")
+            raise InputError(f"`grid` has {size:,} settings. Give fewer periods: the limit is {MOST_SETTINGS:,}.")
         if not any(setting.possible for setting in grid.settings("day")):
-            raise InputError("--grid asks for damping with no trend to damp. Add damped=false, or trend=add.")
+            raise InputError("`grid` asks for damping with no trend to damp. Add damped=false, or trend=add.")
         return grid
 
     def settings(self, frequency: str) -> list[Setting]:

@@ -42,7 +42,7 @@ class Attempt:
 
 
 @dataclass(frozen=True)
-class Tuning:
+class Found:
     """`settings` has a row for each series and setting; `untuned` one for each series without, and its `reason`."""
 
     settings: pl.DataFrame
@@ -58,7 +58,7 @@ class Search:
     split: Split
     metrics: Mapping[str, pl.Expr]
 
-    def run(self, pasts: Sequence[Past], now: PriceTable) -> Tuning:
+    def run(self, pasts: Sequence[Past], now: PriceTable) -> Found:
         reasons = dict.fromkeys(now.series["series"].to_list(), "it has no real price")
         sources = list(_sources(pasts, now))
         settings = {source.frequency.name: self.grid.settings(source.frequency.name) for source in sources}
@@ -70,7 +70,7 @@ class Search:
                 reasons[series] = found if isinstance(found, str) else "every setting failed in every window"
                 windows += [] if isinstance(found, str) else found
             jobs += [(at, part, _models(settings[source.frequency.name])) for part in _parts(windows)]
-        parts = parallel_map(lambda job: self._try(sources[job[0]], *job[1:]), jobs, "Tuning", anywhere=True)
+        parts = parallel_map(lambda job: self._try(sources[job[0]], *job[1:]), jobs, "Found", anywhere=True)
         attempts: dict[int, list[Attempt]] = {}
         for attempt in (attempt for part in parts for attempt in part):
             attempts.setdefault(attempt.window.series, []).append(attempt)
@@ -86,7 +86,7 @@ class Search:
                 for own in tuned:
                     del reasons[own[0].window.series]
         untuned = pl.DataFrame(list(reasons.items()), {"series": pl.UInt32, "reason": pl.String}, orient="row")
-        return Tuning(pl.concat(tables, how="diagonal_relaxed"), pl.concat(forecasts), untuned)
+        return Found(pl.concat(tables, how="diagonal_relaxed"), pl.concat(forecasts), untuned)
 
     def _try(self, source: Source, windows: list[Window], models: list[Setting]) -> list[Attempt]:
         stacked, outcomes, found = source.stack(windows)

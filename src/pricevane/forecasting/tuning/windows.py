@@ -2,21 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from pricevane.errors import InputError, require_between
-from pricevane.forecasting.backtest import LONGEST_HORIZON, Past, Schedule, origin_units
+from pricevane.errors import InputError
+from pricevane.forecasting.backtest import Past, Schedule, origin_units
 from pricevane.prices.arrays import Floats, Integers, spans, stamps
 from pricevane.prices.calendar import Frequency
 from pricevane.prices.cleaning.flags import REPLACED, has_flag
 from pricevane.prices.panel import GROUPS, Panel
 
 TRAIN_SHARE = 0.4  # of what precedes validation: the paper's 692 of 1,730 days
-LONGEST_PART = 100_000
 
 
 @dataclass(frozen=True)
@@ -59,19 +58,13 @@ class Split:
     window: int | None = None
     step: int | None = None
 
-    def __post_init__(self) -> None:
-        for name in (each.name for each in fields(self)):
-            if (length := getattr(self, name)) is not None:
-                longest = LONGEST_HORIZON if name in ("window", "validation") else LONGEST_PART
-                require_between(f"--{name}", length, 1, longest)
-
     def windows(self, series: int, periods: Integers, prices: Floats, frequency: Frequency) -> list[Window] | str:
         """One series' test windows and then its validation window, or the reason why it has none."""
         usual, end = USUAL[frequency.name], int(periods[-1])
         window = self.window or usual.window
         validation = self.validation or window
         if self.test and self.test < window:
-            raise InputError(f"--test is {self.test}, less than one window of {window}. Give a shorter --window.")
+            raise InputError(f"`test` is {self.test}, less than one window of {window}. Give a shorter `window`.")
         needed = (self.train or usual.shortest_train) + (self.test or window) + validation
         fixed = bool(self.train and self.test)
         reach = needed if fixed else max(needed, usual.span)

@@ -21,7 +21,7 @@ _POOLS = {"market": "outlet", "region": "zone"}
 
 
 @dataclass(frozen=True)
-class Basket:
+class Costing:
     """Monthly prices, and the `offers` that stand for the items. An outlet is a market in one currency."""
 
     table: PriceTable

@@ -14,11 +14,10 @@ from pricevane.markets.terms import GOODS_NAME
 from pricevane.prices.reading.measures import base_measure
 from pricevane.tables.columns import Synonyms
 from pricevane.tables.numbers import parse_numbers
-from pricevane.tables.reading import read_table
-from pricevane.tables.table import FAULT, ROW
+from pricevane.tables.reading import read_roles
+from pricevane.tables.table import ROW
 from pricevane.tables.text import as_text, listed, quoted, words
 
-ItemData = Any  # a path or a frame
 EXAMPLE = Path(__file__).with_name("example.csv")
 MOST_ITEMS = 500
 _COLUMNS = Synonyms(
@@ -46,23 +45,19 @@ class Item:
     where: str
 
 
-def read_items(data: ItemData, decimal: str | None = None) -> list[Item]:
+def read_items(data: Any, *, decimal: str | None = None, **reading: Any) -> list[Item]:
     is_example = isinstance(data, str) and data == "example"
-    table = read_table(EXAMPLE if is_example else data, _COLUMNS)
-    source = "The example basket (give --items FILE for one that suits these prices)" if is_example else table.name
-    roles = {role: str(places[0]) for role, places in _COLUMNS.candidates(table).items()}
-    if not {"item", "quantity"} <= roles.keys():
+    table, cells = read_roles(EXAMPLE if is_example else data, _COLUMNS, **reading)
+    source = "The example basket (give `items` that suit these prices)" if is_example else table.name
+    if not {"item", "quantity"} <= set(cells.columns):
         raise InputError(
             f"{table.name} has the columns {listed(table.header.names)}. "
             "A basket needs item, quantity and unit, and may have substitutes."
         )
-    cells = table.collect()
-    if (damaged := cells.drop_nulls(FAULT)).height:
-        raise InputError(f"{table.name}, row {damaged[ROW][0]}: {damaged[FAULT][0]}. Put its substitutes in quotes.")
     amounts = parse_numbers(
-        cells[roles["quantity"]], name=table.name, rows=cells[ROW], decimal=decimal, separator=table.separator
+        cells["quantity"], name=table.name, rows=cells[ROW], decimal=decimal, separator=table.separator
     )
-    texts = pl.DataFrame({role: as_text(cells[place]).fill_null("").str.strip_chars() for role, place in roles.items()})
+    texts = pl.DataFrame([as_text(each).fill_null("").str.strip_chars() for each in cells.drop(ROW)])
     items: list[Item] = []
     for row, text, amount in zip(cells[ROW], texts.to_dicts(), amounts.to_dicts(), strict=True):
         if not any(text.values()):
@@ -111,7 +106,7 @@ def _of_price_type(series: pl.DataFrame, asked: str | None) -> pl.DataFrame:
         return series
     chosen = [each for each in types if set(words(asked or "")) <= set(words(each)) and (asked or _is_retail(each))]
     if not chosen:
-        raise UnpricedError(f"The prices are {listed(types) or 'of no stated type'}. Choose one with --price-type.")
+        raise UnpricedError(f"The prices are {listed(types) or 'of no stated type'}. Choose one with `price_type`.")
     return series.filter(pl.col("price_type").is_in(chosen))
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from pricevane.markets.basket.costs import Basket
+from pricevane.markets.basket.costs import Costing
 from pricevane.markets.changes import WHERE, month_number
 from pricevane.models.base import BOUNDS
 
@@ -12,7 +12,7 @@ CHANGE_MONTHS, WINDOW_MONTHS = 3, 60
 PRIOR_MONTHS = 6
 
 
-def basket_outlook(basket: Basket, forecasts: pl.DataFrame) -> pl.DataFrame:
+def basket_outlook(basket: Costing, forecasts: pl.DataFrame) -> pl.DataFrame:
     """Step 0 is each area's latest month; the others follow the as-of month, for the areas that have a total."""
     parts = _parts(basket)
     # An item borrowed from a series that has since gone stale has no forecast, and follows the rest of the basket.
@@ -42,7 +42,7 @@ def _order(bound: str) -> list[str]:
     return bound.split("_")[::-1]
 
 
-def _parts(basket: Basket) -> pl.DataFrame:
+def _parts(basket: Costing) -> pl.DataFrame:
     """For each area, the `weight` of each series in its markets' latest totals, and what that `cost`."""
     pool = ["source", "number", "item", "priced"]
     used = (

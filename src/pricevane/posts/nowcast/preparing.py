@@ -15,7 +15,7 @@ from pricevane.posts.nowcast.official import first_currency, labelled_rows
 from pricevane.posts.nowcast.reading import COLUMNS, open_quotes, read_quotes
 from pricevane.posts.nowcast.stream import Settings, Stream
 from pricevane.posts.quotes.finding import Found, as_currency
-from pricevane.prices.amended import read_amended
+from pricevane.prices.loading import read_raw
 from pricevane.tables.text import listed
 from pricevane.text.languages import match_variety
 from pricevane.text.reading import TextData, text_sources
@@ -29,7 +29,7 @@ def prepare(
 ) -> tuple[pl.DataFrame, list[Stream]]:
     """All the quotations up to the last day, and the streams. `find` reads posts by some rules and in a currency."""
     end, currency = day_number(options.as_of), as_currency(options.currency, reading.pack)
-    raw = read_amended(options.prices, options, options.as_of)
+    raw = options.prices.read(read_raw, options, options.as_of) if options.prices else None
     official = None if raw is None else labelled_rows(raw, options.market, end, reading.pack)
     quotes = _ready_quotes(data, reading, options.decimal)
     if quotes is None:

@@ -16,16 +16,16 @@ from pricevane.prices.schema import KEY, RawPrices
 from pricevane.tables.columns import Synonyms
 from pricevane.tables.dates import parse_dates
 from pricevane.tables.numbers import parse_numbers
-from pricevane.tables.reading import read_table, side_file
-from pricevane.tables.table import FAULT, ROW
-from pricevane.tables.text import as_text, fold, folded, quoted, tidy
-from pricevane.tables.writing import FORMULA_START
+from pricevane.tables.reading import read_roles
+from pricevane.tables.table import ROW
+from pricevane.tables.text import fold, folded, quoted
+from pricevane.tables.writing import as_written
 
 KEEP, REPLACE, DROP, NO_SPLICE = ACTIONS = ("keep", "replace", "drop", "no-splice")
 DROPPED = "dropped by a correction"
 _COLUMNS = Synonyms(
-    {name: [name] for name in (*KEY, "date", "reported")}
-    | {"action": ["action", "decision"], "new_price": ["new_price", "corrected_price", "correct_price", "price"]}
+    {name: [name] for name in (*KEY, "date", "reported", "price")}
+    | {"action": ["action", "decision"], "new_price": ["new_price", "corrected_price", "correct_price"]}
 )
 log = logging.getLogger(__name__)
 
@@ -41,33 +41,32 @@ class Correction:
     new_price: float | None
 
 
-def read_corrections(source: Any) -> list[Correction]:
+def read_corrections(
+    source: Any, *, date_order: str | None = None, decimal: str | None = None, **reading: Any
+) -> list[Correction]:
     """The rows of a file or frame that have been filled in."""
-    with side_file("--corrections"):
-        table = read_table(source, _COLUMNS)
-        found = {role: columns[0] for role, columns in _COLUMNS.candidates(table).items()}
-        if "action" not in found or not found.keys() & {"date", "reported"}:
-            raise InputError(
-                f"{table.name} needs the columns date and action. To get a file to fill in, run "
-                "pricevane clean with --table verify --out corrections.xlsx."
-            )
-        read = table.collect(found.values())
-        for row, fault in read.drop_nulls(FAULT).select(ROW, FAULT).head(1).iter_rows():
-            raise InputError(f"{table.name}, row {row} is damaged: {fault}. Save the file again.")
-        cells = read.select(ROW, **{role: str(index) for role, index in found.items()})
-        place: dict[str, Any] = {"name": table.name, "rows": cells[ROW]}
-        # The day on the price's own row says more than the period's first day, which is then not even read.
-        written = pl.coalesce(_text(cells[role]) for role in ("reported", "date") if role in found)
-        days = parse_dates(cells.select(written).to_series(), **place)
-        typed = cells.get_column("new_price", default=pl.Series([None] * cells.height, dtype=pl.String))
-        prices = parse_numbers(typed, separator=table.separator, **place)["value"]
-    # A price alone asks for a replacement, unless it stands in a plain `price` column, as in any table of prices.
-    own_column = "new_price" in found and fold(table.header.names[found["new_price"]]) != "price"
-    texts = cells.select(ROW, *(_text(cells[role]) for role in found if role in (*KEY, "action")), typed=_text(typed))
+    table, cells = read_roles(source, _COLUMNS, **reading)
+    dated = [role for role in ("reported", "date") if role in cells]
+    if "action" not in cells or not dated:
+        raise InputError(
+            f'{table.name} needs the columns date and action. The table "verify" of pricevane clean is one to fill in.'
+        )
+    place: dict[str, Any] = {"name": table.name, "rows": cells[ROW]}
+    # The day on the price's own row says more than the period's first day, which is then not even read.
+    written = cells.select(pl.coalesce(as_written(cells[role]) for role in dated)).to_series()
+    days = parse_dates(written, order=date_order, **place)
+    nothing = pl.Series("new_price", [None] * cells.height, pl.String)
+    # A plain `price` column, as any table of prices has, counts only beside the word replace.
+    offered = cells.get_column("new_price", default=nothing)
+    typed = offered if "new_price" in cells else cells.get_column("price", default=nothing)
+    prices = parse_numbers(typed, decimal=decimal, separator=table.separator, **place)["value"]
+    texts = cells.select(
+        ROW, *(as_written(each) for each in cells if each.name in (*KEY, "action")), as_written(offered)
+    )
     corrections = []
     for row, day, price in zip(texts.iter_rows(named=True), days, prices, strict=True):
-        where, offered = f"{table.name}, row {row[ROW]}", own_column and row["typed"] is not None
-        if (action := fold(row["action"] or (REPLACE if offered else ""))) == "":
+        where, has_new_price = f"{table.name}, row {row[ROW]}", row["new_price"] is not None
+        if (action := fold(row["action"] or (REPLACE if has_new_price else ""))) == "":
             continue
         if action not in ACTIONS:
             raise InputError(f"{where}: the action is {quoted(row['action'])}. Write keep, replace or drop.")
@@ -75,7 +74,7 @@ def read_corrections(source: Any) -> list[Correction]:
             raise InputError(f"{where} has no date that can be read. Write it as 2024-03-15.")
         if action == REPLACE and not (price is not None and 0 < price < np.inf):
             raise InputError(f"{where}: replace needs a price above 0 in the column new_price.")
-        if action != REPLACE and offered:
+        if action != REPLACE and has_new_price:
             raise InputError(f"{where} says {action}, but has a new_price. Write replace, or empty new_price.")
         labels = {name: row[name] for name in KEY if name in row}
         corrections.append(Correction(where, labels, day, action, price if action == REPLACE else None))
@@ -174,8 +173,3 @@ class _Index:
             if len(near):
                 return near.item()  # type: ignore[no-any-return]
         return None
-
-
-def _text(cells: pl.Series) -> pl.Expr:
-    """Null if blank, and without the apostrophe that keeps a formula from running."""
-    return tidy(pl.lit(as_text(cells))).str.replace(f"^'+({FORMULA_START})", "$1").replace("", None).alias(cells.name)

@@ -5,9 +5,6 @@ cells into baskets, and `levels` checks them.
 """
 
 import logging
-import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from datetime import date
 from functools import partial
@@ -15,7 +12,7 @@ from typing import Any
 
 import polars as pl
 
-from pricevane.errors import InputError, require_choice
+from pricevane.errors import InputError, keyword, require_choice
 from pricevane.prices.cpi.columns import find_index_layout
 from pricevane.prices.cpi.levels import is_rate, require_levels
 from pricevane.prices.cpi.names import COLUMNS
@@ -28,7 +25,7 @@ from pricevane.tables.text import listed, quoted
 __all__ = ["NONE_OUT", "CpiData", "headline_of", "main_basket", "read_cpi", "read_survey"]
 
 CpiData = Any  # a path, folder, pattern or frame, or a list of them
-NONE_OUT = "No month of --cpi was out by the as-of date. Give a later --as-of."
+NONE_OUT = "No month of `cpi` was out by the as-of date. Give a later `as_of`."
 log = logging.getLogger(__name__)
 
 
@@ -39,10 +36,9 @@ def read_cpi(
 
     The options are those of `read_prices`: `layout`, `column`, `date_order`, `decimal`, `sheet` and `encoding`.
     """
-    require_choice("--sector", sector, SECTORS)
-    with _advice_for_cpi():
-        reader = Reader.checked(**options)
-        found = _indices(data, reader, sector, place or reader.declared.options.get("place"), as_of)
+    require_choice("`sector`", sector, SECTORS)
+    reader = Reader.checked(**options)
+    found = _indices(data, reader, sector, place or reader.declared.options.get("place"), as_of)
     frames = []
     for basket, series in _one_for_each_basket(found, reader.declared.options.get(HEADLINE)).items():
         if (known := series.values.filter(pl.col("month") <= (as_of or date.max))).height:
@@ -83,33 +79,9 @@ def _one_for_each_basket(found: list[Index], headline: str | None) -> dict[str, 
         names = list(dict.fromkeys(each.name for each in [*unknown, *found]))
         raise InputError(
             f"{found[0].table}: which of {listed(names, 20)} is the headline index? Write its name, as in headline = "
-            f"{quoted(names[0])}, in a file cpi.toml, and add --cpi-layout cpi.toml."
+            f"{quoted(names[0])}, in a file cpi.toml, and add {keyword(layout='cpi.toml')}."
         )
     return chosen
-
-
-@contextmanager
-def _advice_for_cpi() -> Iterator[None]:
-    """On the command line, the reader's options are for the prices. A layout holds them for the CPI."""
-    try:
-        yield
-    except InputError as error:
-        message = re.sub(
-            r"(, or [^.\n]*|(?<=\.) [^.\n]*)--column.*", lambda found: "." * (found[1][0] == ","), str(error)
-        )
-        message = re.sub(r"--(date-order|decimal) ([.,]|[dmy]{3})|--(encoding) (cp1252|utf-16)", _as_key, message)
-        message = re.sub(r"(?<=with )--(sheet|decimal|date-order)\b", _as_key, message)
-        if "--layout " in message:
-            message = message.replace("--layout ", "--cpi-layout ").replace("layout.toml", "cpi.toml")
-        elif re.search("--(date-order|decimal|encoding|sheet)", str(error)):
-            message += "\nWrite that line in a file cpi.toml, and add --cpi-layout cpi.toml."
-        error.args = (message,)
-        raise
-
-
-def _as_key(option: re.Match[str]) -> str:
-    name, value, *_ = *filter(None, option.groups()), "..."
-    return f'{name.replace("-", "_")} = "{value}"'
 
 
 def headline_of(cpi: pl.DataFrame) -> pl.DataFrame:
@@ -120,23 +92,20 @@ def headline_of(cpi: pl.DataFrame) -> pl.DataFrame:
 def main_basket(cpi: pl.DataFrame) -> str:
     baskets = cpi["basket"].unique().sort().to_list()
     if HEADLINE not in baskets and len(baskets) > 1:
-        raise InputError(f"--cpi holds {listed(baskets)} but no headline index. Add that, or give only one index.")
+        raise InputError(f"`cpi` holds {listed(baskets)} but no headline index. Add that, or give only one index.")
     return HEADLINE if HEADLINE in baskets else str(baskets[0])
 
 
 def read_survey(data: CpiData, basket: str, **options: Any) -> pl.DataFrame:
     """`month`, `basket` and `expected`. A column that names no basket is for `basket`."""
-    try:
-        found = _indices(data, Reader.checked(**options), None, None, None)
-    except InputError as error:  # no layout reaches this file
-        raise InputError(str(error).splitlines()[0]) from error
+    found = _indices(data, Reader.checked(**options), None, None, None)
     if not any(each.basket for each in found):
-        raise InputError(f"--compare holds {listed([each.name for each in found])}. Keep a date and one more column.")
+        raise InputError(f"`compare` holds {listed([each.name for each in found])}. Keep a date and one more column.")
     survey = pl.concat(
         each.values.select("month", basket=pl.lit(basket if each.basket == HEADLINE else each.basket), expected="value")
         for each in found
         if each.basket
     )
     if survey.select("month", "basket").is_duplicated().any():
-        raise InputError("--compare holds several expectations for one month and basket. Keep one.")
+        raise InputError("`compare` holds several expectations for one month and basket. Keep one.")
     return survey

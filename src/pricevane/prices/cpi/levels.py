@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pricevane.errors import InputError
+from pricevane.errors import InputError, keyword
 from pricevane.prices.cpi.names import UNNAMED
 from pricevane.prices.cpi.picking import Index
 from pricevane.prices.schema import HEADLINE
@@ -13,7 +13,7 @@ _USUAL_MOVE = 0.04  # of a month: a rate's is more, and even a food index's is l
 _FEWEST_STEPS = 5  # to tell a low index from a rate by its moves
 _LARGEST_FALL = 1.5  # in one step, of any index on one base
 _ODD_FALL, _STANDS_OUT = 1.07, 3  # in the headline: a fall of this size, and this many times every other move
-_IF_REAL = "If the values are right, write levels = true in a file cpi.toml, and add --cpi-layout cpi.toml."
+_IF_REAL = f"If the values are right, write levels = true in a file cpi.toml, and add {keyword(layout='cpi.toml')}."
 
 
 def require_levels(series: Index, vouched: bool) -> None:

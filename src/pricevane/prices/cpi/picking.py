@@ -8,7 +8,7 @@ from typing import Any
 
 import polars as pl
 
-from pricevane.errors import InputError
+from pricevane.errors import InputError, keyword
 from pricevane.prices.countries import look_up
 from pricevane.prices.cpi.columns import HEADER
 from pricevane.prices.cpi.names import NAMES, basket_of, basket_of_only_index, names_index, names_rate
@@ -91,13 +91,13 @@ class Picker:
                         return rows
                     raise InputError(
                         f"{name} has the sectors {listed(list(sectors))}, but not {self.sector}. Choose one, as in "
-                        f"--cpi-place {quoted(next(iter(sectors)))}, and leave --sector out."
+                        f"{keyword(place=next(iter(sectors)))}, and leave `sector` out."
                     )
                 if self.place and " ".join(words(self.place)) in sectors.values():
                     return rows
                 return rows.filter(column.is_in(wanted)).drop(column.name)
         if self.sector not in (None, "both"):
-            raise InputError(f"--sector is {self.sector}, but {name} has no sector column. Leave the option out.")
+            raise InputError(f"`sector` is {self.sector}, but {name} has no sector column. Leave the option out.")
         return rows
 
     def _in_place(self, name: str, rows: pl.DataFrame, named: str | None) -> pl.DataFrame:
@@ -121,7 +121,7 @@ class Picker:
             lacking = f", but not {quoted(self.place)}" if self.place else ""
             raise InputError(
                 f"{name} has indices for {listed(places[column])}{lacking}. "
-                f"Choose one, as in --cpi-place {quoted(places[column][0])}."
+                f"Choose one, as in {keyword(place=places[column][0])}."
             )
         return rows
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import polars as pl
 
-from pricevane.prices.reading.aliases import read_aliases, suggest_aliases
+from pricevane.prices.reading.aliases import Aliases, suggest_aliases
 from pricevane.prices.reading.blanks import fill_blanks
 from pricevane.prices.reading.declared.keys import LayoutData
 from pricevane.prices.reading.origins import add_origins
@@ -40,15 +40,14 @@ def read_prices(
     decimal: str | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
-    aliases: str | PathLike[str] | None = None,
+    aliases: Mapping[str, Aliases] | None = None,
     as_of: date | None = None,
 ) -> RawPrices:
     """Read prices from files, folders, patterns or a frame. docs/price-files.md has the layouts and the options."""
-    if isinstance(data, RawPrices):
-        return data
+    if isinstance(already_read := getattr(data, "raw", data), RawPrices):
+        return already_read
     reader = Reader.checked(layout, column, date_order, decimal, sheet, encoding)
-    names = {} if aliases is None else read_aliases(aliases)
     parts = reader.read(data, lambda found, order, mark: fill_blanks(read_part(found, order, mark, as_of), as_of))
-    prices = combine(add_origins(parts, as_of), names, as_of)
+    prices = combine(add_origins(parts, as_of), aliases or {}, as_of)
     suggest_aliases(prices.series, prices.rows)
     return prices

@@ -2,7 +2,7 @@
 
 import logging
 from dataclasses import dataclass
-from os import PathLike
+from typing import Any
 
 import polars as pl
 
@@ -10,7 +10,7 @@ from pricevane.errors import InputError
 from pricevane.prices.reading.identity import same_form
 from pricevane.prices.schema import KEY
 from pricevane.tables.columns import Synonyms
-from pricevane.tables.reading import read_table, side_file
+from pricevane.tables.reading import read_roles
 from pricevane.tables.table import ROW
 from pricevane.tables.text import as_text, folded, quoted, tidy
 
@@ -41,16 +41,12 @@ class Aliases:
         return alike[0] if len({listed[each] for each in alike}) == 1 else None
 
 
-def read_aliases(path: str | PathLike[str]) -> dict[str, Aliases]:
+def read_aliases(source: Any, **reading: Any) -> dict[str, Aliases]:
     """The aliases of each key role that has any."""
-    synonyms = Synonyms(_COLUMNS)
-    with side_file("--aliases"):
-        table = read_table(path, synonyms)
-    found = {role: indices[0] for role, indices in synonyms.candidates(table).items()}
-    if not {"from", "to"} <= found.keys():
+    table, cells = read_roles(source, Synonyms(_COLUMNS), **reading)
+    if not {"from", "to"} <= set(cells.columns):
         raise InputError(f"{table.name}: an alias file needs the columns from and to. Add them as its first row.")
-    cells = table.collect(found.values())
-    cells = cells.select(ROW, **{role: tidy(pl.lit(as_text(cells[str(index)]))) for role, index in found.items()})
+    cells = cells.with_columns(tidy(pl.lit(as_text(each))).alias(each.name) for each in cells.drop(ROW))
     cells = cells.with_columns(key=folded(pl.col("from")), target=folded(pl.col("to")))
     keys = dict(cells.select("to", "target").iter_rows())
     links: dict[str, dict[str, dict[str, str]]] = {role: {} for role in KEY}
@@ -101,7 +97,7 @@ def suggest_aliases(series: pl.DataFrame, rows: pl.DataFrame) -> None:
         likely = twins.select("name", "like").unique().join(both, on=["name", "like"], how="anti").sort("name", "like")
         if likely.height:
             shown = "; ".join(f"{quoted(one)} and {quoted(other)}" for one, other in likely.head(_SHOWN).iter_rows())
-            log.warning("These may be one %s: %s. If so, list them in a file for --aliases.", role, shown)
+            log.warning("These may be one %s: %s. If so, list them in a file for `aliases`.", role, shown)
 
 
 def _near(names: pl.Series) -> list[tuple[str, str]]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from pricevane.errors import InputError
+from pricevane.errors import InputError, keyword
 from pricevane.prices.reading import evidence
 from pricevane.prices.reading.contents import Contents
 from pricevane.prices.reading.evidence import Column
@@ -71,7 +71,7 @@ def price_columns(choice: Choice, free: list[int]) -> tuple[list[ValueColumn], l
     if not named:
         raise NoTableError(
             f"{table.name} is not a price table: none of {listed(table.header.names, 20)} holds prices. "
-            "If one does, name it with --column price=HEADER."
+            f"If one does, name it with {keyword(column={'price': 'HEADER'})}."
         )
     taken = set(named)
     unsure = [each.index for each in others if each not in taken and _may_be_price(choice, each, named)]
@@ -126,7 +126,7 @@ def _is_long(choice: Choice, plain: list[Column], named: list[Column]) -> bool:
     if any(each.heading.says_price or _role(each) for each in plain) and not choice.every:
         raise InputError(
             f"{choice.contents.table.name}: is {quoted(plain[0].header)} the price, or are {_headers(goods)}? "
-            f'Say which with {_answer(plain[:1])} or --column "commodity=*".'
+            f"Say which with {_answer(plain[:1])} or {keyword(column={'commodity': '*'})}."
         )
     return False
 
@@ -323,7 +323,7 @@ def _question(choice: Choice, doubts: list[Column], all_: list[Column]) -> Input
     else:
         roles = _labelled(choice, all_)[all_.index(doubts[0])].labels
         role = next((each for each in ("market", "country", "commodity", "variety") if each in roles), "commodity")
-        answers = f'If so, add --column "{role}=*". If not, add {_ignoring(choice, doubts)}.'
+        answers = f"If so, add {keyword(column={role: '*'})}. If not, add {_ignoring(choice, doubts)}."
     return InputError(f"{table.name}: are there prices under {_headers(doubts)}? {answers}")
 
 
@@ -332,10 +332,10 @@ def _headers(columns: list[Column]) -> str:
 
 
 def _answer(columns: list[Column]) -> str:
-    return f'--column "price={",".join(each.contents.handle(each.index) for each in columns)}"'
+    return keyword(column={"price": ",".join(each.contents.handle(each.index) for each in columns)})
 
 
 def _ignoring(choice: Choice, columns: list[Column]) -> str:
     """The option replaces an earlier one, so it names those columns again."""
     handles = (choice.contents.handle(index) for index in [*choice.ignored, *(each.index for each in columns)])
-    return f'--column "ignore={",".join(dict.fromkeys(handles))}"'
+    return keyword(column={"ignore": ",".join(dict.fromkeys(handles))})

@@ -57,7 +57,7 @@ class Contents:
         return [(row, list(readings(cells[row] or "").values())) for row in cells.arg_unique().head(_LOOKED_AT)]
 
     def handle(self, index: int) -> str:
-        """What --column can call it: its header, or its place where it shares that with another."""
+        """What `column` can call it: its header, or its place where it shares that with another."""
         names = self.table.header.names
         usable = names[index] and names.count(names[index]) == 1 and not re.search(r'["$`*]', names[index])
         return names[index] if usable else f"column {index + 1}"

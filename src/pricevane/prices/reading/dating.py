@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 
-from pricevane.errors import InputError
+from pricevane.errors import InputError, keyword
 from pricevane.prices.reading.contents import Contents
 from pricevane.prices.reading.kinds import names_commodity
 from pricevane.prices.reading.names import date_in_name
@@ -138,11 +138,11 @@ def _no_dates(table: Table, found: dict[str, list[int]]) -> str:
         refuse_other_calendars(cells, 0, lambda _: table.name)
         return (
             f"{table.name}: the column {listed([table.header.names[index]])} holds {listed(cells) or 'nothing'}, not "
-            "dates. Write them like 2024-01-31, or name another column with --column date=HEADER."
+            f"dates. Write them like 2024-01-31, or name another column with {keyword(column={'date': 'HEADER'})}."
         )
     dated = [name for name in table.header.names if not name.isdecimal()]
     refuse_other_calendars(dated, len(dated), lambda _: table.name)
     return (
         f"{table.name} is not a price table: it has no dates in a column or in its header, "
-        f"{listed(table.header.names)}. If it has, name the column with --column date=HEADER."
+        f"{listed(table.header.names)}. If it has, name the column with {keyword(column={'date': 'HEADER'})}."
     )

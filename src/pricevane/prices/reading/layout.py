@@ -25,7 +25,7 @@ from pricevane.tables.text import words
 
 LABELS = (*KEY, *ATTRIBUTES, "flag")
 ROLES = ("date", "price", *DATE_PARTS, *LABELS, "ignore")
-ACROSS = "*"  # as in --column market=*: the headers are the markets. With price=*, none is passed over
+ACROSS = "*"  # as in market=*: the headers are the markets. With price=*, none is passed over
 SECTION = "section"
 FORECAST = "^(?:forecast|forecasted|projected|projection|pr[eé]vision|pron[oó]stico|prakiraan)$"
 DITTO = r"""^\s*(-\s?[Dd]o\s?-|do\.?|[Dd]itto|[Ii]dem|["\u201c\u201d\u3003]+|'')\s*$"""

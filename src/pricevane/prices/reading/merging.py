@@ -126,5 +126,5 @@ def _tell(names: pl.DataFrame, role: str) -> None:
         log.warning("Merged %d other spellings of a %s, such as %s into %s.", changed.height, role, before, after)
     apart = used.unique("name").filter(pl.col("key").is_duplicated()).sort("key", "name")["name"]
     if len(apart):
-        told = "%s and %s look alike, but each is read as a %s of its own. If they are one, list them for --aliases."
+        told = "%s and %s look alike, but each is read as a %s of its own. If they are one, list them for `aliases`."
         log.warning(told, quoted(apart[0]), quoted(apart[1]), role)

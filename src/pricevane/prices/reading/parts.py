@@ -6,7 +6,7 @@ from datetime import date
 
 import polars as pl
 
-from pricevane.errors import InputError
+from pricevane.errors import InputError, keyword
 from pricevane.prices.reading.calendars import refuse_wrong_dates
 from pricevane.prices.reading.cells import Cells, read_cells
 from pricevane.prices.reading.footnotes import without_footnotes
@@ -124,8 +124,8 @@ def _check_losses(layout: Layout, kept: int, rejects: pl.DataFrame) -> None:
     counts = rejects.group_by("reason").agg(pl.len(), pl.col(ROW, "date", "price").first())
     counts = counts.sort("len", "reason", descending=[True, False])
     fixes = {
-        "unreadable date": "Write dates like 2024-01-31, or name another column with --column date=HEADER.",
-        "unreadable price": "Write one number in each cell, or name another column with --column price=HEADER.",
+        "unreadable date": f"Write dates like 2024-01-31, or give {keyword(column={'date': 'HEADER'})}.",
+        "unreadable price": f"Write one number in each cell, or give {keyword(column={'price': 'HEADER'})}.",
         FAULTS.categories[0]: "Put quotation marks around cells that hold the separator, or name every column.",
     }
     summary = []
@@ -138,7 +138,10 @@ def _check_losses(layout: Layout, kept: int, rejects: pl.DataFrame) -> None:
             f"{count:,} {reason}" + (f" (first in row {row}{cell and ':'}{cell})" if reason in fixes else "")
         )
     if not kept:
-        raise InputError(f"{name} has no usable price: {', '.join(summary)}. Check the file, or --column price=HEADER.")
+        raise InputError(
+            f"{name} has no usable price: {', '.join(summary)}. "
+            f"Check the file, or give {keyword(column={'price': 'HEADER'})}."
+        )
     log.warning("%s: left out %s.", name, ", ".join(summary))
 
 

@@ -8,7 +8,7 @@ from io import IOBase
 from os import PathLike
 from typing import TypeVar
 
-from pricevane.errors import InputError, require_choice
+from pricevane.errors import InputError, keyword, require_choice
 from pricevane.prices.reading.declared import declared_layouts
 from pricevane.prices.reading.declared.keys import Declaration, LayoutData, read_declaration
 from pricevane.prices.reading.declared.sketch import sketch
@@ -23,23 +23,13 @@ from pricevane.tables.grids import Grid
 from pricevane.tables.headers import Knows, NoTableError
 from pricevane.tables.reading import open_tables
 from pricevane.tables.sources import Source, list_files
-from pricevane.tables.spellings import ORDERS
 from pricevane.tables.table import Table
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
 # Refusals that a layout would not mend, or that one short option does.
-_NO_MATTER_OF_LAYOUT = (
-    "--date-order",
-    "--decimal",
-    "--encoding",
-    "--sheet",
-    "--cpi-place",
-    "--sector",
-    "Correct that line",
-    "no rows",
-    "Split it",
-)
+_SHORT_OPTIONS = {"date_order", "decimal", "encoding", "sheet", "place", "sector"}
+_NO_MATTER_OF_LAYOUT = ("Correct that line", "no rows", "Split it")
 
 
 @dataclass(frozen=True)
@@ -66,15 +56,11 @@ class Reader:
             isinstance(each, str) for pair in column.items() for each in pair
         ):
             raise InputError(
-                f'column is {column!r}. Give roles and headers as text: {{"price": "Modal", "ignore": "A,B"}}.'
+                f'`column` is {column!r}. Give roles and headers as text: {{"price": "Modal", "ignore": "A,B"}}.'
             )
         chosen = {role.strip().lower(): header for role, header in column.items()}
         for role, header in chosen.items():
-            require_choice("The role in --column", role, (*KEY, "price") if header == ACROSS else ROLES)
-        if date_order is not None:
-            require_choice("--date-order", date_order := date_order.lower(), ORDERS)
-        if decimal is not None:
-            require_choice("--decimal", decimal, (".", ","))
+            require_choice("The role in `column`", role, (*KEY, "price") if header == ACROSS else ROLES)
         given = {"date_order": date_order, "decimal": decimal, "sheet": sheet, "encoding": encoding}
         return cls(chosen, read_declaration(layout, chosen, **given))
 
@@ -116,7 +102,11 @@ class Reader:
 
     def _add_sketch(self, refusal: InputError, source: Source | Table, sheet: str | None) -> None:
         message = str(refusal)
-        if self.declared.blocks or any(each in message for each in _NO_MATTER_OF_LAYOUT):
+        if (
+            self.declared.blocks
+            or _SHORT_OPTIONS & set(refusal.fields)
+            or any(each in message for each in _NO_MATTER_OF_LAYOUT)
+        ):
             return
         with suppress(InputError):  # then the file itself is at fault
             tables = self._open(source, None)
@@ -124,7 +114,7 @@ class Reader:
             named = {"sheet": table.sheet} if len(tables) > 1 else {}
             if text := sketch(Grid.of(table, whole=False), self.declared.options | named):
                 advice = "To say how it is laid out, save these lines as layout.toml, check them against the table,"
-                refusal.args = (f"{message}\n{advice} and add --layout layout.toml:\n\n{text}",)
+                refusal.args = (f"{message}\n{advice} and add {keyword(layout='layout.toml')}:\n\n{text}",)
 
 
 def _paths(data: object) -> list[str | PathLike[str]]:

@@ -33,10 +33,10 @@ def choose_layouts(
     best = [each for each in layouts if _shape(each) in shapes and _merit(each)[:2] == top[:2]]
     sheets = [str(each.table.sheet) for each in best]
     if len(shapes) > 1:
-        raise InputError(f"{name} has different price tables on the sheets {listed(sheets)}. Choose one with --sheet.")
+        raise InputError(f"{name} has different price tables on the sheets {listed(sheets)}. Choose one with `sheet`.")
     if others := [str(table.sheet) for table in tables if str(table.sheet) not in sheets]:
         level = logging.WARNING if doubts or len(layouts) > len(best) else logging.INFO
-        log.log(level, "%s: read %s and not %s. --sheet chooses another.", name, listed(sheets), listed(others))
+        log.log(level, "%s: read %s and not %s. `sheet` chooses another.", name, listed(sheets), listed(others))
     return best
 
 

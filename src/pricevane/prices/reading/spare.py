@@ -5,7 +5,7 @@ import re
 
 import polars as pl
 
-from pricevane.errors import InputError
+from pricevane.errors import InputError, keyword
 from pricevane.prices.reading.contents import Contents
 from pricevane.prices.reading.kinds import names_commodity
 from pricevane.prices.reading.layout import ACROSS, LABELS, Layout
@@ -58,10 +58,10 @@ def _warn_of_unread(layout: Layout, unread: list[int]) -> None:
     handle = Contents(layout.table).handle
     wanted = sorted([*(each.index for each in layout.values), *unread])
     log.warning(
-        '%s: nothing shows that there are prices under %s. If there are, add --column "price=%s".',
+        "%s: nothing shows that there are prices under %s. If there are, add %s.",
         layout.table.name,
         listed([handle(index) for index in unread]),
-        ",".join(map(handle, wanted)) if len(wanted) <= _MOST_LISTED else ACROSS,
+        keyword(column={"price": ",".join(map(handle, wanted)) if len(wanted) <= _MOST_LISTED else ACROSS}),
     )
 
 
@@ -106,8 +106,8 @@ def _splits(layout: Layout, labels: pl.DataFrame, rows: pl.DataFrame, column: st
     header = layout.table.header.names[index]
     log.warning(
         "%s: the column %s changes within series but not on the same date, so it is not used. If it names separate "
-        'series, add --column "variety=%s".',
-        *(layout.table.name, quoted(header), header),
+        "series, add %s.",
+        *(layout.table.name, quoted(header), keyword(column={"variety": header})),
     )
     return False
 
@@ -144,5 +144,6 @@ def _free_role(layout: Layout, labels: pl.DataFrame, column: str, index: int) ->
     header = layout.table.header.names[index]
     raise InputError(
         f"{layout.table.name}: the column {quoted(header)} tells series apart, but every part of the key is taken. "
-        f'Give it a role with, for example, --column "grade={header}", or merge them with --column "ignore={header}".'
+        f"Give it a role with, for example, {keyword(column={'grade': header})}, "
+        f"or merge them with {keyword(column={'ignore': header})}."
     )

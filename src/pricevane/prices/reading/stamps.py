@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from pricevane.errors import InputError
+from pricevane.errors import InputError, keyword
 from pricevane.prices.reading.contents import Contents
 from pricevane.prices.reading.vocabulary import mentions, synonyms
 from pricevane.tables.spellings import readings
@@ -55,7 +55,7 @@ def lesser_dates(found: Mapping[str, list[int]], columns: Contents, free: list[i
         if rivals:
             raise InputError(
                 f"{columns.table.name}: which of {listed([names[each] for each in (best, *rivals)])} is the date of "
-                f'the prices? Say which with, for example, --column "date={columns.handle(best)}".'
+                f"the prices? Say which with, for example, {keyword(column={'date': columns.handle(best)})}."
             )
     return set(dated) - {best}
 

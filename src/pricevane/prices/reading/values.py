@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from pricevane.errors import InputError
+from pricevane.errors import InputError, keyword
 from pricevane.prices.reading.contents import Contents
 from pricevane.prices.reading.headings import Heading, describe
 from pricevane.prices.reading.kinds import names_commodity
@@ -99,7 +99,7 @@ def several(contents: Contents, indices: list[int]) -> InputError:
     names = [contents.table.header.names[index] for index in indices]
     return InputError(
         f"{contents.table.name}: it is not clear which of {listed(names)} is the price. "
-        f'Say which with, for example, --column "price={contents.handle(indices[0])}".'
+        f"Say which with, for example, {keyword(column={'price': contents.handle(indices[0])})}."
     )
 
 

@@ -111,7 +111,7 @@ class Declaration:
 
 
 def read_declaration(layout: LayoutData, chosen: Mapping[str, str], **given: str | None) -> Declaration:
-    """`chosen`, from --column, and the options in `given` overrule the layout."""
+    """`chosen`, from `column`, and the options in `given` overrule the layout."""
     name, keys = _load(layout)
     keys |= {key: value for key, value in given.items() if value is not None}
     options = _checked(name, {key: keys.pop(key) for key in _FILE_KEYS if key in keys}, _FILE_KEYS)

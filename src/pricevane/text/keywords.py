@@ -39,7 +39,7 @@ class Keywords:
         for name in _written(source):
             stems = tuple(_stems(_words(pl.Series([name]))[0]))
             if not 1 <= len(stems) <= LONGEST_PHRASE:
-                raise InputError(f"--keywords holds {quoted(name)}. A keyword is 1 to {LONGEST_PHRASE} words.")
+                raise InputError(f"`keywords` holds {quoted(name)}. A keyword is 1 to {LONGEST_PHRASE} words.")
             found.setdefault(stems, name)
         return cls(tuple(found.values()), tuple(found))
 
@@ -81,13 +81,13 @@ def _written(source: KeywordSource) -> list[str]:
         try:
             source = Path(source).expanduser().read_text("utf-8-sig")
         except (OSError, UnicodeError) as error:
-            raise InputError(f"--keywords: {source} cannot be read ({error}). Give a UTF-8 text file.") from error
+            raise InputError(f"`keywords`: {source} cannot be read ({error}). Give a UTF-8 text file.") from error
     given = PAPER_KEYWORDS if source is None else re.split(r"[,;\n]", source) if isinstance(source, str) else source
     if not isinstance(given, Iterable) or not all(isinstance(each, str) for each in given):
         raise InputError(f"keywords is {source!r}. Give a list of words, or a file of them.")
     names = [name for each in given if (name := each.strip(' \t\r"')) and name.lower() != NO_NEWS]
     if not 1 <= len(names) <= MOST_KEYWORDS:
-        raise InputError(f"--keywords holds {len(names):,} words. Give from 1 to {MOST_KEYWORDS}.")
+        raise InputError(f"`keywords` holds {len(names):,} words. Give from 1 to {MOST_KEYWORDS}.")
     return names
 
 

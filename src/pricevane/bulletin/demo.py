@@ -1,4 +1,4 @@
-"""pricevane.demo"""
+"""The whole job on simulated data."""
 
 import hashlib
 from datetime import timedelta
@@ -10,13 +10,14 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from pricevane.api.report import make_report
 from pricevane.articles.simulation import simulate_news
 from pricevane.errors import InputError
 from pricevane.markets.basket.items import EXAMPLE
 from pricevane.models.base import Model
+from pricevane.options.prices import PriceOptions
 from pricevane.posts.nowcast.simulation import simulate_posts
 from pricevane.prices.simulation import CURRENCY, simulate_prices
+from pricevane.results.prices import Prices
 from pricevane.tables.writing import atomic_path, write_table
 
 HORIZON = 6
@@ -38,7 +39,7 @@ DAYS_BEFORE, DAYS_AFTER, LATER_RISE = 540, 28, 0.1
 RECEIPT = ".pricevane-demo"
 
 
-def demo(out: str | PathLike[str] = "pricevane-demo", *, model: str | Model = "auto") -> Path:
+def write_demo(out: str | PathLike[str], model: str | Model) -> Path:
     """Write simulated inputs, their forecasts, alerts and report into the folder `out`. Returns the report's path."""
     folder = Path(out).expanduser()
     receipt = _claim(folder)
@@ -49,10 +50,11 @@ def demo(out: str | PathLike[str] = "pricevane-demo", *, model: str | Model = "a
         (scratch / BASKET).write_bytes(EXAMPLE.read_bytes())
         extras = {"posts": POSTS, "news": NEWS, "cpi": CPI, "items": BASKET}
         paths: dict[str, Any] = {argument: scratch / name for argument, name in extras.items()}
-        report = make_report(scratch / PRICES, horizon=HORIZON, model=model, **paths)
-        write_table(report.forecasts, scratch / FORECASTS)
-        write_table(report.alerts, scratch / ALERTS)
-        report.write(scratch / REPORT)
+        report = Prices(scratch / PRICES, PriceOptions(frequency="month")).report(
+            scratch / REPORT, horizon=HORIZON, model=model, **paths
+        )
+        write_table(report.outlook.forecasts, scratch / FORECASTS)
+        write_table(report.outlook.alerts, scratch / ALERTS)
         files = {name: (scratch / name).read_bytes() for name in CONTENTS}
     # The receipt goes first, so that the next run can take over from one that was cut short.
     receipt |= {_checksum(content) for content in files.values()}
@@ -82,11 +84,11 @@ def _claim(folder: Path) -> set[bytes]:
         present = [path for name in CONTENTS if (path := folder / name).exists()]
         theirs = [path.name for path in present if not path.is_file() or _checksum(path.read_bytes()) not in receipt]
     except OSError as error:
-        raise InputError(f"{folder} cannot be used as a folder: {error.strerror}. Choose another --out.") from error
+        raise InputError(f"{folder} cannot be used as a folder: {error.strerror}. Choose another `out`.") from error
     if theirs:
         raise InputError(
             f"{folder} already holds {', '.join(theirs)}, which the demo did not write or which changed since. "
-            "Nothing was overwritten. Move what you want to keep, or choose another --out."
+            "Nothing was overwritten. Move what you want to keep, or choose another `out`."
         )
     return receipt
 

@@ -1,7 +1,6 @@
 """From a file of articles to totals by day, which is all that forecasting sees of text."""
 
 import logging
-import re
 from collections.abc import Mapping
 from datetime import date
 from typing import Any
@@ -9,11 +8,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from pricevane.api.keywords import HEADLINES_A_DAY, Keywords
 from pricevane.errors import InputError
 from pricevane.forecasting.outside import DailyNews
 from pricevane.prices.panel import News
 from pricevane.prices.schema import PriceTable
+from pricevane.text.keywords import HEADLINES_A_DAY, Keywords
 
 LONGEST_HEADLINE = 160
 # News that stops this many times its longest gap before the as-of date has probably not been kept up.
@@ -22,23 +21,19 @@ log = logging.getLogger(__name__)
 _DATE = pl.col("time").dt.date().alias("date")
 
 
-def read_news(data: Any, reading: Mapping[str, Any], keywords: Keywords | None, sentiment: bool) -> DailyNews:
+def read_news(data: Any, keywords: Keywords | None, sentiment: bool, **reading: Any) -> DailyNews:
     """Stream the articles for their `keywords`, their `sentiment` or both. `reading` is `read_texts`' options."""
-    try:
-        scored = _scored(data, reading) if sentiment else None
-        if keywords is None:
-            assert scored is not None
-            return DailyNews(scored["date"].to_numpy(), _totals(scored))
-        days, counts = _counted(data, reading, keywords)
-    except InputError as error:
-        # The reader names its options as `news` spells them; here those belong to the prices.
-        raise InputError(re.sub(r"--(column|date-order|timezone|sheet|encoding)", r"--news-\1", str(error))) from error
+    scored = _scored(data, reading) if sentiment else None
+    if keywords is None:
+        assert scored is not None
+        return DailyNews(scored["date"].to_numpy(), _totals(scored))
+    days, counts = _counted(data, reading, keywords)
     if scored is not None:
         days = days.join(scored.drop("articles"), on="date", maintain_order="left")
     matrix = np.zeros((days.height, len(keywords.names)))
     np.add.at(matrix, (days["date"].search_sorted(counts["date"]), counts["keyword"]), counts["count"].to_numpy())
     if not matrix.any():
-        log.warning("No article holds any of the keywords. Give words in the articles' language with --keywords.")
+        log.warning("No article holds any of the keywords. Give words in the articles' language with `keywords`.")
     return DailyNews(days["date"].to_numpy(), _totals(days, keywords=matrix), keywords.names, days["headlines"])
 
 
@@ -49,11 +44,11 @@ def check_overlap(news: DailyNews, prices: PriceTable) -> None:
     known = news.days <= np.datetime64(as_of)
     if not (known & (news.days >= np.datetime64(str(first)))).any():
         raise InputError(
-            f"--news runs from {news.days[0]} to {news.days[-1]}, and the prices from {first!s} to {as_of}. "
+            f"`news` runs from {news.days[0]} to {news.days[-1]}, and the prices from {first!s} to {as_of}. "
             "Give articles from the time of the prices."
         )
     if late := int(news.totals.articles[~known].sum()):
-        log.warning("%s articles are dated after %s and are not used. --as-of moves that date.", f"{late:,}", as_of)
+        log.warning("%s articles are dated after %s and are not used. `as_of` moves that date.", f"{late:,}", as_of)
     gaps = np.diff([*news.days[known], np.datetime64(as_of)]).astype(int)
     if gaps[-1] > STALE_GAPS * gaps[:-1].max(initial=7):
         log.warning(
@@ -86,6 +81,6 @@ def _counted(data: Any, reading: Mapping[str, Any], keywords: Keywords) -> tuple
         days.append(batch.group_by(_DATE).agg(articles=pl.len(), headlines=headline))
         counts.append(keywords.count(batch))
     if not days:
-        raise InputError("--news holds no article. Give a table with a date and a headline or a text.")
+        raise InputError("`news` holds no article. Give a table with a date and a headline or a text.")
     first_few = pl.col("headlines").explode().drop_nulls().head(HEADLINES_A_DAY)
     return pl.concat(days).group_by("date").agg(pl.sum("articles"), first_few).sort("date"), pl.concat(counts)

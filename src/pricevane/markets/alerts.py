@@ -1,6 +1,8 @@
 """The alerts table: each live series' phase now and ahead, and the chance of passing each boundary."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import repeat
 
 import numpy as np
 import polars as pl
@@ -28,7 +30,7 @@ NOTES = {
 
 
 @dataclass(frozen=True)
-class Outlook:
+class Alerting:
     """`cpi` holds `date` and `price`, monthly. With a horizon of 0 no model runs."""
 
     model: Model
@@ -36,17 +38,21 @@ class Outlook:
     outside: Outside
     cpi: pl.DataFrame | None = None
 
-    def table(self, prices: PriceTable) -> pl.DataFrame:
-        """For monthly prices. Step 0 is each series' last price; the others follow the as-of month."""
-        frames = [self.rows(panel, prices.series) for panel in self.outside.panels(prices, WHOLE_HISTORY)]
+    def table(self, prices: PriceTable, forecasts: Sequence[Forecast] | None = None) -> pl.DataFrame:
+        """For monthly prices. Step 0 is each series' last price; the others follow the as-of month.
+
+        `forecasts` are those of each panel, where the model has already run.
+        """
+        panels = zip(self.outside.panels(prices, WHOLE_HISTORY), forecasts or repeat(None), strict=False)
+        frames = [self.rows(panel, prices.series, forecast) for panel, forecast in panels]
         return pl.concat(frames).sort("series", "step") if frames else pl.DataFrame()
 
-    def rows(self, panel: Panel, series: pl.DataFrame) -> pl.DataFrame:
+    def rows(self, panel: Panel, series: pl.DataFrame, forecast: Forecast | None = None) -> pl.DataFrame:
         facts = pl.DataFrame({"series": panel.series}, {"series": pl.UInt32}).join(
             series, on="series", maintain_order="left"
         )
         wage, doubtful = (facts["kind"] == "wage").to_numpy()[:, None], facts["doubtful"].to_numpy()[:, None]
-        forecast = self._forecast(panel)
+        forecast = forecast or self._forecast(panel)
         path = np.column_stack([panel.last, forecast.median])
         times = np.column_stack([-panel.age, panel.steps(self.horizon) - panel.age[:, None]])
         long_enough = (panel.count >= alps.FEWEST_PRICES)[:, None]

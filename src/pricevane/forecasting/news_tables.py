@@ -5,12 +5,13 @@ from datetime import date
 import numpy as np
 import polars as pl
 
-from pricevane.api.keywords import NO_NEWS
 from pricevane.forecasting.outside import DailyNews
 from pricevane.prices.calendar import FREQUENCIES
+from pricevane.text.keywords import NO_NEWS
 
 # What the authors' analysis counts as an error of 0%.
 EXACT = 0.001
+COMPARED = ("ts", "tsed")
 MOST_HEADLINES = 5
 _miss = (pl.col("forecast") / pl.col("actual") - 1).abs()
 

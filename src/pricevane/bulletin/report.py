@@ -1,0 +1,128 @@
+"""The bulletin as a result: worked out once, and written as a page or a workbook."""
+
+import logging
+from functools import cached_property, partial
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from pricevane.bulletin.findings import Findings
+from pricevane.errors import InputError
+from pricevane.markets.track import HISTORY_MONTHS
+from pricevane.options.inputs import input_files
+from pricevane.options.prices import OutlookOptions, ReportOptions
+from pricevane.parallel.mapping import parallel_map
+from pricevane.prices.labels import for_readers
+from pricevane.results.basket import Basket
+from pricevane.results.outlook import Outlook
+from pricevane.results.prices import Prices
+from pricevane.tables.sources import refuse_overwriting
+from pricevane.tables.writing import atomic_path, check_path
+
+MOST_SERIES = 50_000
+log = logging.getLogger(__name__)
+
+
+class Report:
+    """A bulletin. Its files and its `outlook` all rest on one forecast. `Prices.report` makes it.
+
+    Example:
+        >>> report = prices.report(model="ets")
+        >>> page, workbook = report.write("report.html"), report.write("report.xlsx")
+        >>> watch = report.watch
+    """
+
+    def __init__(self, prices: Prices, options: ReportOptions) -> None:
+        self.prices, self.options = prices.monthly, options
+        # Here the articles are for the inflation section, and not for the forecasts.
+        self.outlook = Outlook(self.prices, OutlookOptions(**options.given | {"news": None, "months": HISTORY_MONTHS}))
+        self.basket = Basket(self.outlook, options) if options.items else None
+
+    @property
+    def alerts(self) -> pl.DataFrame:
+        """As in `Outlook`."""
+        return self.outlook.alerts
+
+    @property
+    def watch(self) -> pl.DataFrame:
+        """As in `Outlook`."""
+        return self.outlook.watch
+
+    @property
+    def forecasts(self) -> pl.DataFrame:
+        """As in `Outlook`, by month."""
+        return self.outlook.forecasts
+
+    def write(self, out: str | PathLike[str]) -> Path:
+        """Write a page, or a workbook if the name ends in .xlsx, and return its path."""
+        check_path(out)
+        if (suffix := Path(out).suffix.lower()) not in (".html", ".htm", ".xlsx"):
+            raise InputError(f"{out}: the report is a web page or a workbook, so its name must end in .html or .xlsx.")
+        inputs = input_files(None, ReportOptions.by_keyword, self.options.given)
+        refuse_overwriting("`out`", out, [*self.prices.input_files(), *inputs])
+        if suffix == ".xlsx":
+            from pricevane.bulletin.workbook import render_workbook
+
+            content = render_workbook(self.findings, self.tables())
+        else:
+            from pricevane.bulletin.page import render_page
+
+            content = render_page(self.findings).encode()
+        with atomic_path(out) as temporary:
+            temporary.write_bytes(content)
+        return Path(out).expanduser()
+
+    def tables(self) -> dict[str, pl.DataFrame]:
+        """The workbook's tables, by name. Some can be empty."""
+        found, outlook = self.findings, self.outlook
+        tables = {
+            "Markets": outlook.markets,
+            "Watch list": outlook.watch,
+            "Changes": self.prices.changes,
+            "Outlook": outlook.alerts,
+            "Prevalence": outlook.prevalence_rows,
+            "Market phases": for_readers(outlook.grid_rows),
+            "Silent markets": outlook.silent,
+            "Basket": self.basket.costs if self.basket else pl.DataFrame(),
+            "Basket items": self.basket.items if self.basket else pl.DataFrame(),
+            "Terms of trade": for_readers(self.prices.terms_rows),
+            "Forecast record": outlook.track.scores("step"),
+            "Warning record": found.warnings,
+        }
+        if posts := found.posts:
+            tables |= {"Nowcast": posts.nowcasts, "Nowcast record": posts.scores, "Post volume": posts.volume}
+        if news := found.news:
+            inflation = news.inflation if news.inflation.height else news.sentiment
+            tables |= {"Inflation": inflation, "Inflation record": news.scores, "Headlines": news.sentences}
+        return tables
+
+    @cached_property
+    def findings(self) -> Findings:
+        options, outlook = self.options, self.outlook
+        if (count := self.prices.current.series.height) > MOST_SERIES:
+            raise InputError(
+                f"The data has {count:,} series, and one page holds {MOST_SERIES:,}. "
+                "Make a report for each country, or use the watch list of alerts."
+            )
+        outlook.alerting, self.basket and self.basket.costing  # noqa: B018  (what may be refused comes before the slow work)
+        posts, news, notices = None, None, list(options.notices)
+        if options.posts or options.news:
+            from pricevane.bulletin.texts import from_news, from_posts
+
+            shared: dict[str, Any] = {"as_of": self.prices.options.as_of, "pack": options.pack}
+            if options.posts:
+                raw, cleaned = self.prices.raw, self.prices.cleaned
+                posts, told = from_posts(options.posts, raw, cleaned, lag=options.official_lag, **shared)
+                notices += told
+            if options.news:
+                news, told = from_news(options.news, outlook.indices, **shared)
+                notices += told
+        log.info("Forecasting, and testing the forecasts on the past.")
+        # The slow tables, side by side: training a model keeps only about one core busy.
+        parallel_map(partial(getattr, outlook), ("track", "alert_rows", "history_rows"), "Preparing the bulletin")
+        return Findings(outlook, self.basket, posts, news, notices)
+
+    def __repr__(self) -> str:
+        return f"<Report on {self.prices.summary()}. Write it with .write(path)>"

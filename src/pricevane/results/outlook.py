@@ -1,0 +1,184 @@
+"""Forecasts, and the alerts that follow from them."""
+
+import logging
+from functools import cached_property
+
+import polars as pl
+
+from pricevane.errors import InputError, require_between
+from pricevane.forecasting.catalogue import find_model
+from pricevane.forecasting.distribution import Forecast
+from pricevane.forecasting.outside import Outside
+from pricevane.forecasting.running import run_model
+from pricevane.forecasting.tuning.saved import SavedSettings
+from pricevane.markets.alerts import Alerting
+from pricevane.markets.record import recent_history
+from pricevane.markets.spread import market_grid, prevalence
+from pricevane.markets.track import Track
+from pricevane.markets.watch import market_list, watch_list
+from pricevane.models.base import Model, name_of
+from pricevane.options.declaring import takes
+from pricevane.options.prices import MOST_MONTHS, BasketOptions, OutlookOptions
+from pricevane.prices.cpi import headline_of, read_cpi
+from pricevane.prices.labels import for_readers, with_key
+from pricevane.results.basket import Basket
+from pricevane.results.exogenous import Exogenous
+from pricevane.results.prices import Prices
+from pricevane.results.result import Result, table
+
+HISTORY_COLUMNS = ("series", "date", "price", "expected", "alps", "phase", "ifpa", "provisional_phase", "abnormal")
+log = logging.getLogger(__name__)
+
+
+class Outlook(Result):
+    """What prices will be, and where they cross an alert line. `Prices.outlook` makes it.
+
+    Forecasts are at each series' own frequency, and alerts go by monthly means. For monthly prices the model runs once.
+
+    Example:
+        >>> outlook = prices.outlook(horizon=3)
+        >>> most_worrying = outlook.watch.head(10)
+    """
+
+    def __init__(self, prices: Prices, options: OutlookOptions) -> None:
+        self.prices, self.options, self.horizon, self.scheduler = prices, options, options.horizon, options.scheduler
+        self._settings = options.settings.read(SavedSettings.read) if options.settings else None
+        self._exogenous = Exogenous(options, prices)
+        self._model = self._exogenous.variant(find_model("holt-winters" if self._settings else options.model))
+
+    @takes("items")
+    def basket(self, options: BasketOptions) -> Basket:
+        """What a food basket costs now, and by these forecasts.
+
+        Example:
+            >>> costs = prices.outlook(horizon=3, model="ets").basket("basket.csv").costs
+        """
+        return Basket(self, options)
+
+    @table
+    def forecasts(self) -> pl.DataFrame:
+        """Each live series' median for each step ahead, with 80% and 95% intervals."""
+        if not self.horizon:
+            raise InputError("There are no forecasts, since `horizon` is 0. Give 1 or more.")
+        frames = [frame for _, frame in self._runs]
+        rows = pl.concat(frames).sort("series", "step") if len(frames) > 1 else frames[0]
+        details = self.prices.cleaned.series.select("series", "last_date", "frequency", "doubtful")
+        return self.prices.labelled(rows.join(details, on="series", how="left", maintain_order="left"))
+
+    @table
+    def alerts(self) -> pl.DataFrame:
+        """Each live series' alert phase now (step 0) and in each month ahead, with the chance of alert and crisis."""
+        return self.prices.monthly.labelled(self.alert_rows)
+
+    @table
+    def watch(self) -> pl.DataFrame:
+        """One row for each live series, the most worrying staple first."""
+        return self.prices.monthly.labelled(self.watch_rows)
+
+    @table
+    def markets(self) -> pl.DataFrame:
+        """The watch list, summed up for each market's food."""
+        return for_readers(self.market_rows)
+
+    @table
+    def history(self) -> pl.DataFrame:
+        """The phases of the last `months` months, as they were known in each."""
+        return with_key(self.prices.raw.series, self._some_history().select(HISTORY_COLUMNS).sort("series", "date"))
+
+    @table
+    def grid(self) -> pl.DataFrame:
+        """The same by market."""
+        self._some_history()
+        return for_readers(self.grid_rows)
+
+    @table
+    def prevalence(self) -> pl.DataFrame:
+        """The same by country: the share of markets in each phase."""
+        self._some_history()
+        return self.prevalence_rows
+
+    @table
+    def silent(self) -> pl.DataFrame:
+        """The markets with no live series."""
+        return self.prices.silent
+
+    # The rest is for other results, the bulletin and the monitor. In `..._rows`, a series is still a number.
+
+    @cached_property
+    def indices(self) -> pl.DataFrame | None:
+        """The consumer price indices, if any were given."""
+        return self.options.cpi.read(read_cpi, as_of=self.prices.options.as_of) if self.options.cpi else None
+
+    @cached_property
+    def alerting(self) -> Alerting:
+        require_between("`horizon`", self.horizon, 0, MOST_MONTHS)
+        return Alerting(self._fitted_to(self.prices.monthly), self.horizon, self._outside, self._headline)
+
+    @cached_property
+    def alert_rows(self) -> pl.DataFrame:
+        monthly = self.prices.monthly.current
+        same_run = self.horizon and monthly is vars(self.prices).get("cleaned")
+        return self.alerting.table(monthly, [forecast for forecast, _ in self._runs] if same_run else None)
+
+    @cached_property
+    def watch_rows(self) -> pl.DataFrame:
+        return watch_list(self.alert_rows, self.prices.monthly.current, self.prices.monthly.change_rows)
+
+    @cached_property
+    def market_rows(self) -> pl.DataFrame:
+        return market_list(self.watch_rows, self.prices.monthly.cleaned.series)
+
+    @cached_property
+    def history_rows(self) -> pl.DataFrame:
+        return recent_history(self.prices.monthly.pasts, self.options.months, self._headline)
+
+    @cached_property
+    def grid_rows(self) -> pl.DataFrame:
+        # With a late as-of date and a long `max_age`, no recent month has a price.
+        rows = self.history_rows if self.history_rows.height else self.alert_rows.clear()
+        return market_grid(rows, self.prices.raw.series)
+
+    @cached_property
+    def prevalence_rows(self) -> pl.DataFrame:
+        return prevalence(self.grid_rows)
+
+    @cached_property
+    def track(self) -> Track:
+        """A short backtest of this model's monthly forecasts and warnings."""
+        return Track.of(self.prices.monthly.pasts, self.alerting)
+
+    def summary(self) -> str:
+        return f"Outlook: {name_of(self._model)}, {self.horizon} steps ahead"
+
+    @cached_property
+    def _runs(self) -> list[tuple[Forecast, pl.DataFrame]]:
+        """For each country and frequency."""
+        model, runs = self._fitted_to(self.prices), []
+        for panel in self._outside.panels(self.prices.current):
+            forecast = run_model(model, panel, self.horizon)
+            runs.append((forecast, forecast.frame(panel)))
+        declined = sum(forecast.fell_back[:, 0].sum() for forecast, _ in runs)
+        cut_short = sum(forecast.fell_back[:, -1].sum() for forecast, _ in runs) - declined
+        if declined:
+            told = "%s could not forecast %d series. They repeat the last price, as model naive."
+            log.warning(told, name_of(model), declined)
+        if cut_short:
+            told = "%s could not forecast %d series so far ahead. Their last steps are model naive."
+            log.warning(told, name_of(model), cut_short)
+        return runs
+
+    @cached_property
+    def _outside(self) -> Outside:
+        return self._exogenous.load([self._model] if self.horizon else [])
+
+    @cached_property
+    def _headline(self) -> pl.DataFrame | None:
+        return None if self.indices is None else headline_of(self.indices)
+
+    def _fitted_to(self, prices: Prices) -> Model:
+        return self._settings.model(prices.current) if self._settings else self._model
+
+    def _some_history(self) -> pl.DataFrame:
+        if not self.history_rows.height:
+            raise InputError(f"No series has a price in the last {self.options.months} months. Give a larger `months`.")
+        return self.history_rows

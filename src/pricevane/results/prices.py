@@ -1,0 +1,280 @@
+"""Prices that have been read and cleaned, and the analyses that start from them."""
+
+import logging
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import polars as pl
+
+from pricevane.errors import InputError
+from pricevane.options.declaring import takes
+from pricevane.options.inputs import PriceReading, input_files
+from pricevane.options.prices import (
+    BacktestOptions,
+    BasketOutlookOptions,
+    Cleaning,
+    OutlookOptions,
+    PriceOptions,
+    ReportOptions,
+    TuningOptions,
+)
+from pricevane.prices.cleaning import clean_prices, late_rejects
+from pricevane.prices.cleaning.summary import count_rows, require_prices, tell_what_changed
+from pricevane.prices.labels import for_readers, with_key
+from pricevane.prices.loading import read_raw
+from pricevane.prices.quality import quality_index
+from pricevane.prices.schema import PriceTable, RawPrices
+from pricevane.results.result import Result, table
+
+# Each analysis is imported when it is asked for, so that cleaning a file loads no model.
+if TYPE_CHECKING:
+    from pricevane.bulletin.report import Report
+    from pricevane.forecasting.backtest import Past
+    from pricevane.results.backtest import Backtest
+    from pricevane.results.basket import Basket
+    from pricevane.results.outlook import Outlook
+    from pricevane.results.tuning import Tuning
+
+log = logging.getLogger(__name__)
+
+
+class Prices(Result):
+    """Prices that are read and cleaned once. `pricevane.load` makes them.
+
+    Example:
+        >>> prices = pricevane.load("prices.csv")
+        >>> doubtful = prices.verify
+        >>> watch = prices.outlook(horizon=3).watch
+    """
+
+    def __init__(self, data: Any, options: PriceOptions) -> None:
+        self._data, self.options = data.raw if isinstance(data, Prices) else data, options
+
+    @takes("horizon")
+    def outlook(self, options: OutlookOptions) -> "Outlook":
+        """Forecasts and alerts, from one run of the model.
+
+        Example:
+            >>> outlook = prices.outlook(horizon=3, model="ets")
+            >>> forecasts, markets = outlook.forecasts, outlook.markets
+        """
+        from pricevane.results.outlook import Outlook
+
+        return Outlook(self, options)
+
+    @takes("horizon")
+    def backtest(self, options: BacktestOptions) -> "Backtest":
+        """How well models would have done. At each past origin they see only the rows up to it.
+
+        Example:
+            >>> record = prices.backtest(horizon=3, model=["ets", "naive"], origins=4)
+            >>> overall, by_step = record.overall, record.steps
+        """
+        from pricevane.results.backtest import Backtest
+
+        return Backtest(self, options)
+
+    @takes("items", "horizon")
+    def basket(self, options: BasketOutlookOptions) -> "Basket":
+        """What a food basket costs, now and ahead.
+
+        Example:
+            >>> costs = prices.basket("basket.csv", horizon=3, model="ets").costs
+        """
+        from pricevane.results.basket import Basket
+        from pricevane.results.outlook import Outlook
+
+        return Basket(Outlook(self, OutlookOptions(**options.given)), options)
+
+    @takes()
+    def tune(self, options: TuningOptions) -> "Tuning":
+        """Each series' best Holt-Winters setting, found on sliding windows and scored on a later period.
+
+        Example:
+            >>> best = prices.tune(random=4).best
+            >>> forecasts = prices.outlook(settings=best).forecasts
+        """
+        from pricevane.results.tuning import Tuning
+
+        return Tuning(self, options)
+
+    @takes()
+    def report(self, out: Any = None, *, options: ReportOptions) -> "Report":
+        """The bulletin.
+
+        Args:
+            out: A .html or .xlsx file to write at once. `write` on the result writes more.
+
+        Example:
+            >>> report = prices.report("report.html", model="ets")
+            >>> path = report.write("report.xlsx")
+        """
+        from pricevane.bulletin.report import Report
+
+        report = Report(self, options)
+        if out is not None:
+            report.write(out)
+        return report
+
+    @table
+    def prices(self) -> pl.DataFrame:
+        """One row for each series and period, with the price per kg, litre or piece as `base_price`."""
+        return self._per_base_unit(self.cleaned.prices)
+
+    @table
+    def flagged(self) -> pl.DataFrame:
+        """The prices that were repaired or look odd."""
+        return self._per_base_unit(self.cleaned.prices.drop_nulls("flag"))
+
+    @table
+    def verify(self) -> pl.DataFrame:
+        """The doubtful latest prices, live series first. Filled in, it serves as `corrections`."""
+        doubtful = self.cleaned.prices.join(self.cleaned.series.filter("doubtful"), on="series", how="semi")
+        latest = (
+            doubtful.sort("series", "date")
+            .group_by("series", maintain_order=True)
+            .agg(
+                pl.col("date", "price", "raw_price", "flag").last(),
+                previous_date=pl.col("date").shift().last(),
+                previous_price=pl.col("price").shift().last(),
+            )
+        )
+        listed = self.labelled(latest, "live", "last_seen").rename({"last_seen": "reported"})
+        to_fill_in = listed.with_columns(action=pl.lit(None, pl.String), new_price=pl.lit(None, pl.Float64))
+        return to_fill_in.sort("live", "date", descending=True, maintain_order=True)
+
+    @table
+    def series(self) -> pl.DataFrame:
+        """Each series' frequency and dates, and whether it is live or stale."""
+        spans = self.cleaned.prices.group_by("series", maintain_order=True).agg(
+            prices=pl.len(),
+            flagged=pl.col("flag").count(),
+            first_date=pl.col("date").first(),
+            last_date=pl.col("date").last(),
+            last_price=pl.col("price").last(),
+        )
+        return self.labelled(spans, "frequency", "as_of", "live", "doubtful")
+
+    @table
+    def stale(self) -> pl.DataFrame:
+        """The series that are too old to forecast."""
+        stale = self.cleaned.series.filter(~pl.col("live"))
+        return self.labelled(stale.select("series", "frequency", "last_date", "as_of"))
+
+    @table
+    def rejects(self) -> pl.DataFrame:
+        """Each row that was left out, with the reason."""
+        late = [late_rejects(self.raw, self.options.as_of)] if self.options.as_of else []
+        rows = pl.concat([self._cleaned_or_empty.rejects, *late]).sort("source", "row", maintain_order=True)
+        return with_key(self.raw.series, rows.select("series", "source", "row", "date", "price", "reason"))
+
+    @table
+    def quality(self) -> pl.DataFrame:
+        """Each series' data quality index `dqi` and its six parts, from 0 to 1, and the frequency it can support."""
+        return self.labelled(self.quality_rows)
+
+    @table
+    def changes(self) -> pl.DataFrame:
+        """Percent changes on earlier months and on the five-year average, by country, region and market."""
+        return for_readers(self.monthly.change_rows)
+
+    @table
+    def terms(self) -> pl.DataFrame:
+        """Terms of trade: how much of a staple a day's wage or an animal buys."""
+        if not self.monthly.terms_rows.height:
+            raise InputError("No market has a live wage or livestock price beside a staple that is priced by weight.")
+        return for_readers(self.monthly.terms_rows)
+
+    @table
+    def silent(self) -> pl.DataFrame:
+        """The markets with no live series."""
+        return for_readers(self.monthly.silent_rows)
+
+    # The rest is for other results, the bulletin and the monitor. In `..._rows`, a series is still a number.
+
+    @cached_property
+    def raw(self) -> RawPrices:
+        return read_raw(self._data, self.options, self.options.as_of, **self.options.values(PriceReading))
+
+    @cached_property
+    def cleaned(self) -> PriceTable:
+        require_prices(self.raw, self._cleaned_or_empty, self.options.as_of)
+        return self._cleaned_or_empty
+
+    @cached_property
+    def current(self) -> PriceTable:
+        """`cleaned`, for an analysis that needs a live series."""
+        series = self.cleaned.series
+        if not series["live"].any():
+            raise InputError(
+                f"No series is live on {series['as_of'].max()!s}: the latest price is for "
+                f"{series['last_date'].max()!s}. Give an earlier `as_of` or a longer `max_age`."
+            )
+        if stale := series.height - series["live"].sum():
+            told = '%d of %d series are stale and are left out. The table "stale" of forecast lists them.'
+            log.warning(told, stale, series.height)
+        return self.cleaned
+
+    @cached_property
+    def monthly(self) -> "Prices":
+        """As monthly means, by which alerts, changes and baskets go."""
+        if self.options.frequency == "month":
+            return self
+        monthly = Prices(self._data, self.options.but(frequency="month"))
+        monthly.raw = self.raw
+        if "cleaned" in vars(self) and (self.cleaned.series["frequency"] == "month").all():
+            monthly.cleaned = monthly._cleaned_or_empty = self.cleaned
+        return monthly
+
+    @cached_property
+    def pasts(self) -> "list[Past]":
+        from pricevane.forecasting.backtest import Past
+
+        return list(Past.of_each_country(self.raw, self.options.values(Cleaning), self.cleaned))
+
+    @cached_property
+    def row_counts(self) -> dict[str, int]:
+        return count_rows(self.raw, self.cleaned)
+
+    @cached_property
+    def quality_rows(self) -> pl.DataFrame:
+        return quality_index(self.cleaned)
+
+    @cached_property
+    def change_rows(self) -> pl.DataFrame:
+        from pricevane.markets.changes import price_changes
+
+        return price_changes(self.current)
+
+    @cached_property
+    def terms_rows(self) -> pl.DataFrame:
+        from pricevane.markets.terms import terms_of_trade
+
+        return terms_of_trade(self.current)
+
+    @cached_property
+    def silent_rows(self) -> pl.DataFrame:
+        from pricevane.markets.spread import silent_markets
+
+        return silent_markets(self.cleaned.series)
+
+    def labelled(self, rows: pl.DataFrame, *also: str) -> pl.DataFrame:
+        return with_key(self.cleaned, rows, also)
+
+    def input_files(self) -> list[Any]:
+        return input_files(self._data, PriceOptions.by_keyword, self.options.given)
+
+    def summary(self) -> str:
+        series = self.cleaned.series
+        return f"Prices: {series.height:,} series, {series['live'].sum():,} of them live, to {series['as_of'].max()!s}"
+
+    @cached_property
+    def _cleaned_or_empty(self) -> PriceTable:
+        """When no price is left, the rejects are needed most."""
+        cleaned = clean_prices(self.raw, **self.options.values(Cleaning))
+        tell_what_changed(self.raw, cleaned, self.options.as_of)
+        return cleaned
+
+    def _per_base_unit(self, rows: pl.DataFrame) -> pl.DataFrame:
+        labelled = self.labelled(rows.drop("splice"), "base_amount", "base_unit").rename({"base_amount": "base_price"})
+        return labelled.with_columns(base_price=pl.col("price") / pl.col("base_price"))
