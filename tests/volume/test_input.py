@@ -94,6 +94,14 @@ def test_rows_missing_from_counts_are_an_outage_only_if_zeros_are_written():
     assert with_zero["outage"].arg_true().to_list() == [4, 7]
 
 
+@pytest.mark.parametrize("by", [None, "commodity"])
+def test_overlapping_exports_count_a_post_once(by):
+    posts = as_times(draw(rate(1))).with_row_index("id").with_columns(text=pl.lit("rice"))
+    exports = [posts.head(posts.height * 2 // 3), posts.tail(posts.height * 2 // 3)]
+    assert pricevane.volume(exports, by=by).equals(pricevane.volume(posts, by=by))
+    assert pricevane.volume([posts.select("id", "time")] * 2)["count"].sum() == 2 * posts.height
+
+
 def test_commodities_are_found_in_the_text(tmp_path):
     texts = ["Harga beras naik, beras mahal", "ONIONS and rice!", "no prices today", "#bawang merah"]
     path = tmp_path / "posts.jsonl"

@@ -15,7 +15,7 @@ from pricevane.tables.table import Table
 from pricevane.tables.text import as_text, fold, quoted
 from pricevane.text.languages import PackFiles
 from pricevane.text.pseudonyms import pseudonyms, salt
-from pricevane.text.reading import TextData, read_texts
+from pricevane.text.reading import TextData, read_texts, text_sources
 from pricevane.text.reading.roles import SYNONYMS, Roles, with_text
 from pricevane.text.reading.values import whole_numbers
 
@@ -29,6 +29,8 @@ OWN_ROLES = Synonyms(
     }
 )
 LARGEST_COUNT = 10**12
+# What is the same in two exports of one post. A row without words may be any event, and always counts.
+_POST = pl.when(pl.coalesce("text", "title").is_not_null()).then(pl.struct("id", "time", "author", "text").hash())
 # How a header of handles ends, once it is in lower case and has only its letters.
 _PERSON = "user|author|account|sender|poster|owner|creator|from|screen|display|nick"
 _HANDLES = re.compile(rf"(?:(?:{_PERSON})(?:names?|id|idstr|url)|user|author|sender|handle|acct)$")
@@ -49,16 +51,18 @@ class Tally:
 
 
 def read_tally(data: TextData, by: str | None, pack: PackFiles, options: Mapping[str, Any]) -> Tally:
-    """Memory grows with the minutes that hold a message, not with the messages."""
+    """Memory grows with the minutes that hold a message; of several files, which may overlap, with the posts."""
     columns = _Columns(by, options.get("column") or {})
     mentions = Mentions(pack) if by == "commodity" else None
     reading: dict[str, Any] = {**options, "column": columns.of_texts}
-    totals, groups = [], []
+    totals, groups, may_overlap = [], [], len(text_sources(data)) > 1
     for batch in read_texts(data, need_text=False, revise=columns.revise, **reading):
         ready, second = "count" in batch, batch["time"].dt.epoch("s")
         rows = pl.select(second=second if ready else second // 60 * 60).with_columns(
             count=_counts(batch, columns.file) if ready else pl.lit(1, pl.Int64)
         )
+        if may_overlap and not ready:
+            rows = rows.with_columns(batch.select(post=_POST))
         totals.append(rows if ready else _summed(rows))
         if "group" in batch:
             part = _summed(rows.with_columns(batch["group"].str.strip_chars().replace("", None)))
@@ -75,7 +79,14 @@ def read_tally(data: TextData, by: str | None, pack: PackFiles, options: Mapping
         )
     if ready and not by and (repeats := total.height - total["second"].n_unique()):
         log.warning("%d row(s) repeat an earlier row's time, and their counts are added to it.", repeats)
-    return Tally(_summed(total), _summed(pl.concat(groups)) if by else None, ready)
+    return Tally(_posts_once(total), _posts_once(pl.concat(groups)) if by else None, ready)
+
+
+def _posts_once(rows: pl.DataFrame) -> pl.DataFrame:
+    if "post" in rows:
+        is_post = pl.col("post").is_not_null()
+        rows = pl.concat([rows.filter(is_post).with_columns(count=pl.lit(1, pl.Int64)).unique(), rows.filter(~is_post)])
+    return _summed(rows.drop("post", strict=False))
 
 
 def _summed(rows: pl.DataFrame) -> pl.DataFrame:
