@@ -42,7 +42,7 @@ SMALLEST_POWER = -20  # of ten; a smaller number is drawn as 0
 MOST_BYTES = 12_000_000
 FEWEST_MONTHS = 24
 SAFETY = 0.98  # of the months that seem to fit, so that one cut is enough
-BLOCK_ROWS = 100
+BLOCK_ROWS = 25  # more would deflate a little better, but make each chart wait
 DEFLATE_LEVEL = 5  # the usual 6 takes twice as long, to save 3%
 
 
@@ -132,12 +132,9 @@ def _differences(number: pl.Expr) -> pl.Expr:
 
 def _deflated(series: pl.DataFrame, order: pl.DataFrame) -> list[str]:
     rows = order.join(series, on="series", how="left", maintain_order="left").drop("series")
-
-    def deflate(block: pl.DataFrame) -> str:
-        columns = block.select(pl.all().implode()).write_ndjson()
-        return b64encode(zlib.compress(columns.encode(), DEFLATE_LEVEL)).decode()
-
-    return parallel_map(deflate, list(rows.iter_slices(BLOCK_ROWS)), "Compressing")
+    blocks = rows.group_by(block=pl.row_index() // BLOCK_ROWS, maintain_order=True).agg(pl.all()).drop("block")
+    texts = blocks.write_ndjson().encode().splitlines()
+    return parallel_map(lambda text: b64encode(zlib.compress(text, DEFLATE_LEVEL)).decode(), texts, "Compressing")
 
 
 def _json(data: object) -> str:
