@@ -59,10 +59,12 @@ def _ranges(numbers: pl.DataFrame) -> pl.DataFrame:
 def _joined_by_dash(ratio: pl.Expr) -> pl.Expr:
     """40-45, and the wordings that are as sure to be a range. `ratio` is the next number over this one."""
     signed = pl.col("sign").is_not_null()
-    dash = after("UNIT? dash number | per number | UNIT? until about? number")
+    dash = after("UNIT? dash number | per number | UNIT? until about? number [^number]{0,6} become")
+    moved = before("move [^between number]* from [is about past weekday price]*")
+    until = after("UNIT? until about? number") & ~moved
     between = before("between [^number]{0,4}") & after("UNIT? and about? number")
     either = signed & (after("or number") | (after("number") & signed.shift(-1))) & (ratio <= _WIDEST_LOOSE_RANGE)
-    return dash | between | either
+    return dash | until | between | either
 
 
 def _joined_by_to(ratio: pl.Expr) -> pl.Expr:
@@ -92,5 +94,6 @@ def _is_bare_amount() -> pl.Expr:
     stands_alone = after("$ | [^word quantity percent other_goods food of lot container kind subsidy]")
     stands_alone |= before("[price food grade now]")
     announced = before("[per_unit unit quantity container] [is now]*", "price [is now]+") & ~is_small
+    announced &= ~before("number UNIT [is now]*")
     count = pl.col("spelled") & is_small  # one a day
     return (per_unit & ~count) | (led & stands_alone & ((pl.col("value") >= _LARGE) | announced))

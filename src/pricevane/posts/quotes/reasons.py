@@ -36,7 +36,7 @@ def status(tokens: pl.DataFrame, lexicon: Lexicon) -> pl.Expr:
             "advert": anywhere("advert"),
             "denied": denied,
             "capped": _is_capped(),
-            "subsidised": _is_subsidised() | anywhere("cheap_sale"),
+            "subsidised": _is_subsidised() | (anywhere("cheap_sale") & ~before("kind [^money cheap_sale]{0,8}")),
             "wished": wished | supposed,
             "predicted": pl.col("tense") == "future",
             "past": pl.col("tense") == "past",
@@ -70,8 +70,9 @@ def _is_change() -> pl.Expr:
         "rise_noun [^money become comma]{0,8} by about*",
     )
     named |= before("rise_noun [^money become comma]{0,8} reach about*") & _is_below(_CHANGE_BELOW)
+    step = before("[move rise_noun] about* between about*") & after("[^money]{0,6} become")
     trailing = after("UNIT? (?: more | difference | move (?: $ | [against in comma] ) )")
-    return (bare & ~level) | named | trailing
+    return (bare & ~level) | named | step | (trailing & ~after("UNIT? more against money"))
 
 
 def _is_other_money() -> pl.Expr:
@@ -85,6 +86,7 @@ def _is_other_money() -> pl.Expr:
     cued = before(
         "[price trade reach move now past] [^not_price]*",
         "[food grade] [^money]{0,3}",
+        "food is+ word [is about]*",
         "money [^money]{0,6}",
     )
     cued |= after("[^money]{0,3} [for of]? food")

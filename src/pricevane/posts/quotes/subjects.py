@@ -41,8 +41,9 @@ def with_subjects(amounts: pl.DataFrame, tokens: pl.DataFrame, lexicon: Lexicon)
 def _nearest(amounts: pl.DataFrame, goods: pl.DataFrame) -> pl.DataFrame:
     between = "[word is sort grade kind about a quantity container unit of]{0,4}"
     follows = first_after(f"UNIT? (?: [per a] container )? [for of] {between} GOODS")
+    has_own = after(f"UNIT? [for of] {between} GOODS [is price trade about reach]* money")
     follows = pl.coalesce(
-        follows,
+        pl.when(~has_own).then(follows),
         first_after(
             "UNIT? trade [a quantity unit per_unit of is]{0,4} GOODS | to trade [a quantity unit of]{1,4} GOODS"
         ),
@@ -64,7 +65,7 @@ def _nearest(amounts: pl.DataFrame, goods: pl.DataFrame) -> pl.DataFrame:
     # In a text about one food, "prices were Rs 9 a kg" needs no name nearby.
     sole = goods.group_by("post").agg(sole=pl.when(pl.col("food_key").n_unique() == 1).then(pl.first("at")))
     amounts = amounts.join(sole, on="post", how="left", maintain_order="left")
-    implied = before("^ [^money]* price .*") & after("(?: and money )? UNIT")
+    implied = before("^ [^money]* price .*", "^") & after("(?: and money )? UNIT")
     ahead = first_after("[^food other_goods semicolon but and]{0,16} GOODS")
     return amounts.with_columns(
         claims=follows,

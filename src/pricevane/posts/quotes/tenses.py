@@ -39,12 +39,12 @@ def _is_origin() -> pl.Expr:
         "from [^money from weekday]* [trade reach now] [is about for]*",
         "between from about*",
     )
-    return near & ~source
+    return near & (~source | before("move from is [^money]{0,4}"))
 
 
 def _is_said_now() -> pl.Expr:
     spent = before("money OWN* now [^money]* [BREAK from against] [^money]*")
-    trailing = after("OWN{0,6} now (?: $ | [^money move become is trade reach] )")
+    trailing = after("OWN{0,6} now (?: $ | [^money move become is trade reach] )") & ~after("OWN{0,6} past")
     return (before("now [^money past had comma]{0,8}") & ~spent) | trailing
 
 
@@ -66,13 +66,14 @@ def _is_dated_after() -> pl.Expr:
 def _is_dated_before() -> pl.Expr:
     spent = before("money OWN* past [^money]*")
     arrived = before("money .* (?: move [^money]{0,5} to | become ) about*")
+    new_clause = before("past [^money]* comma [^money]* move [^money]* [to become] about*")
     opening = before("^ [^money]* past [^now but]*") & ~before("past [^money]* money [^money]* comma .*")
     opening |= before("^ [word in is weekday]{0,3} past [^now but]*")
     # "Had risen to Rs 40 on Monday" is news.
     perfect = before("had [^now money but comma]{0,8} (?: money [^now but comma]* )?")
     perfect &= ~after("OWN{0,5} [weekday now since]") & ~before("weekday [^money past]*")
     return (
-        (before("past [^now money but]*") & ~spent)
+        (before("past [^now money but]*") & ~spent & ~new_clause)
         | (opening & ~arrived)
         | before(
             "past [is about trade reach price for of a]*",
