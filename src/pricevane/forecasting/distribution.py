@@ -13,6 +13,8 @@ from pricevane.prices.panel import Panel
 
 # The chance of an outcome beyond the median, the 80% bound and the 95% bound, on one side.
 HALF, INNER_TAIL, OUTER_TAIL = 0.5, BOUNDS["lower_80"], BOUNDS["lower_95"]
+# No data speaks for the far tails. A quantile stops at this chance, and at this many times beyond the 95% offset.
+SMALLEST_TAIL, FURTHEST_FACTOR = 1e-6, 10
 
 
 @dataclass(frozen=True)
@@ -33,24 +35,32 @@ class Forecast:
     moving: Floats
 
     def bounds(self) -> dict[str, Floats]:
-        offsets, fixed = self.offsets.astype(np.float64), self.moving < 1
-        for inner, outer in ((1, 0), (2, 3)):
-            near, far = offsets[fixed, inner], offsets[fixed, outer]
-            for at, tail in ((inner, INNER_TAIL), (outer, OUTER_TAIL)):
-                offsets[fixed, at] = _distance(tail / self.moving[fixed], near, far)
-        return {
-            name: self.median * np.exp(offsets[:, :, list(BOUNDS).index(name)])
-            for name in ("lower_80", "upper_80", "lower_95", "upper_95")
-        }
+        return {name: self.quantile(BOUNDS[name]) for name in ("lower_80", "upper_80", "lower_95", "upper_95")}
+
+    def quantile(self, probability: Floats | float) -> Floats:
+        """The price that the outcome stays below with this chance: the inverse of `chance_above`.
+
+        `probability` is one number, or an array whose last two axes are series and step.
+        """
+        high = np.asarray(probability) > HALF
+        near, far = self._reach(high)
+        tail = np.maximum(np.minimum(probability, 1 - probability), SMALLEST_TAIL) / self.moving
+        distance = np.minimum(_distance(tail, near, far), far + np.log(FURTHEST_FACTOR))
+        return np.asarray(self.median * np.exp(np.where(high, distance, -distance)))
 
     @np.errstate(all="ignore")
     def chance_above(self, prices: Floats) -> Floats:
         """The chance of an outcome at or above `prices`; 0 where they are NaN."""
         offset = np.log(np.maximum(prices, 0) / self.median)
         high = offset > 0
-        near, far = (np.abs(np.where(high, self.offsets[:, :, -1 - at], self.offsets[:, :, at])) for at in (1, 0))
+        near, far = self._reach(high)
         tail = self.moving * _tail(np.abs(offset), near, far)
         return np.asarray(np.nan_to_num(np.where(high, tail, 1 - tail)))
+
+    def _reach(self, high: Mask) -> tuple[Floats, Floats]:
+        """How far the 80% and the 95% offsets lie from the median: the upper ones where `high`, else the lower."""
+        near, far = (np.where(high, self.offsets[:, :, -1 - at], self.offsets[:, :, at]) for at in (1, 0))
+        return np.abs(near, dtype=np.float64), np.abs(far, dtype=np.float64)
 
     def models(self) -> pl.Series:
         """What made each series' forecast at each step."""
@@ -85,6 +95,7 @@ def _tail(distance: Floats, near: Floats, far: Floats) -> Floats:
 
 def _distance(tail: Floats, near: Floats, far: Floats) -> Floats:
     """The inverse of `_tail`, and 0 for a tail of a half or more."""
-    within = near * np.log(np.minimum(tail, HALF) / HALF) / np.log(INNER_TAIL / HALF)
-    beyond = near + (far - near) * np.log(tail / INNER_TAIL) / np.log(OUTER_TAIL / INNER_TAIL)
-    return np.asarray(np.where(tail > INNER_TAIL, within, beyond))
+    rarity = np.log(HALF / np.minimum(tail, HALF))
+    inner, outer = np.log(HALF / INNER_TAIL), np.log(HALF / OUTER_TAIL)
+    within, beyond = near * rarity / inner, near + (far - near) * (rarity - inner) / (outer - inner)
+    return np.asarray(np.where(rarity < inner, within, beyond))
