@@ -6,7 +6,7 @@ Each country's distinct texts that may hold an amount are shuffled once with SEE
 from each; the rules were tuned on the texts after them, and on sets 1 and 2 once those had been scored.
 So only set 3 is held out, and only until a rule is changed because of it.
 `--show` prints a set for labelling, and runs no extractor.
-The rules of labelling are in docs/quotes.md.
+The rules of labelling are in docs/reference/quotes.md.
 """
 
 import argparse

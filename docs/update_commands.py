@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 
 from pricevane.cli import app
 
-PAGE = Path(__file__).with_name("commands.md")
+PAGE = Path(__file__).parent / "reference/commands.md"
 INTRODUCTION = """# Commands
 
 This page is made from each command's `--help` by `docs/update_commands.py`. Each command is also a Python function

@@ -21,7 +21,7 @@ from pricevane.cli import app
 from pricevane.posts.nowcast.simulation import simulate_posts
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 COMMANDS = get_command(app).commands
 # These need a cluster, a store of their own or minutes, and have their own tests. Here they are only parsed.
 PARSED_ONLY = re.compile(r"scheduler|hgbr,svr|pricevane demo|--start-price")
@@ -83,7 +83,7 @@ def examples(page):
             yield from (shlex.split(line, comments=True) for line in lines if line.startswith("pricevane "))
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if any(examples(page))], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [page for page in PAGES if any(examples(page))], ids=lambda page: page.stem)
 def test_examples_run(page, inputs, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(inputs, tmp_path / "work"))
     names = {"pricevane": pricevane, "frame": pl.read_csv("articles.csv")}
@@ -119,7 +119,7 @@ def test_the_command_reference_is_up_to_date():
     assert script["PAGE"].read_text("utf-8") == script["reference"](), "Run python docs/update_commands.py"
 
 
-def test_links_lead_to_pages_and_headings_and_the_readme_to_every_page():
+def test_links_lead_to_pages_and_headings():
     for page in PAGES:
         for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)", page.read_text("utf-8")):
             linked = page.parent / target if target else page
@@ -127,4 +127,8 @@ def test_links_lead_to_pages_and_headings_and_the_readme_to_every_page():
             if anchor:
                 headings = re.findall(r"^#+ (.*)", linked.read_text("utf-8"), re.MULTILINE)
                 assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings], anchor
-    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in PAGES[0].read_text("utf-8")] == []
+
+
+def test_every_page_is_in_the_sites_menu():
+    listed = re.findall(r"[\w/-]+\.md$", (ROOT / "mkdocs.yml").read_text("utf-8"), re.MULTILINE)
+    assert sorted(ROOT / "docs" / name for name in listed) == PAGES[1:]

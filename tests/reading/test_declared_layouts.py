@@ -232,7 +232,7 @@ def test_column_letters():
 
 
 def test_the_manuals_examples_give_the_prices_in_them(file):
-    page = (ROOT / "docs/layouts.md").read_text("utf-8")
+    page = (ROOT / "docs/reference/layouts.md").read_text("utf-8")
     examples = re.findall(r"\|---.*\n((?:\| \*\*\d.*\n)+)\n```toml\n([^`]*)```", page)
     assert len(examples) > 3
     for table, layout in examples:

@@ -69,6 +69,6 @@ def test_every_data_set_in_wfps_own_list():
 
 
 def test_the_manual_shows_every_kind():
-    blocks = re.findall(r"```toml\n(.*?)```", (ROOT / "docs/sources.md").read_text("utf-8"), re.S)
+    blocks = re.findall(r"```toml\n(.*?)```", (ROOT / "docs/reference/sources.md").read_text("utf-8"), re.S)
     kinds = {SOURCE.validate_python(each).kind for block in blocks for each in tomllib.loads(block)["sources"]}
     assert kinds == set(SOURCE.json_schema()["discriminator"]["mapping"])

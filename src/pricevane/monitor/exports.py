@@ -20,7 +20,7 @@ _loads, _rounds = schema.loads.c, schema.rounds.c
 
 
 def export(folder: Folder, table: str, *, latest: bool = False) -> pl.DataFrame:
-    """A stored table; docs/store.md lists them. `latest` keeps the last round of a table that has every one as issued.
+    """A table of docs/reference/store.md. `latest` keeps the last round of a table that has every one as issued.
 
     `record` sets each forecast beside what happened, and `scores` sums that up.
     """

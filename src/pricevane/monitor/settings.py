@@ -182,7 +182,9 @@ def _mistake(error: Mapping[str, Any]) -> str:
     elif kind == "extra_forbidden":
         near = difflib.get_close_matches(place[-1], _every_key(), n=1)
         guess = near and near[0] != place[-1]
-        message = "no such setting here. " + (f"Write {near[0]}, if that is meant" if guess else "See docs/monitor.md")
+        message = "no such setting here. " + (
+            f"Write {near[0]}, if that is meant" if guess else "See docs/reference/monitor.md"
+        )
     key = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in place).removeprefix(".")
     return f"{key}: {message}" if key else message
 

@@ -20,7 +20,9 @@ def deliver(digest: Digest, target: str, *, whole: bool = False) -> None:
     with unlogged("apprise", "urllib3", "oauthlib", "requests_oauthlib"):
         sender = apprise.Apprise(asset=apprise.AppriseAsset(app_id="pricevane", app_desc="pricevane"))
         if not sender.add(url):
-            raise DeliveryError(f"{target} does not hold a URL that Apprise knows. docs/notifications.md has examples.")
+            raise DeliveryError(
+                f"{target} does not hold a URL that Apprise knows. docs/reference/notifications.md has examples."
+            )
         if len(sender) > 1:
             raise DeliveryError(f"{target} holds {len(sender)} URLs. Give each its own variable, to be retried alone.")
         service = sender[0]

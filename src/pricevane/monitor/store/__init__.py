@@ -1,4 +1,4 @@
-"""What a monitor remembers, on SQLite or PostgreSQL. docs/store.md describes the format."""
+"""What a monitor remembers, on SQLite or PostgreSQL. docs/reference/store.md describes the format."""
 
 from pricevane.monitor.store.database import Store, now
 from pricevane.monitor.store.opening import BusyError, open_store

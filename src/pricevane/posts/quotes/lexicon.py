@@ -84,7 +84,9 @@ def load_lexicon(sources: PackSources = ()) -> Lexicon:
                 usual.setdefault(currency, {}).update({food: (float(a), float(b)) for food, (a, b) in ranges.items()})
         except (AttributeError, TypeError, ValueError) as error:
             files = ", ".join(name for name, _ in sources)
-            raise InputError(f'{files}, language "{code}": {error}. docs/quotes.md gives the format.') from error
+            raise InputError(
+                f'{files}, language "{code}": {error}. docs/reference/quotes.md gives the format.'
+            ) from error
     rows += [(mark, name, None, None, None, CODES[name], None, "", False) for name in _MARKS for mark in _MARKS[name]]
     schema: dict[str, Any] = dict.fromkeys(_Entry._fields, pl.String) | {"value": pl.Float64, "code": pl.UInt8}
     schema |= {"usual_unit": pl.String, "home": pl.String, "count_follows": pl.Boolean}

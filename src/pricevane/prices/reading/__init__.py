@@ -43,7 +43,7 @@ def read_prices(
     aliases: Mapping[str, Aliases] | None = None,
     as_of: date | None = None,
 ) -> RawPrices:
-    """Read prices from files, folders, patterns or a frame. docs/price-files.md has the layouts and the options."""
+    """Read prices from files, folders, patterns or a frame. docs/reference/price-files.md has the rules."""
     if isinstance(already_read := getattr(data, "raw", data), RawPrices):
         return already_read
     reader = Reader.checked(layout, column, date_order, decimal, sheet, encoding)

@@ -1,4 +1,4 @@
-"""What a column's header and cells show of whether it holds prices. docs/price-columns.md lists the rules."""
+"""What a column's header and cells show of whether it holds prices. docs/reference/price-columns.md lists the rules."""
 
 import re
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""The keys of a layout file, checked before any table is opened. docs/layouts.md describes them."""
+"""The keys of a layout file, checked before any table is opened. docs/reference/layouts.md describes them."""
 
 import difflib
 import re
