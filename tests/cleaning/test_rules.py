@@ -99,6 +99,13 @@ def test_a_siege_stays_whenever_it_falls(stretch, factor, markets):
     assert unaltered(shocked(np.s_[0, :, stretch], factor, markets))
 
 
+def test_a_siege_of_foods_is_believed_though_wages_and_soap_stay():
+    steady = ["Soap", "Wage (casual labour)", "Fuel (diesel)", "Charcoal", "Exchange rate"]
+    frame = pl.concat([shocked(np.s_[0, :, -2:], 10), *(panel(market_prices(), commodity=each) for each in steady)])
+    assert believed(frame)
+    assert undoubted(frame)
+
+
 def test_a_market_first_surveyed_under_siege_keeps_its_prices():
     frame = shocked(np.s_[0], 10)
     assert unaltered(frame.filter((pl.col("market") != "A") | (pl.col("date") == months(48)[-1])))
@@ -110,11 +117,19 @@ def test_a_whole_form_typed_in_other_money_is_repaired(stretch, factor):
     np.testing.assert_allclose(table["price"], pricevane.clean(shocked(0, 1))["price"])
 
 
-def test_no_siege_lasts_one_day():
+def test_goods_that_run_out_one_after_another_all_stay():
+    prices = country(4, 3)
+    for good in range(3):
+        prices[0, good, -1 - good :] *= 10
+    assert unaltered(pl.concat(panel(prices[:, good], commodity=f"Food {good}") for good in range(3)))
+
+
+@pytest.mark.parametrize(("length", "flag"), [(1, "slip"), (5, "break")])
+def test_a_siege_lasts_more_than_one_day(length, flag):
     prices = country(1, 4)[0]
-    prices[:, 20] *= 10
+    prices[:, 20 : 20 + length] *= 10
     frame = pl.concat(series(row, days(48), commodity=f"Food {good}") for good, row in enumerate(prices))
-    assert pricevane.clean(frame, table="flagged")["flag"].to_list() == ["slip"] * 4
+    assert set(pricevane.clean(frame, table="flagged")["flag"]) == {flag}
 
 
 @pytest.mark.parametrize(("goods", "altered"), [(1, False), (4, True)])

@@ -23,10 +23,8 @@ def main() -> None:
     # Imports make a great many objects and no garbage: look for it less often, and not on the way out.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
-    if sys.argv[1:] in ([], ["--help"]):
-        _overview()(prog_name="pricevane")
     write_any_letter()
-    if "--help" not in sys.argv:
+    if sys.argv[1:] and "--help" not in sys.argv:
         stop_at_ctrl_c()
     log = logging.getLogger("pricevane")
     handler = logging.StreamHandler(sys.stderr)
@@ -35,20 +33,19 @@ def main() -> None:
     log.setLevel(logging.INFO)
     try:
         # Patterns stay as typed, since a monitor must match them again at each run.
-        app(prog_name="pricevane", windows_expand_args=False)
+        _with_options_of(sys.argv[1:2])(prog_name="pricevane", windows_expand_args=False)
     except InputError as error:
         print(reworded(str(error), as_flag), file=sys.stderr)
         sys.exit(2)
 
 
-def _overview() -> typer.Typer:
-    """The commands without their hundreds of options, which a list of them need not wait for. It always exits."""
-    overview = typer.Typer(**SETTINGS)
-    summaries = {
-        each.name or each.callback.__name__.replace("_", "-"): (each.callback.__doc__ or "").splitlines()[0]
-        for each in app.registered_commands
-        if each.callback
-    }
-    for name in sorted(summaries):
-        overview.command(name, short_help=summaries[name])(lambda: None)
-    return overview
+def _with_options_of(named: list[str]) -> typer.Typer:
+    """The other commands are only listed, so that nothing waits for their hundreds of options."""
+    chosen = typer.Typer(**SETTINGS)
+    commands = {each.callback.__name__.replace("_", "-"): each for each in app.registered_commands if each.callback}
+    for name, each in sorted(commands.items()):
+        if name in named:
+            chosen.registered_commands.append(each)
+        else:
+            chosen.command(name, short_help=(each.callback.__doc__ or "").splitlines()[0])(lambda: None)
+    return chosen

@@ -7,7 +7,7 @@ import re
 import shlex
 from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass
-from functools import wraps
+from functools import cached_property
 from typing import Annotated, Any
 
 import typer
@@ -46,33 +46,46 @@ def command(function: Any, files: Files | None, *, out: str | None = OUT) -> Cal
 
     The command is called with the files, and with `out` and the options that the user gave as keywords.
     """
-    options: Mapping[str, Option[Any, Any]] = function.options
 
     def register(body: Command) -> Command:
-        @wraps(body)
-        def run(**typed: Any) -> None:
-            from pricevane.tables.sources import refuse_overwriting
-
-            data = [typed.pop("files")] if files else []
-            given = {name: value for name, value in typed.items() if value is not None or name == "out"}
-            Messages.offered = typed.keys()
-            with worded(as_flag, typed):
-                refuse_overwriting("`out`", given.get("out"), input_files(data and data[0], options, given))
-                mappings = [name for name in given if isinstance(options.get(name), Pairs)]
-                body(*data, **given | {name: pairs(name, given[name]) for name in mappings})
-
-        declared = {name: _flag(name, option) for name, option in options.items()}
-        if out and "out" not in declared:
-            declared["out"] = Annotated[str | None, typer.Option(metavar="FILE", help=out)]
-        parameters = [_parameter(name, annotation, None) for name, annotation in declared.items()]
-        if files:
-            argument = typer.Argument(metavar=files.metavar, help=files.help)
-            parameters.insert(0, _parameter("files", Annotated[list[str] if files.several else str, argument]))
-        run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-        run.__annotations__ = {each.name: each.annotation for each in parameters}
-        return app.command(epilog=_about_reading(options))(run)
+        app.command(epilog=_about_reading(function.options))(_Callback(body, function.options, files, out))
+        return body
 
     return register
+
+
+class _Callback:
+    """What typer calls. It reads the flags from the signature, which is made only for a command that is used."""
+
+    def __init__(self, body: Command, options: Mapping[str, Option[Any, Any]], files: Files | None, out: str | None):
+        self.body, self.options, self.files, self.out = body, options, files, out
+        self.__name__, self.__doc__ = body.__name__, body.__doc__
+
+    def __call__(self, **typed: Any) -> None:
+        from pricevane.tables.sources import refuse_overwriting
+
+        data = [typed.pop("files")] if self.files else []
+        given = {name: value for name, value in typed.items() if value is not None or name not in self.options}
+        Messages.offered = typed.keys()
+        with worded(as_flag, typed):
+            refuse_overwriting("`out`", given.get("out"), input_files(data and data[0], self.options, given))
+            mappings = [name for name in given if isinstance(self.options.get(name), Pairs)]
+            self.body(*data, **given | {name: pairs(name, given[name]) for name in mappings})
+
+    @cached_property
+    def __signature__(self) -> inspect.Signature:
+        declared = {name: _flag(name, option) for name, option in self.options.items()}
+        if self.out and "out" not in declared:
+            declared["out"] = Annotated[str | None, typer.Option(metavar="FILE", help=self.out)]
+        parameters = [_parameter(name, annotation, None) for name, annotation in declared.items()]
+        if files := self.files:
+            argument = typer.Argument(metavar=files.metavar, help=files.help)
+            parameters.insert(0, _parameter("files", Annotated[list[str] if files.several else str, argument]))
+        return inspect.Signature(parameters)
+
+    @property
+    def __annotations__(self) -> dict[str, Any]:  # type: ignore[override]
+        return {name: each.annotation for name, each in self.__signature__.parameters.items()}
 
 
 def as_flag(name: str, value: object = None) -> str:

@@ -10,7 +10,8 @@ ATTRIBUTES = ("category", "kind", "latitude", "longitude", "market_id", "commodi
 # What an exchange reports beside the close.
 SESSION = ("open", "high", "low")
 HEADLINE = "headline"  # the basket of a whole consumer price index
-KINDS = ("staple", "other food", "non-food", "wage", "exchange rate")
+FOODS = ("staple", "other food")
+KINDS = (*FOODS, "non-food", "wage", "exchange rate")
 
 
 @dataclass(frozen=True)

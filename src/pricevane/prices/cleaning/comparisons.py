@@ -7,7 +7,7 @@ import numpy as np
 
 from pricevane.parallel.mapping import chunks
 from pricevane.prices.arrays import Floats, Integers
-from pricevane.prices.cleaning.history import History, known, quantile, times
+from pricevane.prices.cleaning.history import History, known, times
 
 COMPARED = 32  # series, the nearest in key order and so in place; it keeps the work linear in the suspects
 SUSPECTS_AT_ONCE = 20_000
@@ -48,7 +48,7 @@ class Groups:
         day = self.history.day
         # Half the gap, so that one price cannot stand for both days.
         reach = np.clip(np.abs(day[at] - day[since]) // 2, LEAST_REACH, MOST_REACH)
-        now, then = self.beside(at, reach), self.beside(since, reach)
+        now, then = np.split(self.beside(np.append(at, since), np.tile(reach, 2)), 2)
         return Moves(np.where(now != then, self._levels(now) - self._levels(then), np.nan))
 
     def premium(self, at: Integers, agreeing: float = 0) -> Floats:
@@ -58,8 +58,8 @@ class Groups:
         """
         levels = self._levels(self.beside(at))
         middle = _median(levels)
-        close = np.count_nonzero(np.abs(levels - middle[:, None]) < AGREEING, axis=1)
-        agreed = (known(levels) >= 2) & (close >= agreeing * known(levels))
+        close, count = (np.abs(levels - middle[:, None]) < AGREEING).sum(axis=1), known(levels)
+        agreed = (count >= 2) & (close >= agreeing * count)
         return np.where(agreed, self.history.level[at] - middle, np.nan)
 
     def beside(self, at: Integers, reach: Integers | int = SAME_TIME) -> Integers:
@@ -110,7 +110,7 @@ class Comparisons:
 
     peers: the same thing in other markets of the country.
     region: those of them in the same region.
-    market: the other goods of the same market.
+    market: the other foods of the same market or, for what is no food, its other non-foods.
     currency: anything priced in the country in the same currency.
     """
 
@@ -122,4 +122,5 @@ class Comparisons:
 
 def _median(rows: Floats) -> Floats:
     """The mean of both middle values treats rises and falls alike."""
-    return (quantile(rows) - quantile(-rows)) / 2
+    ordered, count, each = np.sort(rows, axis=1), known(rows), np.arange(len(rows))
+    return np.asarray((ordered[each, np.maximum(count - 1, 0) // 2] + ordered[each, count // 2]) / 2)

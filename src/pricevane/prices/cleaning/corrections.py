@@ -109,10 +109,10 @@ def apply_corrections(raw: RawPrices, corrections: list[Correction]) -> RawPrice
     )
 
 
-def confirmed_rows(rows: pl.DataFrame) -> Mask:
+def confirmed_rows(rows: pl.DataFrame, at: Integers) -> Mask:
     if "action" not in rows.columns:
-        return np.zeros(rows.height, np.bool_)
-    return np.asarray(rows["action"].is_in([KEEP, REPLACE]).fill_null(False).to_numpy())
+        return np.zeros(len(at), np.bool_)
+    return np.asarray(rows["action"].gather(at).is_in([KEEP, REPLACE]).fill_null(False).to_numpy())
 
 
 def mark_decisions(rows: pl.DataFrame, history: History, numbers: Integers, flags: Flags, raw_price: Floats) -> Mask:

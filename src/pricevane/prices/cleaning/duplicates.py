@@ -6,6 +6,7 @@ from pricevane.prices.arrays import Floats, Integers, Mask, spans
 from pricevane.prices.cleaning.history import History, group_median, quantile, run_starts, times
 
 APART = times(3)  # prices of one day that differ so much cannot both be right
+AGREEING = times(2)
 NEIGHBOURS = np.r_[-12:0, 1:13]
 
 
@@ -47,4 +48,4 @@ def _credible(days: History, conflict: Mask, price: Floats, sizes: Integers) -> 
     around = np.log(quantile(days.around(np.where(conflict, np.nan, days.price), np.flatnonzero(conflict), NEIGHBOURS)))
     expected = np.where(np.isnan(around), group_median(group, level, len(sizes)), around)
     nearest = np.lexsort((level, np.abs(level - expected[group]).round(9), group))[sizes.cumsum() - sizes]
-    return np.asarray(np.abs(level - level[nearest][group]) < times(2))
+    return np.asarray(np.abs(level - level[nearest][group]) < AGREEING)

@@ -117,7 +117,7 @@ def run_starts(*keys: Integers) -> Mask:
 
 
 def known(rows: Floats) -> Integers:
-    return np.asarray(np.count_nonzero(~np.isnan(rows), axis=1))
+    return np.asarray((~np.isnan(rows)).sum(axis=1))
 
 
 def quantile(rows: Floats, share: float = 0.5) -> Floats:

@@ -14,6 +14,7 @@ UNUSUAL_GAP = 2.5  # times the usual one
 OUTNUMBERED = 5  # times
 SHORTEST_GAP = 93  # days; one row later than this would leave every monthly series stale
 FEW_ROWS = 3
+RECENT_DATES, USUAL_GAPS = 6, 12  # that show how many rows a date has, and how far apart dates are
 
 
 def mistyped_years(country: Integers, series: Integers, day: Integers, *, future: bool) -> Mask:
@@ -44,14 +45,14 @@ def _real_dates(days: Integers, rows: Integers, *, past: bool) -> int:
         if outside > max(inside * MOST_MISTYPED, 1) or inside < 2:
             break
         # Yearly data has long gaps by nature.
-        if cut > 1 and gap < UNUSUAL_GAP * np.median(gaps[max(cut - 13, 0) : cut - 1]):
+        if cut > 1 and gap < UNUSUAL_GAP * np.median(gaps[max(cut - 1 - USUAL_GAPS, 0) : cut - 1]):
             continue
         # The shorter the gap, the lonelier the rows must be. Files often do start with a few early prices.
         few = outside <= FEW_ROWS
         far = gap > ANY_ROWS_BEYOND or (
             few and end - cut == 1 and gap > (LONE_DATE_BEFORE if past else LONE_DATE_AFTER)
         )
-        if far or (few and not past and rows[max(cut - 6, 0) : cut].max() >= OUTNUMBERED * outside):
+        if far or (few and not past and rows[max(cut - RECENT_DATES, 0) : cut].max() >= OUTNUMBERED * outside):
             end = int(cut)
     return end
 

@@ -9,7 +9,7 @@ import polars as pl
 from pricevane.prices.arrays import Floats, Integers, Mask, stamps
 from pricevane.prices.calendar import FREQUENCIES
 from pricevane.prices.cleaning.cadence import infer_cadence, is_live
-from pricevane.prices.cleaning.codes import NINES, POSSIBLE_CODES, find_codes
+from pricevane.prices.cleaning.codes import NINES, POSSIBLE_CODES, find_codes, is_code
 from pricevane.prices.cleaning.comparisons import Comparisons, Groups
 from pricevane.prices.cleaning.corrections import confirmed_rows, mark_decisions
 from pricevane.prices.cleaning.doubts import mark_doubtful
@@ -20,7 +20,7 @@ from pricevane.prices.cleaning.mistyped_years import mistyped_years
 from pricevane.prices.cleaning.periods import Notes, as_dates, by_period, period_starts
 from pricevane.prices.cleaning.redenominations import splice
 from pricevane.prices.cleaning.slips import Slips
-from pricevane.prices.schema import PriceTable, RawPrices
+from pricevane.prices.schema import FOODS, PriceTable, RawPrices
 
 MISTYPED = "year far from the other dates"
 CODE = "a code for no answer"
@@ -101,15 +101,17 @@ def _rows_that_count(raw: RawPrices, countries: Integers, as_of: date | None) ->
     series, day = series[positions], day[positions]
     unusable: dict[str, Integers] = {}
     unusable[MISTYPED] = np.flatnonzero(mistyped_years(countries[series], series, day, future=as_of is None))
-    if np.isin(raw.rows["price"].to_numpy(), NINES).any():
-        rows, numbers = _history(raw, positions)
-        unusable[CODE] = find_codes(rows, Groups(rows, raw.series["peers"].to_numpy()[numbers]), NINES)
+    if len(with_nines := series[is_code(raw.rows["price"].to_numpy(), NINES)[positions]]):
+        peers = raw.series["peers"].to_numpy()
+        related = np.flatnonzero(np.isin(peers, peers[with_nines])[series])
+        rows, numbers = _history(raw, positions[related])
+        unusable[CODE] = related[find_codes(rows, Groups(rows, peers[numbers]), NINES)]
     left_out = {}
-    for reason, at in unusable.items():
-        left_out[reason] = positions[at][~confirmed_rows(raw.rows[positions[at]])]
-    left_out[MISTYPED] = np.setdiff1d(left_out[MISTYPED], left_out.get(CODE, ()))
-    dropped = np.concatenate(list(left_out.values()))
-    return (positions[~np.isin(positions, dropped)] if len(dropped) else positions), left_out
+    counts = np.ones(len(positions), np.bool_)
+    for reason, found in unusable.items():
+        at = found[counts[found] & ~confirmed_rows(raw.rows, positions[found])]
+        left_out[reason], counts[at] = positions[at], False
+    return (positions if counts.all() else positions[counts]), left_out
 
 
 def _history(raw: RawPrices, positions: Integers) -> tuple[History, Integers]:
@@ -129,11 +131,12 @@ def _sorting(series: Integers, day: Integers) -> Integers:
 def _repair(history: History, series: pl.DataFrame, countries: Integers, flags: Flags, unspliced: Mask) -> Floats:
     """Repair `history` in place, mark `flags`, and return each price's splice factor."""
     peers = series["peers"].to_numpy()
+    is_food = series["kind"].is_in(FOODS).fill_null(True).to_numpy()  # wages and soap need not follow a famine
     others = Comparisons(
         peers=Groups(history, peers),
         region=Groups(history, _combined(peers, series["region"])),
         # A good's retail and wholesale prices share a line of the form, so neither bears the other out.
-        market=Groups(history, series["place"].to_numpy(), kin=series["product"].to_numpy()),
+        market=Groups(history, 2 * series["place"].to_numpy() + is_food, kin=series["product"].to_numpy()),
         currency=Groups(history, _combined(countries, series["currency"])),
     )
     possible_codes = find_codes(history, others.peers, POSSIBLE_CODES)

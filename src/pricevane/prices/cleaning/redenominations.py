@@ -112,7 +112,7 @@ def is_no_siege_lifted(event: Event) -> bool:
     starts = np.searchsorted(history.stamp, stamps(history.series[at], history.day[at] - REMEMBERED))
     lowest = np.minimum.reduceat(history.level[spans(starts, at - starts)], (at - starts).cumsum() - (at - starts))
     # The short history of a single market may be all siege.
-    one_market = len(np.unique(event.others.market.group[history.series[at]])) == 1
+    one_market = len(np.unique(event.others.peers.group[history.series[at]])) == len(at)
     too_short = one_market and np.median(history.day[at] - history.day[starts]) < LONG_GAP
     return bool(np.median(lowest - history.level[at]) > NEVER_SEEN and not too_short)
 

@@ -41,7 +41,7 @@ def other_markets_moved_too(run: Suspects) -> Mask:
 def whole_market_moved(run: Suspects) -> Mask:
     """A clerk slips on one line of a form; a siege moves them all."""
     possible = np.minimum(run.size, run.market_goods.median) < BEYOND_ANY_SHOCK
-    return run.high & _most_goods_moved(run) & possible & (run.days_away >= SHORTEST_SHOCK)
+    return run.high & _most_goods_moved(run) & possible & ~_over_within_days(run)
 
 
 def matches_other_markets(run: Suspects) -> Mask:
@@ -150,7 +150,7 @@ def no_factor_is_needed(run: Suspects) -> Mask:
 
 
 def _could_be_a_shock(run: Suspects) -> Mask:
-    return run.high & (run.size < BEYOND_ANY_SHOCK) & (run.days_away >= SHORTEST_SHOCK)
+    return run.high & (run.size < BEYOND_ANY_SHOCK) & ~_over_within_days(run)
 
 
 def _most_goods_moved(run: Suspects) -> Mask:
@@ -161,6 +161,11 @@ def _several(run: Suspects, following: Integers, count: Integers) -> Mask:
     """Among many series, a few slipped decimals do fall in one month by chance."""
     looks_like_a_slip = run.factors.exact & (run.length == 1)
     return np.asarray(following >= np.maximum(SEVERAL, looks_like_a_slip * MORE_THAN_CHANCE * count))
+
+
+def _over_within_days(run: Suspects) -> Mask:
+    """No siege begins and ends around one day's price."""
+    return (run.length == 1) & (run.days_away < SHORTEST_SHOCK)
 
 
 def _rise_at_an_end(run: Suspects) -> Mask:

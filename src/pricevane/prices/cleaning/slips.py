@@ -49,9 +49,9 @@ class Slips:
 
     def _repair_runs(self, find: RunFinder, series: Integers, ignoring: np.uint16) -> Integers:
         """Returns the series in which something was repaired."""
+        if not len(series):
+            return series
         positions = self._prices_of(series, ignoring)
-        if not len(positions):
-            return positions
         return self._judge(Suspects(find(self.history.take(positions)), positions, self.others, self.packs))
 
     def _judge(self, runs: Suspects) -> Integers:

@@ -185,13 +185,14 @@ class Suspects:
         """Goods run out one after another, so each counts with its larger move: at the run's start or at its end."""
         market, way = self.others.market, np.sign(self.deviation)[:, None]
         returned = self.positions[np.where(self.came_back, self.runs.last + 1, 0)]
-        at_start = market.moves(self._inside, self._outside).each
-        at_end = market.moves(self._far_end, np.where(self.came_back, returned, self._outside)).each
+        since = np.append(self._outside, np.where(self.came_back, returned, self._outside))
+        at_start, at_end = np.split(market.moves(np.append(self._inside, self._far_end), since).each, 2)
         moves = way * np.fmax(way * at_start, way * at_end)
-        # Of a good with no price to move from, what counts is how dear it is beside other markets.
+        # A good may have no price to move from, or have risen earlier. Then it shows by being dear beside its peers.
         goods = market.beside(self._inside)
-        unmoved = np.isnan(moves) & (goods >= 0) & self.high[:, None]
-        moves[unmoved] = self.others.peers.premium(goods[unmoved])
+        asked = (np.isnan(moves) | self.latest[:, None]) & (goods >= 0) & self.high[:, None]
+        distinct, each = np.unique(goods[asked], return_inverse=True)
+        moves[asked] = np.fmax(moves[asked], self.others.peers.premium(distinct)[each])
         return Moves(moves)
 
     @cached_property
