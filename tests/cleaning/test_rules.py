@@ -124,8 +124,8 @@ def test_goods_that_run_out_one_after_another_all_stay():
     assert unaltered(pl.concat(panel(prices[:, good], commodity=f"Food {good}") for good in range(3)))
 
 
-@pytest.mark.parametrize(("length", "flag"), [(1, "slip"), (5, "break")])
-def test_a_siege_lasts_more_than_one_day(length, flag):
+@pytest.mark.parametrize(("length", "flag"), [(2, "slip"), (5, "break")])
+def test_a_siege_lasts_more_than_two_days(length, flag):
     prices = country(1, 4)[0]
     prices[:, 20 : 20 + length] *= 10
     frame = pl.concat(series(row, days(48), commodity=f"Food {good}") for good, row in enumerate(prices))

@@ -164,8 +164,8 @@ def _several(run: Suspects, following: Integers, count: Integers) -> Mask:
 
 
 def _over_within_days(run: Suspects) -> Mask:
-    """No siege begins and ends around one day's price."""
-    return (run.length == 1) & (run.days_away < SHORTEST_SHOCK)
+    """No siege begins and ends around a day or two's prices."""
+    return (run.length < SHORT_RUN) & (run.days_away < SHORTEST_SHOCK)
 
 
 def _rise_at_an_end(run: Suspects) -> Mask:
