@@ -9,6 +9,7 @@ from pricevane.options.declaring import Options
 from pricevane.options.inputs import (
     CpiReading,
     DatedReading,
+    FileReading,
     Input,
     NumberReading,
     PriceReading,
@@ -47,6 +48,7 @@ class CovariateOptions(Options):
     covariates = Input(PriceReading, "Outside series, such as an exchange rate.", repeatable=True)
     covariate_lag = Whole(0, 0, 3660, "How long after its period an outside value is known.", metavar="DAYS")
     holidays = Text(None, "Use this country's moving holidays.", metavar="COUNTRY")
+    world = Input(FileReading, "World prices: the World Bank's monthly Pink Sheet, as it is published.")
 
 
 class ExogenousOptions(CovariateOptions):
