@@ -22,7 +22,8 @@ def momentum(votes: Votes, weights: Floats, levels: Floats, expected: Floats) ->
     day = np.repeat(np.arange(len(expected)), np.diff(votes.bounds))
 
     def mean(values: Floats, shares: Floats, half_life: int) -> Floats:
-        total, count = (_faded(np.bincount(day, each, len(expected)), half_life) for each in (shares * values, shares))
+        daily = (np.bincount(day, each, len(expected)).astype(float) for each in (shares * values, shares))
+        total, count = (_faded(each, half_life) for each in daily)
         return total / (count + PRIOR_VOTES)
 
     gap = np.clip(levels - expected[day], -1, 1)
