@@ -88,7 +88,6 @@ def test_exports(tmp_path, name, pack):
 @pytest.mark.parametrize("seed", range(6))
 def test_broken_lines_cost_only_themselves(tmp_path, caplog, monkeypatch, seed):
     monkeypatch.setattr(records, "PART_BYTES", 700)
-    monkeypatch.setattr(records, "_FEW_LINES", 2)
     draw, content, expected, broken = random.Random(seed), [], [], 0
     for row in range(120):
         line = json.dumps({"time": WHEN, "text": f"post {row} 😂"}).encode()

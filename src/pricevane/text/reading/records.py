@@ -5,15 +5,17 @@ import json
 import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
-from io import BytesIO, TextIOWrapper
+from io import TextIOWrapper
 from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any, AnyStr, cast
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from pricevane.errors import InputError
 from pricevane.tables.headers import NoTableError
@@ -23,8 +25,12 @@ from pricevane.text.reading.roles import RARE_PATHS, ROLES, SYNONYMS, Opened, Pa
 
 PART_BYTES = 8 << 20
 _PART_RECORDS, _SAMPLE_RECORDS, _HEAD_BYTES = 10_000, 300, 1 << 20
-_FEW_LINES = 1000  # not worth another try with polars
 _BOM = b"\xef\xbb\xbf"
+# A flat object that polars is sure to parse: no NaN, no huge number and no half of a surrogate pair.
+_ESCAPE = r'\\["\\/bfnrt]|\\u(?i-u:[0-9a-cef][0-9a-f]{3}|d[0-7][0-9a-f]{2}|d[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2})'
+_STRING = rf'"(?:[^"\\\x00-\x1f]|{_ESCAPE})*"'
+_PAIR = rf" *{_STRING} *: *(?:{_STRING}|-?(?:0|[1-9][0-9]{{0,18}})(?:\.[0-9]+)?|null|true|false) *"
+_FLAT = rf"^\{{{_PAIR}(?:,{_PAIR})*\}}$"
 _Path = tuple[str, ...]
 
 
@@ -35,17 +41,15 @@ class _Layout:
     paths: dict[int, _Path]
     roles: dict[str, list[int]]
 
-    def parse(self, lines: pl.DataFrame) -> pl.DataFrame:
-        text = BytesIO()
-        lines.select("line").write_csv(text, include_header=False, quote_style="never")
-        records = pl.read_ndjson(text.getvalue(), schema=_schema(list(self.paths.values())))
+    def parse(self, lines: bytes) -> pl.DataFrame:
+        records = pl.read_ndjson(lines, schema=_schema(list(self.paths.values())))
         columns = []
         for index, (top, *inner) in self.paths.items():
             column = records[top]
             for key in inner:
                 column = column.struct.field(key)
             columns.append(column.alias(str(index)))
-        return pl.DataFrame([*columns, lines["row"]])
+        return pl.DataFrame(columns)
 
     def pick(self, records: list[Record]) -> pl.DataFrame:
         columns = {str(index): [_at(record, path) for record in records] for index, path in self.paths.items()}
@@ -209,29 +213,40 @@ def _pick(records: dict[int, Record | None], layout: _Layout) -> tuple[pl.DataFr
 
 
 def _load_lines(block: bytes, layout: _Layout) -> Part:
-    """polars gives up at one bad line, so it gets only those that look whole. Python reads what is left."""
-    if b"\n" not in block:
-        block = block.replace(b"\r", b"\n")
-    try:
-        lines = pl.read_lines(block)
-    except pl.exceptions.ComputeError:  # some line is not UTF-8
-        return _load_records([_loads(each) for each in block.splitlines() if each.strip()], layout)
-    line = pl.col("line")
-    lines = lines.filter(line.str.strip_chars_start().str.len_bytes() > 0).with_row_index("row")
-    parsed = list(_parse(lines.filter(line.str.starts_with("{"), line.str.ends_with("}")), layout))
-    left = pl.repeat(True, lines.height, eager=True)
-    for cells in parsed:
-        left.scatter(cells["row"], False)
-    rest, broken = _pick({row: _loads(text) for row, text in lines.filter(left).rows()}, layout)
-    cells = pl.concat([*parsed, rest])
-    return layout.part(cells.sort("row") if rest.height else cells, lines.height, broken)
+    """polars gives up on a block for one bad line, so it gets those that look whole, and the rest go one by one."""
+    if not block.endswith(b"\n"):
+        block = block.replace(b"\r", b"\n") + b"\n"
+    letters = np.frombuffer(block, np.uint8)
+    ends = np.flatnonzero(letters == ord("\n"))
+    starts = np.concatenate([[0], ends[:-1] + 1])
+    last = ends - 1 - (letters[ends - 1] == ord("\r"))
+    sound = (letters[starts] == ord("{")) & (letters[last] == ord("}"))
+    cells = _parse_some(block, starts, ends, sound, layout)
+    if cells is None:
+        with suppress(pl.exceptions.ComputeError):  # not UTF-8
+            sound &= pl.read_lines(block).to_series().str.contains(_FLAT).to_numpy()
+            cells = _parse_some(block, starts, ends, sound, layout)
+    if cells is None:
+        cells, sound = layout.pick([]), np.zeros_like(sound)
+
+    odd = {row: block[starts[row] : ends[row]] for row in np.flatnonzero(~sound).tolist()}
+    filled = sound.copy()
+    filled[[row for row, line in odd.items() if line.strip()]] = True
+    rows = np.cumsum(filled) - 1  # a blank line is no record
+    rest, broken = _pick({int(rows[row]): _loads(line) for row, line in odd.items() if filled[row]}, layout)
+    cells = cells.with_columns(row=pl.Series(rows[sound], dtype=pl.UInt32))
+    return layout.part(pl.concat([cells, rest]).sort("row") if rest.height else cells, int(filled.sum()), broken)
 
 
-def _parse(lines: pl.DataFrame, layout: _Layout) -> Iterator[pl.DataFrame]:
-    """The cells of these lines or, where polars refuses them, of each eighth that it takes."""
-    try:
-        yield layout.parse(lines)
-    except pl.exceptions.ComputeError:
-        if lines.height > _FEW_LINES:
-            for eighth in lines.iter_slices(lines.height // 8 + 1):
-                yield from _parse(eighth, layout)
+def _parse_some(
+    block: bytes, starts: NDArray[np.intp], ends: NDArray[np.intp], chosen: NDArray[np.bool_], layout: _Layout
+) -> pl.DataFrame | None:
+    if not chosen.any():
+        return None
+    if not chosen.all():
+        view, kept = memoryview(block), zip([0, *(ends[~chosen] + 1)], [*starts[~chosen], len(block)], strict=True)
+        block = b"".join(view[start:end] for start, end in kept)
+    with suppress(pl.exceptions.ComputeError):
+        if (cells := layout.parse(block)).height == chosen.sum():
+            return cells
+    return None
