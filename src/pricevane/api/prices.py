@@ -26,11 +26,17 @@ class _Level(Options):
 
 
 class _Basket(groups.BasketOutlookOptions, _Level):
-    table = Choice("costs", ("costs", "history", "items", "terms"), "costs, history, items or terms (of trade).")
+    table = Choice(
+        "costs", ("costs", "totals", "history", "items", "terms"), "costs, totals, history, items or terms (of trade)."
+    )
 
 
-class _Forecast(groups.ForecastOptions):
-    table = Choice("forecasts", ("forecasts", "stale"), "forecasts, or stale for the series left out.")
+class _Forecast(groups.ForecastOptions, _Level):
+    table = Choice(
+        "forecasts",
+        ("forecasts", "means", "paths", "stale"),
+        "forecasts, means (over markets and periods), paths, or stale for the series left out.",
+    )
 
 
 class _Alerts(groups.AlertOptions):
@@ -123,7 +129,7 @@ def forecast(data: Any, options: _Forecast, reading: PriceOptions) -> "pl.DataFr
         >>> forecasts = pricevane.forecast("prices.csv", horizon=3, model="ets")
     """
     outlook = pricevane.Outlook(pricevane.Prices(data, reading), OutlookOptions(**options.given))
-    return outlook.prices.stale if options.table == "stale" else outlook.forecasts
+    return outlook.prices.stale if options.table == "stale" else options.keep(outlook.table(options.table))
 
 
 @takes("horizon")

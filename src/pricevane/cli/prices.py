@@ -177,7 +177,10 @@ def _phases(table: "pl.DataFrame") -> "pl.DataFrame":
 
 
 def _final_step(table: "pl.DataFrame") -> "pl.DataFrame":
-    if "step" not in table:
+    if "periods" in table:
+        shown = ("start", "end", "markets", "forecast", "lower_80", "upper_80")
+        return fewer_labels(table.filter(table["periods"] == table["periods"].max()), shown)
+    if "model" not in table:
         return fewer_labels(table)
     shown = ("last_price", "date", "forecast", "lower_80", "upper_80", "model")
     return fewer_labels(table.filter(table["step"] == table["step"].max()), shown)

@@ -75,6 +75,8 @@ class ForecastOptions(ExogenousOptions, ClusterOptions):
     horizon = PERIODS_AHEAD
     model = MODEL
     settings = Input(DatedReading, "The table that tune wrote. Implies holt-winters.", shares=("date_order",))
+    paths = Whole(500, 20, 10_000, "How many sample paths to draw, for the tables paths and means.")
+    seed = Whole(0, 0, 2**32, "The seed of `paths`.")
 
     def check(self) -> None:
         super().check()

@@ -9,9 +9,11 @@ from pricevane.errors import InputError, require_between
 from pricevane.forecasting.catalogue import find_model
 from pricevane.forecasting.distribution import Forecast
 from pricevane.forecasting.outside import Outside
+from pricevane.forecasting.paths import Paths, path_rows
 from pricevane.forecasting.running import run_model
 from pricevane.forecasting.tuning.saved import SavedSettings
 from pricevane.markets.alerts import Alerting
+from pricevane.markets.means import mean_prices
 from pricevane.markets.record import recent_history
 from pricevane.markets.spread import market_grid, prevalence
 from pricevane.markets.track import Track
@@ -21,6 +23,8 @@ from pricevane.options.declaring import takes
 from pricevane.options.prices import MOST_MONTHS, BasketOptions, OutlookOptions
 from pricevane.prices.cpi import headline_of, read_cpi
 from pricevane.prices.labels import for_readers, with_key
+from pricevane.prices.panel import panels
+from pricevane.prices.schema import PriceTable
 from pricevane.results.basket import Basket
 from pricevane.results.exogenous import Exogenous
 from pricevane.results.prices import Prices
@@ -98,6 +102,16 @@ class Outlook(Result):
         return self.prevalence_rows
 
     @table
+    def paths(self) -> pl.DataFrame:
+        """Sample futures, in which each series follows its own forecast and all move together as they have before."""
+        return self.prices.labelled(path_rows(self.joint_paths))
+
+    @table
+    def means(self) -> pl.DataFrame:
+        """Each commodity's mean price over an area's markets, in each period and over all, with its range."""
+        return for_readers(pl.concat(mean_prices(paths) for paths in self.joint_paths))
+
+    @table
     def silent(self) -> pl.DataFrame:
         """The markets with no live series."""
         return self.prices.silent
@@ -116,9 +130,19 @@ class Outlook(Result):
 
     @cached_property
     def alert_rows(self) -> pl.DataFrame:
-        monthly = self.prices.monthly.current
-        same_run = self.horizon and monthly is vars(self.prices).get("cleaned")
-        return self.alerting.table(monthly, [forecast for forecast, _ in self._runs] if same_run else None)
+        return self.alerting.table(self.prices.monthly.current, self._monthly_forecasts)
+
+    @cached_property
+    def joint_paths(self) -> list[Paths]:
+        """For each country and frequency."""
+        if not self.horizon:
+            raise InputError("There are no paths, since `horizon` is 0. Give 1 or more.")
+        return self._paths_of(self.prices.current, [forecast for forecast, _ in self._runs])
+
+    @cached_property
+    def monthly_paths(self) -> list[Paths]:
+        """For each country's monthly means; none if the horizon is 0."""
+        return self._paths_of(self.prices.monthly.current, self._monthly_forecasts)
 
     @cached_property
     def watch_rows(self) -> pl.DataFrame:
@@ -166,6 +190,20 @@ class Outlook(Result):
             told = "%s could not forecast %d series so far ahead. Their last steps are model naive."
             log.warning(told, name_of(model), cut_short)
         return runs
+
+    @cached_property
+    def _monthly_forecasts(self) -> list[Forecast]:
+        model, monthly = self.alerting.model, self.prices.monthly.current
+        if not self.horizon:
+            return []
+        if monthly is vars(self.prices).get("cleaned"):
+            return [forecast for forecast, _ in self._runs]
+        return [run_model(model, panel, self.horizon) for panel in self._outside.panels(monthly)]
+
+    def _paths_of(self, prices: PriceTable, forecasts: list[Forecast]) -> list[Paths]:
+        runs = zip(forecasts, panels(prices), strict=False)
+        count, seed = self.options.paths, self.options.seed
+        return [Paths(panel, forecast, prices.series, count, seed) for forecast, (_, panel) in runs]
 
     @cached_property
     def _outside(self) -> Outside:
