@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from pricevane.errors import InputError, keyword
-from pricevane.markets.alerts import as_forecasts
 from pricevane.markets.basket.costs import Costing
 from pricevane.markets.basket.items import UnpricedError, offers, read_items
-from pricevane.markets.basket.outlook import basket_outlook
+from pricevane.markets.basket.outlook import BasketPaths, basket_outlook
 from pricevane.options.prices import BasketOptions
 from pricevane.prices.labels import for_readers
 from pricevane.results.result import Result, table
@@ -42,6 +41,15 @@ class Basket(Result):
         return for_readers(self.cost_rows)
 
     @table
+    def totals(self) -> pl.DataFrame:
+        """The cost of buying the basket in each month ahead, added up, with its range."""
+        if not self.outlook.horizon:
+            raise InputError("There are no months to add up, since `horizon` is 0. Give 1 or more.")
+        if not self.paths:
+            raise UnpricedError('No market has enough of the basket\'s prices for a total. The table "costs" says why.')
+        return for_readers(pl.concat(each.in_total() for each in self.paths).sort("area"))
+
+    @table
     def history(self) -> pl.DataFrame:
         """The cost in past months."""
         return for_readers(self.costing.history)
@@ -64,7 +72,14 @@ class Basket(Result):
 
     @cached_property
     def cost_rows(self) -> pl.DataFrame:
-        return basket_outlook(self.costing, as_forecasts(self.outlook.alert_rows))
+        return basket_outlook(self.costing, self.paths)
+
+    @cached_property
+    def paths(self) -> list[BasketPaths]:
+        """For each country in which an area has a total."""
+        costing = self.costing  # what may be refused comes before the model runs
+        countries = [BasketPaths(costing, paths) for paths in self.outlook.monthly_paths]
+        return [each for each in countries if each.areas.height]
 
     def summary(self) -> str:
         return f"Basket: {len(self.listed)} items"

@@ -1,84 +1,120 @@
-"""A basket's forecast, from those of its items, with intervals that allow for how far the items move together."""
+"""A basket's forecast. Its ranges come from costing the basket on each of its items' joint paths."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
 
+from pricevane.forecasting.paths import RANGES, Paths, bounds_of, crossed, weighted_sums
 from pricevane.markets.basket.costs import Costing
-from pricevane.markets.changes import WHERE, month_number
-from pricevane.models.base import BOUNDS
+from pricevane.markets.changes import WHERE
+from pricevane.prices.arrays import Floats, Integers
 
-CHANGE_MONTHS, WINDOW_MONTHS = 3, 60
-# Items are taken to move as one until their history says otherwise. That belief counts as this many months.
-PRIOR_MONTHS = 6
+LABELS = ("area", "level", *WHERE, "currency")
+POOL = ("source", "number", "item", "priced")
+# A market's basket as it was costed in one month. A region's latest month need not be each of its markets' latest.
+BILL = ("outlet", "date")
 
 
-def basket_outlook(basket: Costing, forecasts: pl.DataFrame) -> pl.DataFrame:
+@dataclass(frozen=True)
+class BasketPaths:
+    """The basket's future cost in those areas of one country that have a total now."""
+
+    costing: Costing
+    paths: Paths
+
+    @cached_property
+    def areas(self) -> pl.DataFrame:
+        """Their rows of `Costing.latest`, in the order of the arrays."""
+        return self.costing.latest.join(self._members, on="area", how="semi").sort("area")
+
+    @cached_property
+    def forecast(self) -> Floats:
+        """Area by step: the cost at the items' forecasts."""
+        return self._cost_at(self.paths.forecast.median[self._rows])
+
+    @cached_property
+    def outcomes(self) -> Floats:
+        """Area by step by path."""
+        return self._cost_at(self.paths.draw(self._rows))
+
+    def by_month(self) -> pl.DataFrame:
+        bounds = bounds_of(self.outcomes, self.forecast)
+        # Each item's interval never narrows, but the basket's would where the season shifts weight to a steady item.
+        for name, bound in bounds.items():
+            widest = np.minimum if name.startswith("lower") else np.maximum
+            bounds[name] = self.forecast * widest.accumulate(bound / self.forecast, axis=1)
+        return self._table(self.paths.steps, {"cost": self.forecast, **bounds})
+
+    def in_total(self) -> pl.DataFrame:
+        span = self.paths.steps.select(start=pl.first("date"), end=pl.last("date"), months=pl.last("step"))
+        cost = self.forecast.sum(axis=1)
+        return self._table(span, {"cost": cost, **bounds_of(self.outcomes.sum(axis=1), cost)})
+
+    def _table(self, times: pl.DataFrame, numbers: dict[str, Floats]) -> pl.DataFrame:
+        return crossed(self.areas.select(*LABELS, "markets"), times, numbers)
+
+    def _cost_at(self, prices: Floats) -> Floats:
+        """Each area's cost, given the prices of `_rows`. As in past months, it is the median of its markets' bills."""
+        pools = weighted_sums(prices, self._pools.select("weight", total="pool", row=_number("series")))
+        # An item that was borrowed from a series that has since gone stale has no forecast, and follows the rest.
+        scale = pl.col("price") / pl.sum("cost").over("bill")
+        bills = weighted_sums(pools, self._lines.select(total="bill", row="pool", weight=scale))
+        costs = np.empty((self.areas.height, *prices.shape[1:]))
+        for area, own in enumerate(self._members["bill"].to_list()):
+            costs[area] = np.median(bills[own], axis=0) if len(own) > 1 else bills[own[0]]
+        return costs
+
+    @cached_property
+    def _counted(self) -> pl.DataFrame:
+        """Each area with the bills behind its latest cost, and their `price`."""
+        costing = self.costing
+        here = pl.col("country").eq_missing(self.paths.country)
+        latest = costing.latest.drop_nulls("cost").filter(here).select("area", "date")
+        members = latest.join(costing.members.select("area", "series"), on="area")
+        bills = members.join(costing.totals.drop_nulls("price"), on=["series", "date"])
+        return bills.select("area", "date", "price", outlet="series")
+
+    @cached_property
+    def _wanted(self) -> pl.DataFrame:
+        """Each bill's items, and the pool that priced each."""
+        return self._counted.unique(BILL).join(self.costing.lines, on=BILL).select(*BILL, "price", *POOL)
+
+    @cached_property
+    def _pools(self) -> pl.DataFrame:
+        """The live series of those pools."""
+        pools = self.costing.pools.join(self._wanted, on=POOL, how="semi")
+        live = pools.filter(pl.col("series").is_in(self.paths.panel.series.tolist()))
+        return live.select(*POOL, "series", "weight", "cost", pool=_number(*POOL)).sort("pool", "series")
+
+    @cached_property
+    def _lines(self) -> pl.DataFrame:
+        pools = self._pools.group_by(*POOL, "pool").agg(pl.sum("cost"))
+        return self._wanted.join(pools, on=POOL).with_columns(bill=_number(*BILL)).sort("bill", "pool")
+
+    @cached_property
+    def _members(self) -> pl.DataFrame:
+        """Each area's list of bills."""
+        bills = self._counted.join(self._lines.select(*BILL, "bill").unique(), on=BILL).sort("area", "bill")
+        return bills.group_by("area", maintain_order=True).agg("bill")
+
+    @cached_property
+    def _rows(self) -> Integers:
+        return self.paths.rows_of(self._pools["series"].unique().sort().to_numpy())
+
+
+def basket_outlook(costing: Costing, countries: Sequence[BasketPaths]) -> pl.DataFrame:
     """Step 0 is each area's latest month; the others follow the as-of month, for the areas that have a total."""
-    parts = _parts(basket)
-    # An item borrowed from a series that has since gone stale has no forecast, and follows the rest of the basket.
-    ahead = (
-        parts.join(forecasts, on="series")
-        .sort("area", "step", "series")
-        .group_by("area", "date", "step", maintain_order=True)
-        .agg((pl.col("forecast", *BOUNDS) * pl.col("weight")).sum() / pl.sum("cost"))
-        .join(_togetherness(parts, basket.table.prices, forecasts), on="area", how="left")
-        .join(basket.latest.select("area", "level", *WHERE, "currency", "cost", "markets"), on="area")
+    now = costing.latest.with_columns(
+        *(pl.lit(None, pl.Float64).alias(name) for name in RANGES), step=pl.lit(0, pl.Int32)
     )
-    # The sum of the bounds would be the bound only if all the items moved as one.
-    together, median = pl.col("together").fill_null(1), pl.col("forecast")
-    ratios = {name: ((pl.col(name) / median) ** together) for name in sorted(BOUNDS, key=_order)}
-    # Each item's interval never narrows, but the basket's would where the season shifts weight to a steady item.
-    widest = {name: each.cum_min() if BOUNDS[name] < 0.5 else each.cum_max() for name, each in ratios.items()}
-    bounds = {name: pl.col("cost") * median * each.over("area", order_by="step") for name, each in widest.items()}
-    ahead = ahead.select(
-        "area", "level", *WHERE, "currency", "date", "step", "markets", cost=pl.col("cost") * median, **bounds
-    )
-    rows = pl.concat([basket.latest.with_columns(step=pl.lit(0, pl.Int32)), ahead], how="diagonal")
-    front = ("area", "level", *WHERE, "currency", "date", "step", "cost", *bounds)
+    rows = pl.concat([now, *(each.by_month() for each in countries)], how="diagonal")
+    front = (*LABELS, "date", "step", "cost", *RANGES)
     return rows.select(*front, pl.exclude(front)).sort("area", "step")
 
 
-def _order(bound: str) -> list[str]:
-    return bound.split("_")[::-1]
-
-
-def _parts(basket: Costing) -> pl.DataFrame:
-    """For each area, the `weight` of each series in its markets' latest totals, and what that `cost`."""
-    pool = ["source", "number", "item", "priced"]
-    used = (
-        basket.latest.drop_nulls("cost")
-        .select("area", "date")
-        .join(basket.members.select("area", "series"), on="area")
-        .join(basket.totals.drop_nulls("price").select("series", "date"), on=["series", "date"])
-        .join(basket.lines, left_on=["series", "date"], right_on=["outlet", "date"])
-        .group_by("area", *pool)
-        .len()
-    )
-    parts = used.join(basket.pools.select(*pool, "series", "weight", "cost"), on=pool).sort("area", "series", *pool)
-    return parts.group_by("area", "series", maintain_order=True).agg((pl.col("weight", "cost") * pl.col("len")).sum())
-
-
-def _togetherness(parts: pl.DataFrame, prices: pl.DataFrame, forecasts: pl.DataFrame) -> pl.DataFrame:
-    """The deviation of each area's total over the sum of its items' deviations: 1 if they always moved as one.
-
-    A month counts with the items that it has, which can only raise the figure.
-    """
-    from scipy.sparse import csr_array
-
-    spreads = forecasts.filter(step=1).select("series", spread=pl.col("upper_80") - pl.col("lower_80"))
-    parts = parts.join(spreads, on="series", maintain_order="left")
-    month = month_number(pl.col("date"))
-    rows = prices.join(parts, on="series", how="semi").select("series", "price", age=month.max() - month)
-    rows = rows.filter(pl.col("age") < WINDOW_MONTHS + CHANGE_MONTHS)
-    series, column = np.unique(parts["series"].to_numpy(), return_inverse=True)
-    logs = np.full((len(series), WINDOW_MONTHS + CHANGE_MONTHS), np.nan)
-    logs[np.searchsorted(series, rows["series"].to_numpy()), rows["age"].to_numpy()] = rows["price"].log().to_numpy()
-    changes = logs[:, :-CHANGE_MONTHS] - logs[:, CHANGE_MONTHS:]
-    area, row = np.unique(parts["area"].to_numpy(), return_inverse=True)
-    stakes = csr_array(((parts["weight"] * parts["spread"]).to_numpy(), (row, column)), (len(area), len(series)))
-    with np.errstate(all="ignore"):
-        size = np.sqrt(np.nansum(changes**2, axis=1, keepdims=True) / np.isfinite(changes).sum(axis=1, keepdims=True))
-        moves = changes / size
-        joint = (stakes @ np.nan_to_num(moves)) / (stakes @ np.isfinite(moves).astype(float))
-    variance = (np.nansum(joint**2, axis=1) + PRIOR_MONTHS) / (np.isfinite(joint).sum(axis=1) + PRIOR_MONTHS)
-    return pl.DataFrame({"area": area, "together": np.sqrt(np.minimum(variance, 1))}).cast({"area": pl.UInt32})
+def _number(*columns: str) -> pl.Expr:
+    """From 0, in the order of `columns`."""
+    return pl.struct(columns).rank("dense") - 1
