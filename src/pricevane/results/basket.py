@@ -17,6 +17,8 @@ from pricevane.results.result import Result, table
 if TYPE_CHECKING:
     from pricevane.results.outlook import Outlook
 
+__all__ = ["Basket", "UnpricedError"]
+
 log = logging.getLogger(__name__)
 
 
