@@ -27,7 +27,7 @@ from pricevane.prices.simulation import simulate_prices
 
 RUN = """
 import logging, os, sys
-import alembic.command, pricevane.monitor.intake.prices, pricevane.monitor.signals
+import alembic.command, pricevane.monitor.intake.prices, pricevane.monitor.analyses
 from pricevane import run
 logging.disable()
 print(flush=True)

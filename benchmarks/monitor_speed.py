@@ -48,7 +48,7 @@ def measure(folder: str, split: bool) -> None:
     if split:
         from sqlalchemy.engine.default import DefaultDialect
 
-        from pricevane.monitor import running, signals
+        from pricevane.monitor import analyses, running
         from pricevane.monitor.intake import prices
         from pricevane.monitor.store import Store, ledger, opening
 
@@ -59,7 +59,7 @@ def measure(folder: str, split: bool) -> None:
             ("storing", ledger.Ledger, "enter"),
             ("storing", DefaultDialect, "do_commit"),
             ("storing", opening, "upgrade"),
-            ("storing", signals, "register"),
+            ("storing", analyses, "register"),
             ("computing", running, "_update"),
         ):
             for name in names.split():

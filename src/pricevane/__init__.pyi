@@ -23,10 +23,10 @@ from .bulletin.report import Report as Report
 from .errors import InputError as InputError
 from .models.base import Model as Model
 from .models.base import Prediction as Prediction
-from .monitor.exports import export as export
-from .monitor.freshness import status as status
-from .monitor.project import init as init
-from .monitor.running import run as run
+from .monitor.commands import export as export
+from .monitor.commands import init as init
+from .monitor.commands import run as run
+from .monitor.commands import status as status
 from .prices.panel import Panel as Panel
 from .results.articles import Articles as Articles
 from .results.backtest import Backtest as Backtest

@@ -14,7 +14,7 @@ import sqlalchemy as sa
 
 import pricevane
 from pricevane.monitor.intake import Intake
-from pricevane.monitor.settings import Project
+from pricevane.monitor.project import Project
 from pricevane.monitor.store import open_store, schema
 from pricevane.monitor.store.ledger import Ledger
 from pricevane.monitor.store.opening import upgrade

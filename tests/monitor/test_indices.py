@@ -1,23 +1,25 @@
-"""A CPI source."""
+"""Sources of a CPI and of covariates."""
 
 from datetime import date
 
 import polars as pl
 import pytest
 
-from pricevane.monitor.intake.indices import read_cpi, stored_files
-from pricevane.monitor.settings import Project
+from pricevane.forecasting.covariates import read_covariates
+from pricevane.monitor.intake.indices import stored_files
+from pricevane.monitor.project import Project
+from pricevane.prices.cpi import read_cpi
 
 SOURCE = '[[sources]]\nname = "cpi"\nkind = "files"\nholds = "cpi"\npaths = ["cpi"]\n'
 MONTHS = pl.date_range(date(2023, 1, 1), date(2023, 12, 1), "1mo", eager=True)
 LEVELS = [100.25 + month for month in range(12)]
 
 
-def stored(monitor):
+def stored(monitor, holds="cpi", read=read_cpi):
     project = Project.open(monitor.folder)
     project.scratch.mkdir(exist_ok=True)
     with monitor.open() as store:
-        return read_cpi(stored_files(project, store, "cpi"))
+        return read(stored_files(project, store, holds))
 
 
 def test_a_cpi_is_read_again_when_its_reading_changes(monitor):
@@ -57,3 +59,16 @@ def test_half_a_number_from_a_resting_writer_is_not_stored(monitor, monkeypatch)
     (monitor.folder / "cpi/a.csv").write_text(rows.write_csv()[:-2])
     assert "half written" in monitor.take()["cpi"]
     assert stored(monitor)["index"].to_list() == pytest.approx(LEVELS[:11])
+
+
+@pytest.mark.parametrize("names", [["Dollar"], ["Dollar", "Rainfall"]])
+def test_covariates_are_read_by_their_own_section(monitor, names):
+    columns = {name: [f"{at + 1},{month:03}" for month in range(1, 13)] for at, name in enumerate(names)}
+    path = monitor.write(pl.DataFrame({"date": MONTHS.dt.strftime("%d/%m/%Y")} | columns), "cpi/a.csv")
+    source = SOURCE.replace('holds = "cpi"', 'holds = "covariates"')
+    monitor.configure(more=f'{source}[reading.cpi]\ndate_order = "dmy"\ndecimal = ","')
+    assert "cpi" not in monitor.take()
+    kept, direct = stored(monitor, "covariates", read_covariates), read_covariates(path, date_order="dmy", decimal=",")
+    assert kept.series.equals(direct.series)
+    assert kept.rows.select("series", "date", "price").equals(direct.rows.select("series", "date", "price"))
+    assert kept.rows["price"][0] == 1.001

@@ -85,7 +85,7 @@ def test_an_empty_or_cut_off_file_withdraws_nothing(monitor, prices, order, monk
 def test_a_shorter_file_stays_refused_until_it_is_accepted(monitor, prices):
     monitor.take(prices)
     shorter = prices.filter(day < date(2023, 12, 1))
-    assert "--accept-shorter" in monitor.take(shorter)["prices"]
+    assert "`accept_shorter=True`" in monitor.take(shorter)["prices"]
     assert monitor.take()
     assert monitor.holds(prices)
     assert monitor.take(accept_shorter=True) == monitor.take() == {}

@@ -324,3 +324,25 @@ def test_both_uganda_vintages_give_the_forecasts_of_the_newer(monitor):
     assert monitor.run().ok
     assert monitor.export("loads").select("outcome", "withdrawn").rows() == [("addition", 0), ("vintage", 802)]
     assert_same(monitor.export("forecasts"), pricevane.forecast(new, model="drift", frequency="month"))
+
+
+@pytest.mark.parametrize("by", ["file", "alias"])
+def test_a_renamed_series_that_is_abnormal_is_no_news(monitor, prices, by):
+    monitor.write(prices := dearer(prices, "Gulu"))
+    assert "Gulu" in monitor.run().digest.body
+    if by == "file":
+        monitor.write(prices.with_columns(pl.col("market").replace("Gulu", "Gulu Town")))
+    else:
+        monitor.write(pl.DataFrame({"from": ["Gulu"], "to": ["Gulu Town"]}), "aliases.csv")
+        monitor.configure('aliases = "aliases.csv"')
+    assert monitor.run().digest is None
+    assert "Gulu Town" in monitor.export("alerts", latest=True)["market"]
+
+
+def test_a_series_that_is_gone_takes_no_outcome_from_another_word(monitor, prices):
+    prices = prices.filter(commodity="Maize").with_columns(commodity=pl.lit("Cà"))
+    monitor.write(prices.filter(day < date(2023, 12, 1)))
+    monitor.run()
+    monitor.take(prices.with_columns(price * 9, commodity=pl.lit("Cá")), accept_shorter=True)
+    assert monitor.export("prices")["commodity"].unique().to_list() == ["Cá"]
+    assert monitor.export("record").is_empty()

@@ -11,8 +11,8 @@ from polars.testing import assert_frame_equal
 
 import pricevane
 from pricevane import InputError
-from pricevane.monitor.exports import TABLES
 from pricevane.monitor.store import BusyError, schema
+from pricevane.options.monitor import STORED_TABLES
 
 FORMATS = Path(__file__).parent / "formats"
 
@@ -71,7 +71,7 @@ def test_frames_come_back_as_they_went_in(monitor):
 
 
 def test_every_table_exports_from_an_empty_store(monitor):
-    assert all(monitor.export(table).is_empty() for table in TABLES)
+    assert all(monitor.export(table).is_empty() for table in STORED_TABLES)
     assert pricevane.status(monitor.folder)["state"].to_list() == ["not fetched yet"]
 
 

@@ -4,60 +4,41 @@ import sys
 import traceback
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-from typer import Argument, Exit, Option
+from typer import Exit
 
 import pricevane
-from pricevane.cli.app import app
-from pricevane.cli.commands import OUT, as_word
+from pricevane.cli.commands import Files, as_flag, as_word, command
 from pricevane.cli.output import deliver
 from pricevane.errors import InputError
+from pricevane.options.monitor import STORED_TABLES
+from pricevane.options.wording import reworded
 
 if TYPE_CHECKING:
     import polars as pl
 
 INCOMPLETE, FAILED, BUSY = 1, 2, 3  # exit statuses
-Folder = Annotated[str, Argument(metavar="DIR", help="The project's folder.")]
-Out = Annotated[str | None, Option(metavar="FILE", help=OUT)]
-Files = list[str] | None
+FOLDER = Files("DIR", "The project's folder.", several=False)
 
 
-@app.command()
-def init(
-    folder: Folder,
-    more: Annotated[Files, Argument(metavar="[FILE]...", help="More price files, as after --prices a.csv.")] = None,
-    prices: Annotated[Files, Option(metavar="FILE...", help="Price files, folders or quoted patterns.")] = None,
-    country: Annotated[Files, Option(metavar="NAME", help="Fetch WFP's prices for a country. Repeatable.")] = None,
-    posts: Annotated[Files, Option(metavar="FILE", help="Posts: a file, folder or quoted pattern. Repeatable.")] = None,
-    news: Annotated[Files, Option(metavar="FILE", help="Articles, in the same way.")] = None,
-    cpi: Annotated[Files, Option(metavar="FILE", help="A monthly consumer price index.")] = None,
-    basket: Annotated[str | None, Option(metavar="FILE", help="The items of a food basket.")] = None,
-    timezone: Annotated[str, Option(metavar="ZONE", help="Your time zone, such as Africa/Kampala.")] = "UTC",
-    horizon: Annotated[int, Option(metavar="H", help="How many months ahead.")] = 6,
-) -> None:
+@command(pricevane.init, Files("DIR [FILE]...", "The project's folder, and more files for --prices."), out=None)
+def init(words: list[str], **options: Any) -> None:
     """Set up a monitor: write DIR/pricevane.toml.
 
     Example: pricevane init uganda --prices wfp_food_prices_uga.csv
     """
-    if more and (posts or news or cpi):
+    folder, *more = words
+    if more and options.keys() & {"posts", "news", "cpi"}:
         raise InputError(
             f'"{more[0]}" follows no option of its own. Repeat the option before each file, or quote a pattern.'
         )
-    texts: dict[str, Any] = {"posts": posts, "news": news, "cpi": cpi, "basket": basket, "timezone": timezone}
-    path = pricevane.init(folder, [*(prices or ()), *(more or ())], country=country, horizon=horizon, **texts)
+    path = pricevane.init(folder, [*options.pop("prices", ()), *more], **options)
     print(f"Wrote {path}. Next: pricevane run {as_word(str(Path(folder).expanduser()))}")
 
 
-@app.command()
-def run(
-    folder: Folder,
-    dry_run: Annotated[bool, Option("--dry-run", help="Show the digest; store, write and send nothing.")] = False,
-    wait: Annotated[float, Option(metavar="SECONDS", help="How long to wait for another run to end.")] = 5,
-    accept_shorter: Annotated[
-        bool, Option("--accept-shorter", help="Take files that look cut off as they are, this once.")
-    ] = False,
-) -> None:
+@command(pricevane.run, FOLDER, out=None)
+def run(folder: str, **options: Any) -> None:
     """Fetch what is new, store it, write the bulletin and notify.
 
     Exits 1 if a source is stale or a digest undelivered, 2 if the run failed, and 3 if another is under way.
@@ -67,9 +48,9 @@ def run(
     from pricevane.monitor.store import BusyError
 
     try:
-        done = pricevane.run(folder, dry_run=dry_run, wait=wait, accept_shorter=accept_shorter)
+        done = pricevane.run(folder, **options)
     except BusyError as error:
-        print(error, file=sys.stderr)
+        print(reworded(str(error), as_flag), file=sys.stderr)
         raise Exit(BUSY) from None
     except InputError:
         raise
@@ -80,7 +61,7 @@ def run(
         print(f"To {target}:\n{digest}\n")
     if done.digest and not done.waiting:
         print(f"{done.digest}\n")
-    if dry_run:
+    if options.get("dry_run"):
         print(f"{'' if done.digest or done.waiting else 'No digest is due. '}A dry run: nothing was stored or sent.")
     elif not done.updated:
         print("Nothing is new.")
@@ -90,51 +71,45 @@ def run(
         raise Exit(INCOMPLETE)
 
 
-@app.command()
-def status(
-    folder: Folder,
-    table: Annotated[str | None, Option(metavar="NAME", help="sources (the default with --out) or runs.")] = None,
-    out: Out = None,
-) -> None:
+@command(pricevane.status, FOLDER)
+def status(folder: str, out: str | None, **options: Any) -> None:
     """Each source's freshness, and the last runs. Times are UTC.
 
     Example: pricevane status uganda
     """
     _spare_sources(folder, out)
-    deliver(partial(pricevane.status, folder, table=table or "sources"), out)
-    if table is None and out is None:
+    deliver(lambda: _with_flags(pricevane.status(folder, **options)), out)
+    if not options and out is None:
         print()
-        runs = pricevane.status(folder, table="runs")
+        runs = _with_flags(pricevane.status(folder, table="runs"))
         deliver(lambda: runs, None) if runs.height else print("No run yet.")
 
 
-@app.command()
-def export(
-    folder: Folder,
-    table: Annotated[
-        str,
-        Argument(
-            metavar="TABLE",
-            help="prices, revisions, rejects, series, posts, articles, forecasts, alerts, quality, tuned, quotes, "
-            "news, nowcasts, inflation, record, scores, digests, loads, rounds or runs.",
-        ),
-    ],
-    latest: Annotated[bool, Option("--latest", help="Only the last round, not every one as issued.")] = False,
-    out: Out = None,
-) -> None:
+@command(pricevane.export, Files("DIR TABLE", f"The project's folder, and one of: {', '.join(STORED_TABLES)}."))
+def export(words: list[str], out: str | None, **options: Any) -> None:
     """Write a stored table, or the live track record.
 
     Example: pricevane export uganda forecasts --latest --out forecasts.csv
     """
+    if len(words) != 2:
+        raise InputError(f"Give the project's folder, and then one of: {', '.join(STORED_TABLES)}.")
+    folder, table = words
     _spare_sources(folder, out)
-    deliver(lambda: pricevane.export(folder, table, latest=latest), out, None if table == "series" else _at_a_glance)
+    deliver(partial(pricevane.export, folder, table, **options), out, None if table == "series" else _at_a_glance)
 
 
 def _spare_sources(folder: str, out: str | None) -> None:
-    from pricevane.monitor.settings import Project
+    from pricevane.monitor.project import Project
 
     if out and out != "-":
         Project.open(folder).require_unread(out)
+
+
+def _with_flags(table: "pl.DataFrame") -> "pl.DataFrame":
+    import polars as pl
+
+    said = table[:, -1]  # a source's problem, or a run's note
+    return table.with_columns(pl.Series(said.name, [each and reworded(each, as_flag) for each in said], pl.String))
 
 
 def _at_a_glance(table: "pl.DataFrame") -> "pl.DataFrame":

@@ -1,46 +1,38 @@
-"""pricevane.export"""
+"""The store's tables, as users get them."""
 
 import polars as pl
 from sqlalchemy import Table, func, select
 
 from pricevane.errors import InputError, require_choice
-from pricevane.monitor.settings import Folder, Project
+from pricevane.monitor.commands import Folder
+from pricevane.monitor.project import Project, worded_as_settings
 from pricevane.monitor.store import Store, open_store, schema
 from pricevane.monitor.store.ledger import PRICE_KEY, Ledger
 from pricevane.monitor.store.series import labelled
+from pricevane.options.monitor import STORED_TABLES, TABLES_BY_ROUND
 from pricevane.prices.schema import KEY
 
-BY_ROUND = ("forecasts", "alerts", "quality", "tuned", "quotes", "news", "nowcasts", "inflation")
-TABLES = (
-    *("prices", "revisions", "rejects", "series", "posts", "articles"),
-    *BY_ROUND,
-    *("record", "scores", "digests", "loads", "rounds", "runs"),
-)
 _loads, _rounds = schema.loads.c, schema.rounds.c
 
 
-def export(folder: Folder, table: str, *, latest: bool = False) -> pl.DataFrame:
-    """A table of docs/reference/store.md. `latest` keeps the last round of a table that has every one as issued.
-
-    `record` sets each forecast beside what happened, and `scores` sums that up.
-    """
-    require_choice("TABLE", table, TABLES)
-    if latest and table not in BY_ROUND:
-        raise InputError(f"--latest is for {', '.join(BY_ROUND)}. Leave it out for {table}.")
+def export_table(folder: Folder, table: str, latest: bool) -> pl.DataFrame:
+    require_choice("TABLE", table, STORED_TABLES)
+    if latest and table not in TABLES_BY_ROUND:
+        raise InputError(f"`latest` is for {', '.join(TABLES_BY_ROUND)}. Leave it out for {table}.")
     project = Project.open(folder)
-    with open_store(project) as store, store.transaction():
-        if table not in ("record", "scores"):
-            return _table(store, table, latest, project.settings.timezone)
-        from pricevane.monitor.record import live_record, live_scores
-        from pricevane.monitor.stored import StoredPrices
+    with worded_as_settings():
+        with open_store(project) as store, store.transaction():
+            if table not in ("forecasts", "record", "scores"):
+                return _table(store, table, latest, project.timezone)
+            from pricevane.monitor.stored import StoredPrices
+            from pricevane.results.issued import Issued
 
-        prices, raw = StoredPrices(project, Ledger(store)), None
-        issued = _issued(store, schema.alerts, False, numbered=True)
-        if issued.height and prices.rows.height:
-            raw = prices.raw
-            issued = issued.join(prices.present_series(), on="series_id", how="left", maintain_order="left")
-    record = live_record(issued, raw, prices.options)  # with the store let go, for a run may be waiting
-    return record if table == "record" else live_scores(record)
+            stored, prices = StoredPrices(project, Ledger(store)), None
+            alerts = _issued(store, schema.alerts, latest, numbered=table != "forecasts")
+            if table != "forecasts" and alerts.height and stored.rows.height:
+                prices = stored.prices.monthly
+                alerts = alerts.join(stored.present_series(), on="series_id", how="left", maintain_order="left")
+        return Issued(alerts, prices).table(table)  # with the store let go, for a run may be waiting
 
 
 def _table(store: Store, table: str, latest: bool, zone: str) -> pl.DataFrame:
@@ -55,14 +47,6 @@ def _table(store: Store, table: str, latest: bool, zone: str) -> pl.DataFrame:
         case "posts" | "articles":
             rows = store.frame(schema.texts).join(store.frame(origins.filter_by(holds=table)), on="load_id")
             return rows.sort("time", "load_id", "position").drop("load_id", "position", "digest").with_columns(local)
-        case "forecasts":
-            from pricevane.markets.alerts import as_forecasts
-
-            alerts = _issued(store, schema.alerts, latest)
-            ahead = alerts.filter(pl.col("step") > 0)
-            forecasts = as_forecasts(alerts.with_columns(series=pl.col("step").eq(0).cum_sum())).drop("series")
-            labels = ahead.select(ahead.columns[: ahead.get_column_index("step")])
-            return pl.concat([labels, forecasts, ahead.select("as_of", "round", "issued_at")], how="horizontal")
         case "digests":
             sent = select(schema.digests, *schema.deliveries.c["target", "delivered_at", "problem"])
             sent = sent.outerjoin(schema.deliveries, schema.deliveries.c.digest_id == schema.digests.c.id)

@@ -7,6 +7,7 @@ import polars as pl
 from sqlalchemy import Executable, select
 
 from pricevane.monitor.notifications import DeliveryError, Digest, NotificationSettings, compose, deliver
+from pricevane.monitor.notifications.changes import Renamed, with_new_names
 from pricevane.monitor.store import Store, now, schema
 
 log = logging.getLogger(__name__)
@@ -14,12 +15,12 @@ _digests, _deliveries = schema.digests, schema.deliveries
 
 
 def queue_changes(
-    store: Store, watch: pl.DataFrame, silent: pl.DataFrame, settings: NotificationSettings
+    store: Store, watch: pl.DataFrame, silent: pl.DataFrame, settings: NotificationSettings, renamed: Renamed = ()
 ) -> Digest | None:
     """Returns what has changed. A target that was added later is told instead of all that is abnormal now."""
     state, targets = store.recall("notified"), settings.targets
     known = targets if state is None else store.recall("targets")
-    digest, state = compose(state, watch, silent, settings)
+    digest, state = compose(state and with_new_names(state, renamed), watch, silent, settings)
     _queue(store, digest, [each for each in targets if each in known])
     if added := [each for each in targets if each not in known]:
         _queue(store, compose(None, watch, silent, settings)[0], added)

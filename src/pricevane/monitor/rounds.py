@@ -1,4 +1,4 @@
-"""What each signal rests on, so that it is worked out again only when that has changed."""
+"""What each analysis rests on, so that it is worked out again only when that has changed."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,26 +7,28 @@ from importlib.metadata import version
 
 from sqlalchemy import func, select
 
-from pricevane.monitor.settings import Project, fingerprint
+from pricevane.monitor.project import Project, fingerprint
+from pricevane.monitor.settings import key_of
 from pricevane.monitor.store import Store, now, schema
+from pricevane.options.articles import ArticlesOptions
+from pricevane.options.declaring import Options
+from pricevane.options.posts import NowcastOptions, PostsOptions
+from pricevane.options.prices import OutlookOptions, PriceOptions, ReportOptions
 
 RELEASE = version("pricevane")
-# The kinds of data, and the settings.
-_NEEDS = {
-    "prices": (
-        ("prices", "cpi", "covariates"),
-        ("horizon", "model", "max_age", "covariate_lag", "holidays", "aliases", "corrections"),
-    ),
-    "tuned": (("prices",), ("tune", "max_age", "aliases")),
-    "quotes": (("posts", "prices"), ("timezone",)),
-    "nowcasts": (("posts", "prices"), ("timezone", "aliases", "corrections", "official_lag")),
-    "news": (("articles",), ("timezone",)),
-    "inflation": (("articles", "cpi"), ("timezone",)),
+# What its sources hold, and the groups of options that it takes.
+_INPUTS: dict[str, tuple[Sequence[str], Sequence[type[Options]]]] = {
+    "prices": (("prices", "cpi", "covariates"), (PriceOptions, OutlookOptions)),
+    "tuned": (("prices",), (PriceOptions,)),
+    "quotes": (("posts", "prices"), (PostsOptions,)),
+    "nowcasts": (("posts", "prices"), (PriceOptions, PostsOptions, NowcastOptions)),
+    "news": (("articles",), (ArticlesOptions,)),
+    "inflation": (("articles", "cpi"), (ArticlesOptions,)),
 }
 
 
 @dataclass(frozen=True)
-class Bases:
+class Rounds:
     """To be made once the sources are in."""
 
     project: Project
@@ -36,7 +38,7 @@ class Bases:
     def _last_loads(self) -> dict[str, list[int]]:
         """For each kind of data, each source's last load. An index counts only while its source is in the settings."""
         loads, named = schema.loads.c, [each.name for each in self.project.settings.sources]
-        counts = loads.holds.not_in(["cpi", "covariates"]) | loads.source.in_(named)
+        counts = loads.holds.in_(["prices", "posts", "articles"]) | loads.source.in_(named)
         query = select(loads.holds, func.max(loads.id)).where(
             counts, loads.added + loads.relabelled + loads.revised + loads.withdrawn > 0
         )
@@ -48,25 +50,21 @@ class Bases:
     def has(self, holds: str) -> bool:
         return holds in self._last_loads
 
-    def _settings(self, signal: str) -> dict[str, object]:
-        return {name: getattr(self.project.settings, name) for name in _NEEDS[signal][1]}
+    def _basis(self, analysis: str) -> str:
+        holdings, groups = _INPUTS[analysis]
+        return fingerprint(RELEASE, [self._last_loads.get(each) for each in holdings], self.project.options(*groups))
 
-    def of(self, signal: str) -> str:
-        settings = self._settings(signal)
-        files = [self.project.file("aliases"), self.project.file("corrections")] if "aliases" in settings else None
-        return fingerprint(RELEASE, [self._last_loads.get(each) for each in _NEEDS[signal][0]], settings, files)
+    def bulletin_basis(self, notices: Sequence[str]) -> str:
+        settings, options = self.project.settings, self.project.options(ReportOptions)
+        return fingerprint([*map(self._basis, _INPUTS)], options, settings.tune, settings.notifications, notices)
 
-    def of_bulletin(self, notices: Sequence[str]) -> str:
-        project = self.project
-        return fingerprint([*map(self.of, _NEEDS)], project.file("basket"), project.settings.notifications, notices)
-
-    def begin_round(self, signal: str) -> int | None:
+    def begin(self, analysis: str) -> int | None:
         """The number of a new round, or None if the last one rests on the same data and settings."""
-        rounds, basis = schema.rounds, self.of(signal)
-        if basis == self.store.value(
-            select(rounds.c.basis).filter_by(signal=signal).order_by(rounds.c.id.desc()).limit(1)
-        ):
+        rounds, basis = schema.rounds, self._basis(analysis)
+        last = select(rounds.c.basis).filter_by(signal=analysis).order_by(rounds.c.id.desc()).limit(1)
+        if basis == self.store.value(last):
             return None
-        last_load = self.store.next_id(schema.loads) - 1
-        values = {"basis": basis, "release": RELEASE, "last_load": last_load, "settings": self._settings(signal)}
-        return self.store.add(rounds, issued_at=now(), signal=signal, **values)
+        keys = {key_of(name) for group in _INPUTS[analysis][1] for name in group.by_keyword}
+        settings = self.project.settings.model_dump(mode="json", include=keys, exclude_none=True)
+        values = {"basis": basis, "release": RELEASE, "last_load": self.store.next_id(schema.loads) - 1}
+        return self.store.add(rounds, issued_at=now(), signal=analysis, settings=settings, **values)

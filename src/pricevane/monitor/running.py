@@ -1,4 +1,4 @@
-"""pricevane.run"""
+"""One run: from the sources to the store, the bulletin and the digest."""
 
 import logging
 import os
@@ -8,18 +8,18 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import polars as pl
 from sqlalchemy import select
 
 from pricevane.errors import InputError
 from pricevane.monitor import outbox
+from pricevane.monitor.commands import Folder
 from pricevane.monitor.intake import Intake
 from pricevane.monitor.notifications import Digest
-from pricevane.monitor.rounds import RELEASE, Bases
-from pricevane.monitor.settings import Folder, Project, fingerprint
+from pricevane.monitor.project import Project, fingerprint, worded_as_settings
+from pricevane.monitor.rounds import RELEASE, Rounds
 from pricevane.monitor.store import Store, now, open_store, schema
 from pricevane.monitor.store.ledger import Ledger
-from pricevane.monitor.store.opening import WAIT_SECONDS
+from pricevane.options.monitor import RunOptions
 
 log = logging.getLogger(__name__)
 
@@ -45,24 +45,18 @@ class Run:
         return not (self.stale or self.undelivered)
 
 
-def run(folder: Folder, *, dry_run: bool = False, wait: float = WAIT_SECONDS, accept_shorter: bool = False) -> Run:
-    """Fetch what is new, store it, run every signal that has data, write the bulletin and notify.
-
-    A `dry_run` keeps and sends nothing. Another run is waited for `wait` seconds. `accept_shorter` takes files that
-    look cut off as they are.
-    """
-    if isinstance(wait, bool) or not isinstance(wait, int | float) or not wait >= 0:
-        raise InputError(f"--wait is {wait!r}. Give a number of seconds, 0 or more.")
-    project = Project.open(folder)
+def run_once(folder: Folder, options: RunOptions) -> Run:
+    project, dry_run = Project.open(folder), options.dry_run
     targets = project.settings.notifications.targets
     with (
-        open_store(project, write=True, keep=not dry_run, wait=wait) as store,
+        open_store(project, write=True, keep=not dry_run, wait=options.wait) as store,
         _logged(store) as notes,
         _scratch(project),
     ):
         ledger = Ledger(store)
-        stale = Intake(project, store, ledger, accept_shorter).take_all()
-        updated, digest = _update(project, ledger, [_notice(store, name) for name in stale], dry_run)
+        stale = Intake(project, store, ledger, options.accept_shorter).take_all()
+        with worded_as_settings():
+            updated, digest = _update(project, ledger, [_notice(store, name) for name in stale], dry_run)
         bulletin = project.bulletin if project.bulletin.exists() else None
         if dry_run:
             waiting = {target: due for target in targets if (due := outbox.waiting(store, target))}
@@ -78,31 +72,31 @@ def run(folder: Folder, *, dry_run: bool = False, wait: float = WAIT_SECONDS, ac
 def _update(project: Project, ledger: Ledger, notices: list[str], dry_run: bool) -> tuple[bool, Digest | None]:
     """The page takes its place only after its figures are stored. If a kill comes between, the next run notices."""
     store, page, draft = ledger.store, project.bulletin, project.scratch / "report.html"
-    bases = Bases(project, store)
-    basis = bases.of_bulletin(notices)
-    if store.recall("bulletin") == [basis, fingerprint(page) if page.is_file() and bases.has("prices") else None]:
+    rounds = Rounds(project, store)
+    basis = rounds.bulletin_basis(notices)
+    if store.recall("bulletin") == [basis, fingerprint(page) if page.is_file() and rounds.has("prices") else None]:
         return False, None
 
-    from pricevane.monitor.signals import Signals
-    from pricevane.monitor.stored import StoredPrices, unannounced
+    from pricevane.monitor.analyses import Analyses
+    from pricevane.monitor.stored import StoredPrices
 
-    signals = Signals(project, store, StoredPrices(project, ledger), bases)
-    with unannounced():
-        report = signals.report(notices) if bases.has("prices") else None
-    if report is None:
+    stored = StoredPrices(project, ledger)
+    analyses = Analyses(project, store, stored, rounds)
+    if not rounds.has("prices"):
         log.warning("No price is stored yet, so there is no bulletin.")
         with store.transaction():
-            signals.keep_others(None)
+            analyses.keep_others(None)
             store.remember("bulletin", [basis, None])
         return True, None
+    report = analyses.report(notices)
     report.write(draft)
     with draft.open("rb+") as file:
         os.fsync(file.fileno())
-    silent = report.findings.prices.series.filter(~pl.col("live"))
-    with store.transaction(), unannounced():
-        signals.keep_prices(report.findings)
-        signals.keep_others(report.findings)
-        digest = outbox.queue_changes(store, report.outlook.watch, silent, project.settings.notifications)
+    with store.transaction():
+        renamed = stored.renamed_since_last_round()
+        analyses.keep_prices(report)
+        analyses.keep_others(report)
+        digest = outbox.queue_changes(store, report.watch, report.prices.stale, project.settings.notifications, renamed)
         store.remember("bulletin", [basis, fingerprint(draft)])
     if not dry_run:
         if page.is_file():

@@ -1,34 +1,54 @@
-"""The project's folder and its settings file."""
+"""The settings file. Its keys are the options of a report, and the monitor's own."""
 
 import difflib
-import hashlib
 import json
-import os
 import re
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Annotated, Any, Literal, Self
-from zoneinfo import ZoneInfo
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, create_model, model_validator
 
 from pricevane.errors import InputError
 from pricevane.monitor.environment import Variable
 from pricevane.monitor.notifications import NotificationSettings
-from pricevane.monitor.sources import FilesSource, Source, file_digest, would_find
+from pricevane.monitor.sources import Source
+from pricevane.options.declaring import Option
+from pricevane.options.inputs import Input, PriceReading
+from pricevane.options.kinds import Anything
+from pricevane.options.prices import PriceOptions, ReportOptions
+
+Declared = Mapping[str, Option[Any, Any]]
 
 FILE_NAME = "pricevane.toml"
-Folder = str | os.PathLike[str]
+# For what a source holds, other than prices, the option of a report that it supplies.
+SUPPLIES = {"posts": "posts", "articles": "news", "cpi": "cpi", "covariates": "covariates"}
+_OPTIONS = PriceOptions.by_keyword | ReportOptions.by_keyword
+_READING = {"prices": PriceReading.declared} | {
+    holds: option.reading.declared for holds, name in SUPPLIES.items() if isinstance(option := _OPTIONS[name], Input)
+}
+_LEFT_OUT = {"as_of", "frequency", *PriceReading.declared}
+_LEFT_OUT |= {keyword for name in SUPPLIES.values() for keyword, _ in _OPTIONS[name].keywords()}
+SETTINGS: Declared = {name: option for name, option in _OPTIONS.items() if name not in _LEFT_OUT}
 
 
-def _check_zone(name: str) -> str:
-    try:
-        ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
-        raise ValueError("give the name of a time zone, such as Africa/Kampala") from None
-    return name
+def key_of(option: str) -> str:
+    """What the file calls an option."""
+    return re.sub(r"^items(?=_|$)", "basket", option)
+
+
+def reading_of(source: Source) -> Declared:
+    """The options under the source's [reading.NAME]."""
+    return _READING[source.holds]
+
+
+def as_toml(value: object, *, key: bool = False) -> str:
+    if isinstance(value, Mapping):
+        return "{ " + ", ".join(f"{as_toml(name, key=True)} = {as_toml(each)}" for name, each in value.items()) + " }"
+    if key and re.fullmatch(r"[\w-]+", str(value), re.ASCII):
+        return str(value)
+    return json.dumps(value, ensure_ascii=False, default=str)  # JSON's text, numbers and lists are TOML's too
 
 
 def is_url(text: str) -> bool:
@@ -46,33 +66,39 @@ class _Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True, hide_input_in_errors=True)
 
 
-class Reading(_Section):
-    """How to read one source's files, where they leave a doubt."""
-
-    layout: str | None = None
-    column: dict[str, str] | None = None
-    date_order: Literal["dmy", "mdy", "ymd"] | None = None
-    decimal: Literal[".", ","] | None = None
-    sheet: str | None = None
-    encoding: str | None = None
+def _checked(option: Option[Any, Any], value: object) -> object:
+    try:
+        return option.parse(value, option.name)
+    except InputError as error:
+        # Only the advice, which is the last sentence: the value may be a secret pasted in by mistake.
+        _, said, advice = str(error).rpartition(". ")
+    raise ValueError(advice.removesuffix(".").replace("True or False", "true or false") if said else "not allowed")
 
 
-class Settings(_Section):
-    timezone: Annotated[str, AfterValidator(_check_zone)] = "UTC"
-    horizon: Annotated[int, Field(ge=1, le=36)] = 6
-    model: str = "auto"
+def _section(name: str, options: Declared, *, defaults: bool) -> type[_Section]:
+    fields: dict[str, Any] = {}
+    for keyword, option in options.items():
+        # What Python may give as a frame or an object, a file can only name.
+        names = str | list[str] if option.typed_as == list[str] else str
+        kind = names if isinstance(option, Input | Anything) else Any
+        default = option.default if defaults and keyword == option.name else None
+        fields[key_of(keyword)] = (Annotated[kind, AfterValidator(partial(_checked, option))], default)
+    return create_model(name, __base__=_Section, **fields)
+
+
+if TYPE_CHECKING:
+    Reading = _Options = _Section
+else:
+    Reading = _section("Reading", {n: o for each in _READING.values() for n, o in each.items()}, defaults=False)
+    _Options = _section("Options", SETTINGS, defaults=True)
+
+
+class Settings(_Options):
     tune: bool = False
-    max_age: Annotated[int, Field(ge=0, le=100_000)] | None = None
-    covariate_lag: Annotated[int, Field(ge=0, le=3660)] = 0
-    holidays: str | None = None
-    official_lag: Annotated[int, Field(ge=0, le=180)] | None = None
-    basket: str | None = None
-    aliases: str | None = None
-    corrections: str | None = None
     store: Annotated[str, Field(min_length=1), AfterValidator(_check_store)] = "pricevane.db"
     store_env: Variable | None = None
     sources: Annotated[list[Source], Field(min_length=1)]
-    reading: dict[str, Reading] = {}
+    reading: dict[str, Reading] = Field({})
     notifications: NotificationSettings = NotificationSettings()
 
     @model_validator(mode="after")
@@ -84,74 +110,13 @@ class Settings(_Section):
         for name in self.reading.keys() - names:
             raise ValueError(f"reading.{name}: no source has this name. Choose one of: {', '.join(names)}")
         for source in self.sources:
-            if source.name in self.reading and source.holds == "covariates":
-                raise ValueError(f"reading.{source.name}: covariates take none of these. Mend the file instead")
-            if source.holds in ("posts", "articles") and self.reading.get(source.name, Reading()).layout:
-                raise ValueError(f"reading.{source.name}.layout: only prices and a CPI take one. Use column instead")
+            given, known = self.reading.get(source.name, Reading()).model_fields_set, reading_of(source)
+            # Any source may have a decimal mark. Texts have no use for it.
+            for key in sorted(given - {*known, "decimal"}):
+                raise ValueError(f"reading.{source.name}.{key}: {source.holds} take only {', '.join(known)}")
         if {"store", "store_env"} <= self.model_fields_set:
             raise ValueError("store_env: store is set too. Leave out one of the two")
         return self
-
-
-@dataclass(frozen=True)
-class Project:
-    folder: Path
-    settings: Settings
-
-    @classmethod
-    def open(cls, folder: Folder) -> "Project":
-        path = Path(folder).expanduser().resolve() / FILE_NAME
-        try:
-            text = path.read_text("utf-8-sig")
-        except FileNotFoundError:
-            raise InputError(f"{folder} has no {FILE_NAME}. Make one: pricevane init {folder} --prices FILE") from None
-        except OSError as error:
-            raise InputError(f"{path} cannot be read: {error.strerror}. Give the project's folder.") from None
-        except UnicodeDecodeError:
-            raise InputError(f"{path} is not UTF-8. Save it as UTF-8.") from None
-        return cls(path.parent, parse_settings(text, str(path)))
-
-    @property
-    def bulletin(self) -> Path:
-        return self.folder / "report.html"
-
-    @property
-    def scratch(self) -> Path:
-        """Belongs to the run that holds the lock."""
-        return self.folder / ".pricevane-scratch"
-
-    def file(self, key: Literal["basket", "aliases", "corrections"]) -> Path | None:
-        """The file that a setting names."""
-        name = getattr(self.settings, key)
-        return None if name is None else self._existing(key, name)
-
-    def _existing(self, key: str, name: str) -> Path:
-        if not (path := self.folder / Path(name).expanduser()).is_file():
-            raise InputError(f'{FILE_NAME}, {key}: "{name}" is not a file. A path starts from {self.folder}.')
-        return path
-
-    @property
-    def side_files(self) -> set[Path]:
-        """Every file that a setting names."""
-        settings = self.settings
-        names = [settings.basket, settings.aliases, settings.corrections]
-        names += [each.layout for each in settings.reading.values()]
-        return {(self.folder / Path(name).expanduser()).resolve() for name in names if name}
-
-    def options(self, source: Source) -> dict[str, Any]:
-        """The reader's keyword arguments for a source."""
-        options = self.settings.reading.get(source.name, Reading()).model_dump(exclude_none=True)
-        if "layout" in options:
-            options["layout"] = self._existing(f"reading.{source.name}.layout", options["layout"])
-        return options
-
-    def require_unread(self, out: str) -> None:
-        """An export must neither overwrite a source's file, nor be taken for one by the next run."""
-        for source in self.settings.sources:
-            if isinstance(source, FilesSource) and would_find(source, Path(out), self.folder):
-                raise InputError(
-                    f'--out is "{out}", where the source "{source.name}" reads its files. Write elsewhere.'
-                )
 
 
 def parse_settings(text: str, name: str) -> Settings:
@@ -179,6 +144,8 @@ def _mistake(error: Mapping[str, Any]) -> str:
         message = "missing. Add it"
     elif kind == "extra_forbidden" and len(place) > 1 and place[-1] in Settings.model_fields:
         message = "no such setting here. Move it to the top of the file, above the first [section]"
+    elif kind == "extra_forbidden" and len(place) == 1 and place[0] in Reading.model_fields:
+        message = "no such setting here. Put it under [reading.NAME], with the name of its source"
     elif kind == "extra_forbidden":
         near = difflib.get_close_matches(place[-1], _every_key(), n=1)
         guess = near and near[0] != place[-1]
@@ -192,14 +159,3 @@ def _mistake(error: Mapping[str, Any]) -> str:
 def _every_key() -> list[str]:
     schema = Settings.model_json_schema()
     return [key for each in (schema, *schema["$defs"].values()) for key in each.get("properties", ())]
-
-
-def fingerprint(*parts: object) -> str:
-    """Equal for equal values. A path stands for its file's content."""
-
-    def plain(value: object) -> object:
-        if isinstance(value, Path):
-            return file_digest(value)
-        return value.model_dump(mode="json", exclude_defaults=True) if isinstance(value, BaseModel) else str(value)
-
-    return hashlib.sha256(json.dumps(parts, default=plain, sort_keys=True).encode()).hexdigest()

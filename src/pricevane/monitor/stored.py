@@ -1,22 +1,23 @@
-"""The standing prices, in the form that the library's functions take."""
+"""The standing prices, as `Prices`, and which series each stored one has become."""
 
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import PurePosixPath
-from typing import Any
 
 import polars as pl
 from sqlalchemy import func, select
 
 import pricevane
 from pricevane.monitor.environment import unlogged
-from pricevane.monitor.settings import Project
+from pricevane.monitor.notifications.changes import Labels
+from pricevane.monitor.project import Project
 from pricevane.monitor.store import schema
 from pricevane.monitor.store.ledger import PRICE_KEY, Ledger
-from pricevane.monitor.store.series import labelled, look_up_loosely, successors
+from pricevane.monitor.store.series import labelled, successors
 from pricevane.options.prices import PriceOptions
-from pricevane.prices.schema import RawPrices
+from pricevane.prices.reading.identity import match_series
+from pricevane.prices.schema import KEY, RawPrices
 
 
 def unannounced() -> AbstractContextManager[None]:
@@ -35,25 +36,20 @@ class StoredPrices:
         return self.ledger.standing
 
     @cached_property
-    def frame(self) -> pl.DataFrame:
-        return labelled(self.ledger.store, self.rows.select("series_id", "date", "price"), compact=True).drop(
-            "series_id"
-        )
-
-    @property
-    def options(self) -> dict[str, Any]:
+    def prices(self) -> pricevane.Prices:
         """Aliases and corrections act here and not on the way in, so that the store keeps what the files said."""
-        file, max_age = self.project.file, self.project.settings.max_age
-        return {"aliases": file("aliases"), "corrections": file("corrections"), "max_age": max_age}
+        return pricevane.Prices(self._raw, PriceOptions(**self.project.options(PriceOptions)))
 
     @cached_property
     def _read(self) -> RawPrices:
         """Its `row` is the place in `rows`."""
+        rows = labelled(self.ledger.store, self.rows.select("series_id", "date", "price"), compact=True)
+        options = PriceOptions(**self.project.options(PriceOptions)).but(corrections=None)
         with unannounced():
-            return pricevane.Prices(self.frame, PriceOptions(aliases=self.options["aliases"])).raw
+            return pricevane.Prices(rows.drop("series_id"), options).raw
 
     @cached_property
-    def raw(self) -> RawPrices:
+    def _raw(self) -> RawPrices:
         """The prices as read, with the names of the files behind them and the rows that those left out."""
         raw, store, loads = self._read, self.ledger.store, schema.loads.c
         query = select(loads.id, loads.lineage, loads.file).filter_by(holds="prices")
@@ -69,7 +65,7 @@ class StoredPrices:
 
     @cached_property
     def members(self) -> pl.DataFrame:
-        """The `series` of `raw` that each stored `series_id` is part of, the one with the latest price last."""
+        """The `series` of `prices` that each stored `series_id` is part of, the one with the latest price last."""
         rows = self._read.rows
         pairs = rows.select("series", "date", self.rows["series_id"].gather(rows["row"]))
         return pairs.group_by("series_id").agg(pl.max("series", "date")).sort("date", "series_id").drop("date")
@@ -83,7 +79,7 @@ class StoredPrices:
             store.remember("aliased", (store.recall("aliased") or {}) | {str(one): two for one, two in behind.rows()})
 
     def present_series(self) -> pl.DataFrame:
-        """The `series` of `raw` that each `series_id` has become, through later versions of its file and aliases."""
+        """The `series` of `prices` that each `series_id` has become, through later versions of its file and aliases."""
         store = self.ledger.store
         known, numbers = store.frame(schema.series), dict(self.members.select("series_id", "series").iter_rows())
         for old, new in self._renamed(known).items():
@@ -92,8 +88,22 @@ class StoredPrices:
             if behind in numbers:
                 numbers.setdefault(int(alias), numbers[behind])
         by_number = pl.col("id").replace_strict(numbers, default=None, return_dtype=pl.UInt32)
-        by_name = look_up_loosely(known, self.raw.series, "series")
-        return known.select(series_id="id", series=by_number.fill_null(by_name))
+        known = known.with_columns(series=by_number)
+        lost, series = known.filter(pl.col("series").is_null()), self._read.series
+        found = lost.with_columns(series["series"].gather(match_series(lost, series)))
+        return known.update(found, on="id").select(series_id="id", series="series")
+
+    def renamed_since_last_round(self) -> list[tuple[Labels, Labels]]:
+        """The labels under which alerts were last issued, and the present ones, for each series where they differ."""
+        store, alerts = self.ledger.store, schema.alerts.c
+        last = select(alerts.series_id).filter_by(round_id=select(func.max(alerts.round_id)).scalar_subquery(), step=0)
+        then, series = labelled(store, store.frame(last)), self._read.series
+        then = then.join(series, on=KEY, how="anti", nulls_equal=True)
+        if then.is_empty():
+            return []
+        then = then.join(self.present_series(), on="series_id", maintain_order="left").drop_nulls("series")
+        now = then.select("series").join(series, on="series", maintain_order="left")
+        return list(zip(then.select(KEY).rows(), now.select(KEY).rows(), strict=True))
 
     def _renamed(self, known: pl.DataFrame) -> dict[int, int]:
         """A series that has lost all its prices was renamed, if one that came later has them now."""

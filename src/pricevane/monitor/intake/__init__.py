@@ -13,7 +13,7 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from pricevane.errors import InputError
 from pricevane.monitor.intake.arrival import Arrival
-from pricevane.monitor.settings import Project, fingerprint
+from pricevane.monitor.project import Project, as_settings, fingerprint, worded_as_settings
 from pricevane.monitor.sources import Cursor, Fetched, FilesSource, Source, SourceError, countries_of, fetch
 from pricevane.monitor.store import Store, now, schema
 from pricevane.monitor.store.ledger import Ledger
@@ -46,7 +46,8 @@ class Intake:
         faults = (SQLAlchemyError, self.store.connection.dialect.loaded_dbapi.Error)
         for number, source in enumerate(self.project.settings.sources):
             try:
-                problem = self._take(source, self.project.scratch / f"source-{number}")
+                with worded_as_settings(source):
+                    problem = self._take(source, self.project.scratch / f"source-{number}")
             except faults:
                 raise
             except Exception as error:
@@ -61,12 +62,11 @@ class Intake:
         return stale
 
     def _take(self, source: Source, folder: Path) -> str | None:
-        settings = self.project.settings
         by_country = source.holds == "prices" and self._several_countries
         loader = _LOADERS[source.holds]
         # Files are read again when what they are read with changes. The services' own times carry their zone.
-        zone = settings.timezone if loader == "texts" and source.kind in ("files", "url") else None
-        options = [self.project.options(source), by_country, zone]
+        zone = self.project.timezone if loader == "texts" and source.kind in ("files", "url") else None
+        options = [self.project.reading(source), by_country, zone]
         mark = fingerprint(*options, *[_PRICE_RULES] * (loader == "prices"))
         cursor = self.store.value(select(schema.sources.c.cursor).filter_by(name=source.name, settings=mark))
         due = ((self.store.recall("due") or {}).get(source.name) or "never") <= self._today.isoformat()
@@ -82,7 +82,9 @@ class Intake:
             if files:
                 arrival = Arrival(self.project, source, fetched, files, by_country, self.accept_shorter, self._today)
                 refusals = import_module(f"{__name__}.{loader}").load(arrival, self.ledger)
-            problem = " ".join(filter(None, [*refusals, fetched.problem])) or None
+            problem = (
+                " ".join(filter(None, [*(as_settings(each, source) for each in refusals), fetched.problem])) or None
+            )
             values: dict[str, object] = {"checked_at": now(), "problem": problem}
             if not refusals:  # a refused file must come again
                 values |= {"cursor": fetched.cursor, "settings": mark}
@@ -99,7 +101,7 @@ class Intake:
 
     @cached_property
     def _today(self) -> date:
-        return today(self.project.settings.timezone)
+        return today(self.project.timezone)
 
     @cached_property
     def _several_countries(self) -> bool:

@@ -7,11 +7,11 @@ from typing import Any
 
 from sqlalchemy import Row
 
-from pricevane.monitor.settings import Project
+from pricevane.monitor.project import Project
 from pricevane.monitor.sources import Fetched, FilesSource, Source, from_root
 from pricevane.monitor.store import Store, now, schema
 
-ACCEPT = "If it is right as it is, run once with --accept-shorter."
+ACCEPT = "If it is right as it is, run once with `accept_shorter=True`."
 Load = Row[*tuple[Any, ...]]  # of the table `loads`
 
 
@@ -29,7 +29,7 @@ class Arrival:
 
     @property
     def options(self) -> dict[str, Any]:
-        return self.project.options(self.source)
+        return self.project.reading(self.source)
 
     def name(self, path: Path) -> str:
         """What tells this file from the others, from run to run and wherever the project is moved."""

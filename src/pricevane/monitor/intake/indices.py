@@ -6,13 +6,12 @@ from pathlib import Path
 import polars as pl
 from sqlalchemy import select
 
-from pricevane.forecasting.covariates import read_covariates
 from pricevane.monitor.intake.arrival import ACCEPT, Arrival, Load
-from pricevane.monitor.settings import Project, fingerprint
+from pricevane.monitor.project import Project, fingerprint
 from pricevane.monitor.sources import FilesSource, ends_its_line, is_fresh
 from pricevane.monitor.store import Store, schema
 from pricevane.monitor.store.ledger import Ledger
-from pricevane.prices.cpi import read_cpi
+from pricevane.results.indices import Indices
 
 
 def load(arrival: Arrival, ledger: Ledger) -> list[str]:
@@ -28,15 +27,10 @@ def load(arrival: Arrival, ledger: Ledger) -> list[str]:
     if before and before.details.get("closed") and isinstance(source, FilesSource) and any(map(is_fresh, unclosed)):
         return [f"{unclosed[0].name} may be half written. If it is whole, end it with a line break."]
     contents = [(path.name, path.read_bytes()) for path in paths]
-    if source.holds == "cpi":
-        indices = read_cpi(paths, **options)
-        dates = indices["month"]
-        if options:  # the signals read every source's files together, and so without any one's options
-            plain = indices.pivot("basket", index="month", values="index").sort("month")
-            contents = [("cpi.csv", plain.write_csv().encode())]
-    else:
-        dates = read_covariates(paths).rows["date"]
-    latest: date = pl.select(pl.lit(dates).max()).item()
+    indices = Indices.read(source.holds, paths, **options)
+    if options:  # an analysis reads every source's files together, and so without any one's options
+        contents = [indices.plain]
+    latest: date = pl.select(pl.lit(indices.dates).max()).item()
     names = ", ".join(path.name for path in paths)
     if before and before.digest != digest and latest < before.latest and not arrival.accept_shorter:
         return [f"{names} looks cut off: it ends on {latest}, and the stored one on {before.latest}. {ACCEPT}"]
@@ -44,7 +38,7 @@ def load(arrival: Arrival, ledger: Ledger) -> list[str]:
     for position, (name, content) in enumerate(contents):
         store.execute(schema.files.insert().values(load_id=number, position=position, name=name, content=content))
     lineage = before.lineage if before else number
-    values = {"outcome": "vintage", "lineage": lineage, "latest": latest, "added": len(dates)}
+    values = {"outcome": "vintage", "lineage": lineage, "latest": latest, "added": len(indices.dates)}
     arrival.record(
         store, number, file=names, digest=digest, details={"reading": reading, "closed": not unclosed}, **values
     )

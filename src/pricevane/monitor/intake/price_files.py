@@ -13,10 +13,10 @@ import polars as pl
 from pricevane.errors import InputError
 from pricevane.monitor.environment import unlogged
 from pricevane.monitor.intake.arrival import Arrival, Load
-from pricevane.monitor.settings import fingerprint
+from pricevane.monitor.project import fingerprint
 from pricevane.monitor.sources import country_of, ends_its_line, file_digest
-from pricevane.monitor.store.series import look_up_loosely
 from pricevane.prices.reading import read_prices
+from pricevane.prices.reading.identity import match_series
 from pricevane.prices.reading.names import plain_name
 from pricevane.prices.schema import ATTRIBUTES, KEY, RawPrices
 from pricevane.tables.headers import NoTableError
@@ -59,7 +59,7 @@ class PriceFile:
         """Files that are read together share categories and coordinates, but the latest file's own must stand."""
         with unlogged("pricevane.prices.reading"):
             own = _filled(read_prices(self.path, **self.options), self.labels).series
-        own = own.with_columns(look_up_loosely(own, series, "series")).drop_nulls("series")
+        own = own.with_columns(series["series"].gather(match_series(own, series))).drop_nulls("series")
         own = own.select("series", *ATTRIBUTES).unique("series", keep="first")
         return series.update(own, on="series", include_nulls=True)
 

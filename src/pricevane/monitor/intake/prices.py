@@ -23,6 +23,8 @@ from pricevane.prices.schema import KEY
 from pricevane.tables.table import FAULTS
 
 DOUBTED = "doubted vintage"  # it may be cut off, so what it omits is left for a later version to withdraw
+# A file is one of corrections if it is at most this large beside the largest, and repeats less than this of it.
+CORRECTIONS_SHARE = 0.5
 log = logging.getLogger(__name__)
 
 
@@ -60,7 +62,7 @@ def _in_turn(files: list[PriceFile], history: History, today: date) -> list[Pric
     rows = pl.concat(each.prices.rows.select("series", "date", "price", file=pl.lit(each.name)) for each in files)
     facts = rows.with_columns(repeated=pl.struct("series", "date", "price").is_duplicated()).group_by("file")
     turns = facts.agg(
-        corrects=(2 * pl.len() <= largest) & (pl.mean("repeated") < 0.5),
+        corrects=(pl.len() <= CORRECTIONS_SHARE * largest) & (pl.mean("repeated") < CORRECTIONS_SHARE),
         end=pl.col("date").filter(pl.col("date") <= today).max().fill_null(today),
     ).rows_by_key("file", unique=True)
     return sorted(files, key=lambda each: (each.digest not in stored, *turns[each.name]))
@@ -208,8 +210,8 @@ class _Loader:
                     f"{head.seen_at:%Y-%m-%d} did, with {rows.height:,} prices up to {span(rows)[1]}. "
                     f"Nothing of it is stored. {ACCEPT}"
                 )
-            vouched = file.path in arrival.fetched.whole and file.due != arrival.today
-            if not (vouched or change.keeps_its_end or (file.closed and rows.height >= before.height)):
+            known_whole = file.path in arrival.fetched.whole and file.due != arrival.today
+            if not (known_whole or change.keeps_its_end or (file.closed and rows.height >= before.height)):
                 log.warning("%s may be cut off, so it withdraws no price. %s", file.path.name, ACCEPT)
                 return _Omissions(nothing, nothing, DOUBTED)
         spoken_of = pl.col("date") > (change.silent_until or date.min)

@@ -14,13 +14,14 @@ from sqlalchemy import Select, select, tuple_
 from pricevane.errors import InputError
 from pricevane.monitor.environment import unlogged
 from pricevane.monitor.intake.arrival import Arrival, Load
-from pricevane.monitor.settings import fingerprint
+from pricevane.monitor.project import fingerprint
 from pricevane.monitor.sources import file_digest
 from pricevane.monitor.store import Store, schema
 from pricevane.monitor.store.ledger import Ledger
 from pricevane.text.reading import read_texts
 
 Places = dict[str, tuple[int, int]]  # each digest's `load_id` and `position`
+_DELETED_AT_ONCE = 5000  # a database limits the values in one statement
 log = logging.getLogger(__name__)
 
 
@@ -69,8 +70,7 @@ def _of(query: Select, holds: str) -> Select:  # type: ignore[type-arg]
 def _enter(arrival: Arrival, store: Store, path: Path, known: Places, loads: Sequence[Load]) -> tuple[set[str], Places]:
     """Returns the texts that it removed, and those that it added."""
     name, size, digest = arrival.name(path), path.stat().st_size, file_digest(path)
-    reading = {"timezone": arrival.project.settings.timezone, **arrival.options}
-    reading.pop("decimal", None)
+    reading = {"timezone": arrival.project.timezone, **arrival.options}
     related = [each for each in loads if each.source == arrival.source.name or each.file == name]
     removed = _misread(path, known, [each for each in related if each.details["reading"] != reading])
     before = next((each for each in reversed(related) if each.file == name), None)
@@ -116,8 +116,9 @@ def _begins_as(path: Path, earlier: Load) -> bool:
 
 
 def _delete(store: Store, places: Sequence[tuple[int, int]]) -> None:
-    for start in range(0, len(places), 5000):
-        store.execute(schema.texts.delete().where(tuple_(*schema.texts.primary_key).in_(places[start : start + 5000])))
+    for start in range(0, len(places), _DELETED_AT_ONCE):
+        part = places[start : start + _DELETED_AT_ONCE]
+        store.execute(schema.texts.delete().where(tuple_(*schema.texts.primary_key).in_(part)))
 
 
 def _read(path: Path, reading: Mapping[str, Any]) -> Iterator[pl.DataFrame]:

@@ -9,7 +9,9 @@ import polars as pl
 from pricevane.monitor.store.ledger import off_days, on_days
 
 # A date this far from a file's others has the wrong year.
-STRAY = timedelta(days=300)
+WRONG_YEAR = timedelta(days=300)
+# Files overlap, or repeat each other, when they share this part of their rows.
+MOST = 0.5
 _day = pl.col("date")
 
 
@@ -54,20 +56,20 @@ class Change:
         old, new, repeated = self._old_overlap, self._new_overlap, self._repeated.height
         if self._redated(self.gone):
             return False
-        if 2 * new.height <= self.rows.height and 2 * repeated < old.height:  # new dates, and a few late corrections
-            return True
+        if new.height <= MOST * self.rows.height and repeated < MOST * old.height:
+            return True  # new dates, and a few late corrections
         one_day = old.join(new, on="date", how="semi")["date"].n_unique() < 2  # which may well come in parts
-        return one_day and (not repeated or 2 * repeated < min(old.height, new.height))
+        return one_day and (not repeated or repeated < MOST * min(old.height, new.height))
 
     @property
     def is_cut_off(self) -> bool:
         rows, (first, last), final_day = self.rows, span(self.rows), self.final[1]
         late = self.gone.filter(_day > last)
-        if 2 * self._new_overlap.height < self._old_overlap.height:
+        if self._new_overlap.height < MOST * self._old_overlap.height:
             return True
         if self._redated(late):
             return False
-        if 2 * late.height >= rows.height / rows["date"].n_unique():
+        if late.height >= MOST * rows.height / rows["date"].n_unique():
             return True
         if self.keeps_its_end or rows.filter(_day <= span(self.before)[1]).height >= self.before.height:
             return False
@@ -95,8 +97,8 @@ class Change:
         if early.is_empty() or self._redated(early):
             return None
         few = early.height <= self.rows.height / self.rows["date"].n_unique()
-        stray = few and self._repeated.height and start - span(early)[1] > STRAY + self._advance
-        return None if stray else start
+        mistyped = few and self._repeated.height and start - span(early)[1] > WRONG_YEAR + self._advance
+        return None if mistyped else start
 
     def _redated(self, gone: pl.DataFrame) -> bool:
         """All these prices are back under other dates. Prices that merely stay the same from week to week are not."""
@@ -104,7 +106,7 @@ class Change:
             return False
         if gone.join(off_days(self.rows, self.before), on=["series_id", "price"], how="anti").height:
             return False
-        wrong_year = self._repeated.is_empty() and self._advance > STRAY
+        wrong_year = self._repeated.is_empty() and self._advance > WRONG_YEAR
         return self._advance <= timedelta(0) or wrong_year or off_days(gone, self.overrode).is_empty()
 
 

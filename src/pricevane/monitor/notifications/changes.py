@@ -1,19 +1,21 @@
 """What has changed since the last digest. A state rises at its threshold and falls only well below it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import polars as pl
 
-from pricevane.markets.alps import PHASES, THRESHOLDS
-from pricevane.markets.watch import RISK_LEVEL
 from pricevane.monitor.notifications.settings import NotificationSettings
 from pricevane.prices.schema import KEY
+from pricevane.results.levels import PHASES, RISK_LEVEL, THRESHOLDS
 from pricevane.tables.text import folded
 
 PLACE = ("country", "region", "district", "market")
 Row = dict[str, Any]
 State = dict[str, Any]
+Labels = tuple[str | None, ...]  # a series' KEY
+Renamed = Sequence[tuple[Labels, Labels]]
 
 
 @dataclass
@@ -62,6 +64,16 @@ def find_changes(
             told_silent[place] = latest[place]
             changes.silent.append(row | {"date": latest[place]})
     return changes, {"phases": phases, "at_risk": sorted(at_risk), "latest": latest, "silent": told_silent}
+
+
+def with_new_names(state: State, renamed: Renamed) -> State:
+    """What was told of each series under its old labels holds for its new ones."""
+    old, new = (
+        pl.DataFrame([pair[side] for pair in renamed], dict.fromkeys(KEY, pl.String), orient="row") for side in (0, 1)
+    )
+    keys = dict(zip(_keys(old, KEY), _keys(new, KEY), strict=True))
+    phases = {keys.get(key, key): phase for key, phase in state["phases"].items()}
+    return state | {"phases": phases, "at_risk": [keys.get(key, key) for key in state["at_risk"]]}
 
 
 def _keys(rows: pl.DataFrame, columns: tuple[str, ...]) -> pl.Series:

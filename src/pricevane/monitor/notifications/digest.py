@@ -6,10 +6,9 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from pricevane.markets.alps import PHASES
-from pricevane.markets.watch import KIND_ORDER
 from pricevane.monitor.notifications.changes import Row, State, find_changes
 from pricevane.monitor.notifications.settings import NotificationSettings
+from pricevane.results.levels import KIND_ORDER, PHASES
 
 LONGEST_LABEL = 60
 # Control characters, and those that reverse the direction of what follows.

@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 from pricevane.monitor.sources.countries import find_country
 from pricevane.monitor.sources.fetched import Cursor, Fetched, SourceError
 from pricevane.monitor.sources.files import fetch_files, find_files, from_root, would_find
+from pricevane.monitor.sources.integrity import ends_its_line, file_digest, is_fresh
 from pricevane.monitor.sources.settings import (
     AddressedSource,
     FewsNetSource,
@@ -18,7 +19,6 @@ from pricevane.monitor.sources.settings import (
     Source,
     hdx_source,
 )
-from pricevane.monitor.sources.wholeness import ends_its_line, file_digest, is_fresh
 
 __all__ = [
     "Cursor",

@@ -9,9 +9,9 @@ from pydantic import BaseModel, TypeAdapter
 
 from pricevane.monitor.sources.countries import find_country, wfp_dataset
 from pricevane.monitor.sources.fetched import Cursor, Fetched, SourceError
+from pricevane.monitor.sources.integrity import check_file
 from pricevane.monitor.sources.settings import FredSource, HdxSource, UrlSource, is_address
 from pricevane.monitor.sources.web import Web, conditions, endpoint, next_conditions, open_web, parse_json
-from pricevane.monitor.sources.wholeness import judge
 
 
 class _Resource(BaseModel):
@@ -78,7 +78,7 @@ def fetch_hdx(source: HdxSource, cursor: Cursor, folder: Path) -> Fetched:
             return Fetched((), cursor)
         path = folder / f"wfp_food_prices_{find_country(source.country).iso3.lower()}.csv"
         web.save(httpx.URL(resource.url), path, {}, resource.size or 0)
-    fetched = judge(path, cursor, True)
+    fetched = check_file(path, cursor, True)
     return replace(fetched, cursor=fetched.cursor | {"version": version})
 
 
@@ -86,5 +86,5 @@ def _download(web: Web, url: httpx.URL, path: Path, cursor: Cursor, complete: bo
     response = web.save(url, path, conditions(cursor))
     if response.status_code == 304:
         return Fetched((), cursor)
-    fetched = judge(path, cursor, complete)
+    fetched = check_file(path, cursor, complete)
     return replace(fetched, cursor=fetched.cursor | next_conditions(response))

@@ -9,9 +9,9 @@ import polars as pl
 
 from pricevane.monitor.sources.countries import find_country
 from pricevane.monitor.sources.fetched import Cursor, Fetched, SourceError
+from pricevane.monitor.sources.integrity import check_file
 from pricevane.monitor.sources.settings import FewsNetSource
 from pricevane.monitor.sources.web import endpoint, open_web
-from pricevane.monitor.sources.wholeness import judge
 
 DATASET = "FEWS_NET_Staple_Food_Price_Data"
 WINDOW = timedelta(days=180)
@@ -38,7 +38,7 @@ def fetch_fewsnet(source: FewsNetSource, cursor: Cursor, folder: Path) -> Fetche
     if not isinstance(latest, date):
         raise SourceError(f"FEWS NET gave no price for {source.country}. Check that it covers the country.")
     start = max(min(latest, today) - WINDOW, source.since or date.min).isoformat()
-    fetched = judge(path, cursor, True)
+    fetched = check_file(path, cursor, True)
     seen = {"fetched": today.isoformat(), "window_start": start, "window": _digest(rows, start)}
     return replace(fetched, cursor=fetched.cursor | seen)
 

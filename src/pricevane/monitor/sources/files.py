@@ -6,8 +6,8 @@ from pathlib import Path
 
 from pricevane.errors import InputError
 from pricevane.monitor.sources.fetched import Cursor, Fetched, SourceError
+from pricevane.monitor.sources.integrity import await_writer, check_file
 from pricevane.monitor.sources.settings import FilesSource
-from pricevane.monitor.sources.wholeness import await_writer, judge
 from pricevane.tables.sources import list_files
 
 
@@ -23,7 +23,7 @@ def fetch_files(source: FilesSource, cursor: Cursor, root: Path) -> Fetched:
             if not source.holds_texts:  # a text that was cut short is replaced later, and a stream never rests
                 await_writer(path)
             stamp = _stamp(path)
-            fetched = judge(path, earlier, source.is_vintage)
+            fetched = check_file(path, earlier, source.is_vintage)
         except SourceError as error:
             problems.append(str(error))
         except OSError as error:

@@ -209,5 +209,5 @@ Source = Annotated[
 
 
 def hdx_source(country: str) -> HdxSource:
-    """The source that `--country` stands for. An unknown country raises `InputError`."""
+    """The source that a country's name stands for. An unknown country raises `InputError`."""
     return HdxSource(name=f"wfp-{find_country(country).iso3.lower()}", country=country)

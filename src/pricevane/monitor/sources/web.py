@@ -18,11 +18,11 @@ from pydantic import TypeAdapter
 from pricevane.monitor.environment import secret, unlogged
 from pricevane.monitor.sources.fetched import Cursor, SourceError
 from pricevane.monitor.sources.settings import RemoteSource
-from pricevane.parallel.mapping import PROGRESS_SECONDS
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
 USER_AGENT = "pricevane (food-price monitor)"
+PROGRESS_SECONDS = 5
 LARGEST_ANSWER = 50_000_000  # bytes, of what is parsed in memory
 _PASSING = {202, 408, 425, 429, 500, 502, 503, 504}
 _CONDITIONS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}

@@ -13,11 +13,12 @@ from sqlalchemy.exc import ArgumentError, SQLAlchemyError
 
 from pricevane.errors import InputError
 from pricevane.monitor.environment import secret, unlogged
-from pricevane.monitor.settings import FILE_NAME, Project, is_url
+from pricevane.monitor.project import Project
+from pricevane.monitor.settings import FILE_NAME, is_url
 from pricevane.monitor.store.database import Store
 from pricevane.monitor.store.schema import FORMATS, VERSION_TABLE
+from pricevane.options.monitor import WAIT_SECONDS
 
-WAIT_SECONDS = 5.0  # enough for a server to notice that a killed run is gone
 _BUSY_SECONDS = 300  # that SQLite's readers and its writer wait for each other
 _REFUSALS = {
     "authentication|no password|role .* does not exist|pg_hba": "the server refused the user or the password",
@@ -139,7 +140,9 @@ def upgrade(connection: Connection, to: str = "head") -> None:
 @contextmanager
 def _locked(store: Store, url: URL, wait: float) -> Iterator[None]:
     """The system or the server holds the lock, so that it ends with its process, however that ends."""
-    busy = BusyError("Another run is using this store, so nothing was done. Try later, or give run --wait SECONDS.")
+    busy = BusyError(
+        "Another run is using this store, so nothing was done. Try later. A run can be given a longer `wait`."
+    )
     if store.embedded:
         try:
             held = FileLock(f"{Path(str(url.database)).resolve()}.lock").acquire(timeout=wait)

@@ -12,6 +12,8 @@ LABELS = (*KEY, *ATTRIBUTES)
 _FOLDED = pl.concat_str((folded(pl.col(name).fill_null("")) for name in KEY), separator="\x1f").alias("folded")
 # A price that this many series share on one day is a fixed one, and says nothing of which series is which.
 _COMMON_PRICE = 50
+# Two series are one if they share more than this part of their prices.
+_SAME_PRICES = 0.5
 
 
 def look_up(labels: pl.DataFrame, known: pl.DataFrame, column: str) -> pl.Series:
@@ -20,19 +22,12 @@ def look_up(labels: pl.DataFrame, known: pl.DataFrame, column: str) -> pl.Series
     return labels.select(KEY).join(found, on=KEY, how="left", nulls_equal=True, maintain_order="left")[column]
 
 
-def look_up_loosely(labels: pl.DataFrame, known: pl.DataFrame, column: str) -> pl.Series:
-    """As `look_up`, or else of the only series in `known` that differs in no more than case, spaces and accents."""
-    found = known.select(_FOLDED, column).unique("folded", keep="none")
-    alike = labels.select(_FOLDED).join(found, on="folded", how="left", maintain_order="left")[column]
-    return look_up(labels, known, column).fill_null(alike)
-
-
 def respelled(series: pl.DataFrame, rows: pl.DataFrame, known: pl.DataFrame, stored: pl.DataFrame) -> pl.Series:
     """For each of a file's `series`, the `known` one that it spells otherwise and whose prices it mostly repeats."""
     pairs = series.select("series", _FOLDED).join(known.select(_FOLDED, series_id="id"), on="folded")
     shared = rows.join(pairs, on="series").join(stored, on=["series_id", "date"], suffix="_stored")
     days = shared.group_by("series", "series_id", "date").agg(same=pl.col("price").eq(pl.col("price_stored")).any())
-    shares = days.group_by("series", "series_id").agg(pl.mean("same")).filter(pl.col("same") > 0.5)
+    shares = days.group_by("series", "series_id").agg(pl.mean("same")).filter(pl.col("same") > _SAME_PRICES)
     best = _one_to_one(shares.sort("same", "series", "series_id", descending=[True, False, False]), "series")
     return series.join(best, on="series", how="left", maintain_order="left")["series_id"]
 
@@ -45,7 +40,7 @@ def successors(gone: pl.DataFrame, new: pl.DataFrame, known: pl.DataFrame) -> di
     new = new.filter(pl.len().over("date", "price") <= _COMMON_PRICE)
     gone = gone.select("date", "price", old="series_id", size=pl.len().over("series_id"))
     pairs = gone.join(new, on=["date", "price"]).group_by("old", "series_id", "size").len()
-    pairs = pairs.filter(2 * pl.col("len") > pl.col("size"))
+    pairs = pairs.filter(pl.col("len") > _SAME_PRICES * pl.col("size"))
     pairs = pairs.join(known, left_on="old", right_on="id").join(known, left_on="series_id", right_on="id", suffix="2")
     alike = pl.sum_horizontal(pl.col(name).eq_missing(pl.col(f"{name}2")) for name in KEY)
     best = _one_to_one(pairs.sort("len", alike, "old", "series_id", descending=[True, True, False, False]), "old")

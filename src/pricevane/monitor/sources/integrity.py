@@ -14,7 +14,7 @@ _REST_SECONDS = 3600
 _SEALED = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1", b"\x1f\x8b")
 
 
-def judge(path: Path, cursor: Cursor, complete: bool) -> Fetched:
+def check_file(path: Path, cursor: Cursor, complete: bool) -> Fetched:
     """The file if it differs from the one at `cursor`. `complete` says that it should be a whole vintage."""
     size, start, end = _ends(path)
     if (digest := file_digest(path)) == cursor.get("sha256"):

@@ -1,0 +1,123 @@
+"""Running every analysis on what is stored. Each stores a new round only when what it rests on has changed."""
+
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import polars as pl
+from sqlalchemy import Table
+
+import pricevane
+from pricevane.errors import InputError
+from pricevane.monitor.intake.indices import stored_files
+from pricevane.monitor.intake.texts import in_utc, stored_texts
+from pricevane.monitor.project import Project
+from pricevane.monitor.rounds import Rounds
+from pricevane.monitor.settings import SUPPLIES
+from pricevane.monitor.store import Store, schema
+from pricevane.monitor.store.series import register
+from pricevane.monitor.stored import StoredPrices, unannounced
+from pricevane.options.articles import ArticlesOptions
+from pricevane.options.posts import PostsOptions
+from pricevane.options.prices import ReportOptions
+from pricevane.results.basket import UnpricedError
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Analyses:
+    project: Project
+    store: Store
+    stored: StoredPrices
+    rounds: Rounds
+
+    @cached_property
+    def _supplied(self) -> dict[str, Any]:
+        """What the sources have brought, by the option that takes it."""
+        return {
+            name: stored_texts(self.store, holds)
+            if holds in ("posts", "articles")
+            else stored_files(self.project, self.store, holds)
+            for holds, name in SUPPLIES.items()
+            if self.rounds.has(holds)
+        }
+
+    def report(self, notices: Sequence[str]) -> pricevane.Report:
+        options = self.project.options(ReportOptions) | self._supplied
+        notices = [*options.pop("notices", ()), *notices]
+        try:
+            return self._worked_out(options, notices)
+        except UnpricedError as error:  # a publisher's renaming of one item must not hold up the alerts
+            log.warning("The basket is left out. %s", error)
+            notices.append("There is no basket cost: its items do not all match these prices.")
+            return self._worked_out(options | {"items": None}, notices)
+
+    def _worked_out(self, options: dict[str, Any], notices: Sequence[str]) -> pricevane.Report:
+        with unannounced():
+            report: pricevane.Report = self.stored.prices.report(**options, notices=notices)
+            report.findings  # noqa: B018
+        return report
+
+    def keep_prices(self, report: pricevane.Report) -> None:
+        """The bulletin's own forecasts and alerts, and each series' quality."""
+        if (number := self.rounds.begin("prices")) is None:
+            return
+        store, series = self.store, report.prices.cleaned.series
+        as_reported = report.prices if (series["cadence"] == "month").all() else self.stored.prices
+        known = series.select("series", "as_of", register(store, series))
+        self.stored.remember_names(known)
+        for table, rows in ((schema.alerts, report.outlook.alert_rows), (schema.quality, as_reported.quality_rows)):
+            store.append(table, rows.join(known, on="series").sort("series_id", maintain_order=True), round_id=number)
+
+    def keep_others(self, report: pricevane.Report | None) -> None:
+        """What the bulletin has worked out is not worked out again."""
+        project, given = self.project, self._supplied
+        posts, news = (report.findings.posts, report.findings.news) if report else (None, None)
+
+        def quotes() -> pl.DataFrame:
+            rows = posts.quotes if posts else pricevane.quotes(given["posts"], **project.options(PostsOptions))
+            return rows.with_columns(in_utc(rows["time"], project.timezone))
+
+        def articles() -> pl.DataFrame:
+            return news.articles if news else pricevane.news(given["news"], **project.options(ArticlesOptions))
+
+        def months_ahead() -> pl.DataFrame:
+            options = project.options(ArticlesOptions)
+            rows = news.inflation if news else pricevane.inflation(given["news"], given["cpi"], **options)
+            published = pl.col("month").filter(pl.col("actual").is_not_null()).max()
+            return rows.filter(pl.col("month") > published) if rows.height else rows
+
+        if "posts" in given:
+            self._keep(schema.quotes, quotes, replacing=True)
+        if posts and posts.nowcasts.height:
+            self._keep(schema.nowcasts, lambda: posts.nowcasts.filter(pl.col("date") == pl.max("date")))
+        if "news" in given:
+            self._keep(schema.news, articles, replacing=True)
+        if "news" in given and given.get("cpi"):
+            self._keep(schema.inflation, months_ahead)
+        if report and project.settings.tune:
+            self._keep(schema.tuned, self._tuned)
+
+    def _keep(self, table: Table, make: Callable[[], pl.DataFrame], *, replacing: bool = False) -> None:
+        """Duplicates, bots and word weights are judged across all texts, so those tables are `replacing` the last."""
+        if (number := self.rounds.begin(table.name)) is None:
+            return
+        try:
+            with unannounced():
+                rows = make()
+        except InputError as error:  # too little data so far, as is usual at first
+            log.warning("Nothing is added to %s: %s", table.name, error)
+            return
+        if replacing:
+            self.store.execute(table.delete())
+        if rows.height:
+            self.store.append(table, rows.with_row_index("position"), round_id=number)
+
+    def _tuned(self) -> pl.DataFrame:
+        rows = self.stored.prices.tune().best
+        # Where no series could be tuned, the table has no columns of settings.
+        absent = {each.name: None for each in schema.tuned.columns if each.name not in rows}
+        return rows.with_columns(**absent).with_columns(register(self.store, rows))
