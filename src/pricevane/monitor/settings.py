@@ -87,7 +87,8 @@ def _section(name: str, options: Declared, *, defaults: bool) -> type[_Section]:
 
 
 if TYPE_CHECKING:
-    Reading = _Options = _Section
+    Reading = _Section
+    _Options = _Section
 else:
     Reading = _section("Reading", {n: o for each in _READING.values() for n, o in each.items()}, defaults=False)
     _Options = _section("Options", SETTINGS, defaults=True)
