@@ -35,6 +35,10 @@ def market_map(findings: Findings) -> dict[str, Any] | None:
     rings = [ring for country in countries() for ring in country.rings]
     if simulation.COUNTRY in findings.prices.series["country"]:
         rings.append(np.array(simulation.COAST)[:, ::-1])
+    # Fiji lies on both sides of the 180th meridian, so everything is drawn on the turn of the globe nearest its markets.
+    middle = np.degrees(np.angle(np.exp(1j * np.radians(points[:, 0])).sum()))
+    points = points + _turns(points[:, :1], middle)
+    rings = [ring + _turns(ring[:, 0].mean(), middle) for ring in rings]
     held = np.array([inside(ring, points[:: -(-len(points) // 300)]).mean() for ring in rings])
     # A market just over a border does not bring the whole neighbour into view.
     home = held >= max(held.max() / 10, 1e-9)
@@ -63,6 +67,10 @@ def market_map(findings: Findings) -> dict[str, Any] | None:
         "keys": [each for each in reversed(ORDER) if each in located["shown"]],
         "left_out": markets.height - located.height,
     }
+
+
+def _turns(longitude: Floats, middle: float) -> Floats:
+    return np.asarray(np.round((middle - longitude) / 360) * np.array([360, 0]))
 
 
 def _path(ring: Floats, size: Floats) -> str:
