@@ -5,7 +5,7 @@ from datetime import date
 from typing import Any
 
 from pricevane.errors import InputError, keyword
-from pricevane.options.declaring import Options
+from pricevane.options.declaring import Option, Options
 from pricevane.options.inputs import (
     CpiReading,
     DatedReading,
@@ -20,6 +20,7 @@ from pricevane.options.posts import LONGEST_OFFICIAL_LAG
 from pricevane.options.shared import Amendments, ClusterOptions, PackOptions
 
 MOST_MONTHS, MOST_PERIODS, LONGEST_SPAN = 36, 1000, 100_000
+WIDEST_INTERVAL = 99.9
 MODELS = (
     "auto, pooled, mlp, ets, holt-winters, theta, arima, hgbr, svr, rf, bagging, naive, drift, seasonal-naive, "
     "or your own as module:Name."
@@ -71,7 +72,28 @@ class ExogenousOptions(CovariateOptions):
             raise InputError(f"{needing[0] if needing else '`keywords`'} needs articles. Give them with `news`.")
 
 
-class ForecastOptions(ExogenousOptions, ClusterOptions):
+class IntervalLevel(Option[float, None]):
+    def parse(self, value: Any, name: str) -> float:
+        written = re.fullmatch(r"(\d+(?:\.\d+)?)\s*%?", str(value).strip())
+        if not written or not 1 <= float(written[1]) <= WIDEST_INTERVAL:
+            raise InputError(f'`{name}` holds "{value}". Give percents from 1 to {WIDEST_INTERVAL}, such as 50,90.')
+        return float(written[1])
+
+
+class ChanceOptions(Options):
+    """What to read from each forecast's distribution."""
+
+    intervals = Several(
+        None,
+        "The intervals to give, in percent, such as 50,90. Default: 80,95.",
+        each=IntervalLevel(None, ""),
+        commas=True,
+        metavar="PERCENTS",
+    )
+    surge = Positive(25, "p_surge is the chance of a rise this large or more.", highest=10_000, metavar="PERCENT")
+
+
+class ForecastOptions(ChanceOptions, ExogenousOptions, ClusterOptions):
     horizon = PERIODS_AHEAD
     model = MODEL
     settings = Input(DatedReading, "The table that tune wrote. Implies holt-winters.", shares=("date_order",))
@@ -86,7 +108,7 @@ class ForecastOptions(ExogenousOptions, ClusterOptions):
             )
 
 
-class AlertOptions(ExogenousOptions):
+class AlertOptions(ChanceOptions, ExogenousOptions):
     horizon = MONTHS_AHEAD
     model = MODEL
     cpi = Input(CpiReading, "A monthly price index, to deflate for IFPA.", repeatable=True)
@@ -132,7 +154,7 @@ class DateOrShare(Day[None]):
         return share
 
 
-class BacktestOptions(ExogenousOptions, ClusterOptions):
+class BacktestOptions(ChanceOptions, ExogenousOptions, ClusterOptions):
     horizon = PERIODS_AHEAD
     model = Several(("auto", "naive"), f"{MODELS} Several can have commas between.", commas=True)
     step = Whole(None, 1, LONGEST_SPAN, "Periods between origins. Default: half the horizon.")
