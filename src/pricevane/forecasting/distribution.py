@@ -15,6 +15,26 @@ from pricevane.prices.panel import Panel
 HALF, INNER_TAIL, OUTER_TAIL = 0.5, BOUNDS["lower_80"], BOUNDS["lower_95"]
 # No data speaks for the far tails. A quantile stops at this chance, and at this many times beyond the 95% offset.
 SMALLEST_TAIL, FURTHEST_FACTOR = 1e-6, 10
+_SIDES = {"lower": -1, "upper": 1}
+
+
+@dataclass(frozen=True)
+class Asked:
+    """What to read from a forecast: these intervals, and the chance of a rise of `surge`. All are in percent."""
+
+    intervals: tuple[float, ...] = (80, 95)
+    surge: float = 25
+
+    @property
+    def bounds(self) -> dict[str, float]:
+        """Each bound's column and quantile. The default ones are always there, since scores and baskets need them."""
+        levels = sorted({*self.intervals, *Asked.intervals})
+        return {f"{side}_{level:g}": (100 + sign * level) / 200 for level in levels for side, sign in _SIDES.items()}
+
+    def only(self, table: pl.DataFrame) -> pl.DataFrame:
+        """Without the default intervals, unless they were asked for."""
+        unasked = set(Asked.intervals) - set(self.intervals)
+        return table.drop((f"{name}_{level}" for level in unasked for name in (*_SIDES, "coverage")), strict=False)
 
 
 @dataclass(frozen=True)
@@ -34,8 +54,12 @@ class Forecast:
     fell_back: Mask
     moving: Floats
 
-    def bounds(self) -> dict[str, Floats]:
-        return {name: self.quantile(BOUNDS[name]) for name in ("lower_80", "upper_80", "lower_95", "upper_95")}
+    def bounds(self, asked: Asked = Asked()) -> dict[str, Floats]:
+        return {name: self.quantile(probability) for name, probability in asked.bounds.items()}
+
+    def chance_of_surge(self, last: Floats, asked: Asked) -> Floats:
+        """The chance that each step's price is `asked.surge` percent or more above the series' `last`."""
+        return self.chance_above(last[:, None] * (1 + asked.surge / 100))
 
     def quantile(self, probability: Floats | float) -> Floats:
         """The price that the outcome stays below with this chance: the inverse of `chance_above`.
@@ -68,7 +92,7 @@ class Forecast:
         rows = np.where(self.fell_back.ravel(), count, np.repeat(np.arange(count), horizon))
         return pl.Series([*self.names, Naive.name], dtype=pl.String).gather(rows)
 
-    def frame(self, panel: Panel) -> pl.DataFrame:
+    def frame(self, panel: Panel, asked: Asked = Asked()) -> pl.DataFrame:
         """One row per series and step."""
         count, horizon = self.median.shape
         rows = np.repeat(np.arange(count, dtype=np.uint32), horizon)
@@ -79,9 +103,10 @@ class Forecast:
                 "date": panel.frequency.dates(panel.end + np.arange(horizon + 1)).gather(steps),
                 "step": steps,
                 "forecast": self.median.ravel(),
-                **{name: bound.ravel() for name, bound in self.bounds().items()},
+                **{name: bound.ravel() for name, bound in self.bounds(asked).items()},
                 "model": self.models(),
                 "last_price": panel.last[rows],
+                "p_surge": self.chance_of_surge(panel.last, asked).ravel(),
             }
         )
 
