@@ -62,7 +62,7 @@ def test_a_lone_market_is_told_by_its_foods(page_of, monthly):
     foods = [monthly("A", "Sugar", last=RISE), monthly("A", "Beans", last=RISE), monthly("A", last=(0.9,))]
     page = page_of(pl.concat(foods).drop("market"))
     assert "2 of the 3 food prices with enough history are in alert or crisis. That includes no staple." in page.text
-    assert "2 foods are at risk" in page.text
+    assert "2 foods are much dearer than usual" in page.text
     assert "Unnamed market" not in " ".join(page.messages)
 
 

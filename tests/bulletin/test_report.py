@@ -76,7 +76,9 @@ def test_markets_are_ranked_and_counted_by_their_food(page_of, country):
     counts = markets.select("market", "foods", "at_risk", "in_alert", "without_alps").rows()
     assert [counts[0], *sorted(counts[1:])] == [("Dear", 2, 1, 1, 0), ("Calm", 1, 0, 0, 0), ("New", 1, 0, 0, 1)]
     table = page_of(country).text.partition("Most worrying food")[2].partition("at a glance")[0]
-    assert re.search(r" 1 Dear Maize Up \d+% in three months; .* Crisis \+\d+% .* Good 60 prices, to Jun 2026", table)
+    assert re.search(
+        r" 1 Dear Maize (\d+)% above its usual price for June.* Crisis \+\1% .* Good 60 prices, to Jun 2026", table
+    )
     assert "Calm" not in table
 
 

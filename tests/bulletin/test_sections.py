@@ -108,7 +108,7 @@ def test_the_workbook_is_fit_to_read_and_print(made, tmp_path):
         )
     assert '<pane xSplit="3" ySplit="1"' in sheet
     assert re.search(r'<row r="1"[^>]* ht="45"', sheet)
-    assert "'Watch list'!$A$1:$N$4" in names
+    assert "'Watch list'!$A$1:$P$4" in names
     assert not re.search(r'formatCode="[^"]*\[', styles)  # LibreOffice shows such a format's negatives unsigned
 
 

@@ -19,20 +19,21 @@ def watch(*frames):
     return pricevane.alerts(pl.concat(frames), model="naive", table="watch")
 
 
-def test_staples_with_a_signal_lead_and_salt_does_not():
+def test_the_highest_signal_leads_then_staples_and_salt_does_not():
     steep = (1.3, 1.6, 1.9)
     rows = watch(
         *(series("A", name, steep) for name in ("Firewood", "Salt", "Beans")),
         series("A", "Maize", (1.1, 1.2, 1.3)),
+        series("A", "Sugar", (1.2, 1.3, 1.4)),
         series("A", "Rice"),
     )
-    assert rows["commodity"].to_list() == ["Maize", "Beans", "Salt", "Rice", "Firewood"]
+    assert rows["commodity"].to_list() == ["Beans", "Maize", "Sugar", "Salt", "Rice", "Firewood"]
 
 
-def test_a_fast_rise_counts_where_alps_reads_normal():
-    rows = watch(series("A", "Rice"), series("A", "Maize", (0.8, 0.7, 0.6, 0.7, 0.8, 0.9)))
-    assert rows.select("commodity", "phase").row(0) == ("Maize", "normal")
-    assert rows["why"].to_list() == [f"up {rows['change_3m'][0]:.0f}% in three months", None]
+def test_why_is_the_reason_of_a_warning_and_a_return_from_a_low_is_none():
+    rows = watch(series("A", "Rice", (1.3, 1.4)), series("A", "Maize", (0.8, 0.7, 0.6, 0.7, 0.8, 0.9)))
+    assert rows["signal"].to_list() == ["high", "calm"]
+    assert rows["why"].to_list() == [rows["signal_reason"][0], None]
 
 
 def test_a_doubtful_or_old_price_does_not_lead():
@@ -63,8 +64,8 @@ def test_prevalence_and_persistence_by_hand():
     ]
     history = pl.DataFrame(rows, ["series", "date", "phase"], orient="row")
     labels = pl.DataFrame({"series": range(5), "kind": [kind for _, kind in phases], "place": [0, 0, 1, 1, 1]})
-    labels = labels.with_columns(**dict.fromkeys(("country", "region", "district", "market"), pl.lit("")))
-    grid = market_grid(history.with_columns(provisional_phase=pl.lit(None, pl.String)), labels)
+    labels = labels.with_columns(**dict.fromkeys(("country", "region", "district", "market", "commodity"), pl.lit("")))
+    grid = market_grid(history.with_columns(provisional_phase=pl.lit(None, pl.String), signal=pl.lit("calm")), labels)
     assert grid.filter(place=0)["months_in_alert"].to_list() == [1, 2, 0, 1, 2, 3]
     assert grid.filter(place=1)["staple_phase"].to_list() == ["alert", "alert", "alert", "crisis", "unknown"]
     assert grid.filter(place=1)["months_in_alert"].to_list() == [1, 2, 3, 1, 0]

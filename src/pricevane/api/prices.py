@@ -120,7 +120,7 @@ def changes(data: Any, options: _Level, reading: PriceOptions) -> "pl.DataFrame"
 
 @takes("horizon")
 def forecast(data: Any, options: _Forecast, reading: PriceOptions) -> "pl.DataFrame":
-    """Forecast every live series, with 80% and 95% intervals.
+    """Forecast every live series, with intervals and the chance of a surge.
 
     Args:
         data: Prices, as for `load`.
@@ -134,7 +134,7 @@ def forecast(data: Any, options: _Forecast, reading: PriceOptions) -> "pl.DataFr
 
 @takes("horizon")
 def alerts(data: Any, options: _Alerts, reading: PriceOptions) -> "pl.DataFrame":
-    """Alert phases now and ahead, with the chance of alert and crisis.
+    """Where food is much dearer than usual, or is about to be: the signal, with ALPS and IFPA beside it.
 
     Args:
         data: Prices, as for `load`. `Outlook` describes the tables.

@@ -19,18 +19,18 @@ _CHANGES = ("change_1m", "change_3m", "change_6m", "change_12m", "change_5y")
 _MARKET = ("country", "market")
 _SERIES, _TERMS = (*_MARKET, *GOODS[:3]), GOODS[3:]
 _AREA = ("level", "country", "region", "market")
-_SIGNS = ("phase", "change_3m", "above_usual", "risk", "p_alert", "p_crisis", "data", "why")
+_SIGNS = ("signal_gap", "phase", "change_3m", "p_surge", "risk", "p_alert", "p_crisis", "data", "why")
 _RANGE = ("lower_80", "upper_80")
 LAYOUTS = {
     "Markets": Layout(
         "Where to look first: each market, with its most worrying food.",
         ("rank", *_MARKET),
-        ("region", "staple_phase", "commodity", "date", *_SIGNS),
+        ("region", "signal", "signal_reason", "staple_phase", "commodity", "date", *_SIGNS),
     ),
     "Watch list": Layout(
-        "Every live series, ranked: food first, and the most worrying staples first.",
+        "Every live series, ranked: food first, and the highest signals first.",
         ("rank", *_SERIES),
-        (*_TERMS, "date", "price", *_SIGNS),
+        (*_TERMS, "date", "price", "signal", *_SIGNS),
     ),
     "Changes": Layout(
         "Median changes by country, region and market, among the markets priced in both months.",
@@ -93,7 +93,7 @@ HEADINGS = {
     **{f"coverage_{level}": f"Inside the {level}% range" for level in (80, 95)},
     **{f"{phase}_price": f"{phase.capitalize()} from" for phase in ("stress", "alert", "crisis")},
     **{name: name.upper() for name in ("alps", "ifpa", "rmse", "rmspe", "smape", "mase", "mae")},
-    "above_usual": "Against usual",
+    "above_usual": "Against the five-year trend",
     "abnormal": "Deviations above usual",
     "actual_yoy": "Actual, on the year",
     "predicted_yoy": "Predicted, on the year",
@@ -114,12 +114,17 @@ HEADINGS = {
     "markets_rise": "Markets compared, largest rise",
     "p_alert": "Chance of alert",
     "p_crisis": "Chance of crisis",
+    "p_high": "Chance of a high signal",
+    "p_surge": "Chance of a 25% rise",
     "p_value": "p-value",
     "part": "Push on sentiment",
     "peer_gap": "Against other markets",
     "provisional_alps": "Provisional ALPS",
     "rise": "Largest rise",
     "risk": "Chance of abnormal price",
+    "signal_gap": "Against usual",
+    "signal_usual": "Usual price",
+    "signal_prevalence": "Share at high or severe",
     "staple_phase": "Worst staple's phase",
     "staple_provisional_phase": "Worst staple's provisional phase",
     "step": "Months ahead",

@@ -11,9 +11,10 @@ from pricevane.bulletin.summary import Row
 from pricevane.bulletin.words import against, amount, capital, counted, day, inline, month, moved, signed, together
 from pricevane.markets.alps import FEWEST_PRICES
 from pricevane.markets.changes import is_old
+from pricevane.markets.signal import LEAD_MONTHS
 from pricevane.markets.spread import STAPLE_IN_ALERT
 from pricevane.markets.track import HISTORY_MONTHS
-from pricevane.markets.watch import FAST_RISE, LEAD_MONTHS
+from pricevane.markets.watch import FAST_RISE
 
 FEWEST_MESSAGES, MOST_MESSAGES = 3, 6
 # A rise seen in fewer markets is local news, unless the country has no more.
@@ -125,7 +126,7 @@ def _markets(findings: Findings, sections: Sections) -> Iterator[Message]:
         yield Message("Verify prices before acting.", "Every signal rests on a doubtful or old price.", "markets")
     elif findings.listing.filter(pl.col("data") != "old", group="food")["risk"].count():
         lead = "No food gives a warning."
-        yield Message(lead, "None that can be judged is at risk, rising fast or in alert.", "markets")
+        yield Message(lead, "None that can be judged is much dearer than usual, or likely to be soon.", "markets")
 
 
 def _other_food(findings: Findings, sections: Sections) -> Iterator[Message]:

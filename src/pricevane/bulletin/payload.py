@@ -54,7 +54,7 @@ def page_data(findings: Findings) -> str:
         month_number(pl.col("date", "as_of", "first_alert")),
         pl.col("doubtful", *SIGNALS).cast(pl.UInt8),
         pl.col("price").round_sig_figs(7),
-        pl.col("above_usual", "peer_gap", *CHANGES).round(0).cast(pl.Int64, strict=False),
+        pl.col("signal_gap", "peer_gap", *CHANGES).round(0).cast(pl.Int64, strict=False),
         # Rounded down, so that a value just short of a threshold is never shown on it.
         _percent(pl.col("risk", "p_alert", "p_crisis")),
         ((pl.col("alps", "ifpa") * 100).floor() / 100).round(2),

@@ -82,7 +82,7 @@ def markets(findings: Findings) -> pl.DataFrame:
     rows = findings.listing.filter(group="food").drop_nulls("why").with_columns(others=0)
     if findings.markets.height > 1:
         rows = rows.with_columns(others=pl.len().over("place") - 1)
-        rows = rows.filter(pl.col("series").is_in(findings.markets["worst"].implode()))
+        rows = findings.markets.select(series="worst").join(rows, on="series", maintain_order="left")
     return rows.join(findings.places.select("place", "short"), on="place", maintain_order="left")
 
 

@@ -56,7 +56,7 @@ def basket(prices: list[str], out: str | None, **options: Any) -> None:
 
 @command(pricevane.forecast, PRICES)
 def forecast(prices: list[str], out: str | None, **options: Any) -> None:
-    """Forecast every live series, with 80% and 95% intervals.
+    """Forecast every live series, with intervals and the chance of a surge.
 
     Example: pricevane forecast prices.csv --horizon 6 --out forecast.csv
     """
@@ -65,14 +65,14 @@ def forecast(prices: list[str], out: str | None, **options: Any) -> None:
 
 @command(pricevane.alerts, PRICES)
 def alerts(prices: list[str], out: str | None, **options: Any) -> None:
-    """Alert phases now and ahead, with the chance of alert and crisis.
+    """Where food is much dearer than usual, or is about to be.
 
     On the screen, the default table is watch.
 
     Example: pricevane alerts prices.csv --horizon 3 --out alerts.xlsx
     """
     table = options.setdefault("table", "alerts" if out else "watch")
-    summary = _phases if table in ("alerts", "watch", "history") else fewer_labels
+    summary = _signals if table in ("alerts", "watch", "history") else _market_signals
     deliver(partial(pricevane.alerts, prices, **options), out, summary)
 
 
@@ -171,9 +171,13 @@ def _staples_first(table: "pl.DataFrame") -> "pl.DataFrame":
     return table.drop("^markets_.*$", "^rise.*$", "^.*_95$", "kind", "district", "substituted", strict=False)
 
 
-def _phases(table: "pl.DataFrame") -> "pl.DataFrame":
-    shown = ("date", "price", "above_usual", "change_3m", "risk", "alps", "phase", "provisional_phase")
-    return fewer_labels(table, (*shown, "p_alert", "p_crisis", "data"))
+def _signals(table: "pl.DataFrame") -> "pl.DataFrame":
+    return fewer_labels(table, ("signal", "signal_gap", "date", "price", "change_3m", "p_surge", "phase", "data"))
+
+
+def _market_signals(table: "pl.DataFrame") -> "pl.DataFrame":
+    shown = ("signal", "signal_reason", "date", "staple_phase", "prevalence")
+    return fewer_labels(table, shown if "signal" in table else None)
 
 
 def _final_step(table: "pl.DataFrame") -> "pl.DataFrame":
@@ -182,7 +186,8 @@ def _final_step(table: "pl.DataFrame") -> "pl.DataFrame":
         return fewer_labels(table.filter(table["periods"] == table["periods"].max()), shown)
     if "model" not in table:
         return fewer_labels(table)
-    shown = ("last_price", "date", "forecast", "lower_80", "upper_80", "model")
+    narrowest = [name for name in table.columns if name.startswith(("lower_", "upper_"))][:2]
+    shown = ("last_price", "date", "forecast", *narrowest, "p_surge", "model")
     return fewer_labels(table.filter(table["step"] == table["step"].max()), shown)
 
 

@@ -1,18 +1,19 @@
-"""The alerts table: each live series' phase now and ahead, and the chance of passing each boundary."""
+"""The alerts table: each live series' signal and phase now and ahead, and the chance of passing each boundary."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import repeat
 
 import numpy as np
 import polars as pl
 
-from pricevane.forecasting.distribution import Forecast
+from pricevane.forecasting.distribution import Asked, Forecast
 from pricevane.forecasting.outside import Outside
 from pricevane.forecasting.running import run_model
 from pricevane.markets import alps, ifpa
 from pricevane.markets.abnormal import usual_range
 from pricevane.markets.provisional import peer_gap, provisional_alps
+from pricevane.markets.signal import series_signals
 from pricevane.models.base import BOUNDS, Model
 from pricevane.prices.arrays import Floats, Integers, Mask
 from pricevane.prices.calendar import MONTH
@@ -37,6 +38,7 @@ class Alerting:
     horizon: int
     outside: Outside
     cpi: pl.DataFrame | None = None
+    asked: Asked = field(default_factory=Asked)
 
     def table(self, prices: PriceTable, forecasts: Sequence[Forecast] | None = None) -> pl.DataFrame:
         """For monthly prices. Step 0 is each series' last price; the others follow the as-of month.
@@ -73,6 +75,7 @@ class Alerting:
         p_alert, p_crisis = (chance(judged.boundaries[phase], judged_now[phase]) for phase in ("alert", "crisis"))
         p_crisis[(held_back & judged_now["crisis"])[:, 0], 0] = np.nan
         abnormal = np.where(wage, np.nan, np.log(path / usual) / deviation)
+        only_ahead = forecast.bounds(self.asked) | {"p_surge": forecast.chance_of_surge(panel.last, self.asked)}
         numbers = {
             "price": path,
             "expected": np.where(known, judged.expected, np.nan),
@@ -81,9 +84,7 @@ class Alerting:
             "p_alert": np.where(known, p_alert, np.nan),
             "p_crisis": np.where(known, p_crisis, np.nan),
             **{f"{phase}_price": np.where(known, limit, np.nan) for phase, limit in judged.boundaries.items()},
-            **{
-                name: np.column_stack([np.full(len(panel), np.nan), bound]) for name, bound in forecast.bounds().items()
-            },
+            **{name: np.column_stack([np.full(len(panel), np.nan), each]) for name, each in only_ahead.items()},
             "usual": usual,
             "above_usual": 100 * (path / usual - 1),
             "abnormal": abnormal,
@@ -110,7 +111,9 @@ class Alerting:
                 "note": pl.Series([None, *NOTES.values()]).gather(np.select(reasons, range(1, len(NOTES) + 1)).ravel()),
             }
         )
-        return frame.insert_column(frame.get_column_index("ifpa"), phases(numbers["alps"]).alias("phase"))
+        frame.insert_column(frame.get_column_index("ifpa"), phases(numbers["alps"]).alias("phase"))
+        front = ("series", "date", "step", "price")
+        return frame.select(*front, *series_signals(panel, series, times, path, forecast), pl.exclude(front))
 
     def _forecast(self, panel: Panel) -> Forecast:
         if self.horizon:

@@ -3,23 +3,24 @@
 import polars as pl
 
 from pricevane.markets.changes import WHERE, month_number
-from pricevane.markets.watch import IS_FOOD, worst_phases
+from pricevane.markets.signal import CALM, LEVEL, LEVELS, LINES, MARKET_SHARE, UNKNOWN, market_signals, named, reaches
+from pricevane.markets.watch import IS_FOOD, IS_SEASONING, worst_phases
 
 STAPLE_IN_ALERT = pl.col("staple_phase").is_in(["alert", "crisis"])
 
 
 def market_grid(history: pl.DataFrame, series: pl.DataFrame) -> pl.DataFrame:
-    """Each market's phase in each month of `history` in which it priced a food.
+    """Each market's signal and phase in each month of `history` in which it priced a food.
 
     `months_in_alert` counts the months in a row in alert or worse up to then. A month without a phase ends the run.
     """
     month = month_number(pl.col("date"))
     starts_run = ~(STAPLE_IN_ALERT.shift() & (month.diff() == 1)).fill_null(False)
+    foods = history.join(series.select("series", "place", *WHERE, "commodity", "kind"), on="series").filter(IS_FOOD)
+    phases = foods.group_by("place", "date").agg(pl.first(*WHERE), **worst_phases())
     return (
-        history.join(series.select("series", "place", *WHERE, "kind"), on="series")
-        .filter(IS_FOOD)
-        .group_by("place", "date")
-        .agg(pl.first(*WHERE), **worst_phases())
+        market_signals(foods.with_columns(counted=~IS_SEASONING), ["place", "date"])
+        .join(phases, on=["place", "date"])
         .sort("place", "date")
         .with_columns(run=starts_run.cum_sum().over("place"))
         .with_columns(
@@ -30,19 +31,44 @@ def market_grid(history: pl.DataFrame, series: pl.DataFrame) -> pl.DataFrame:
 
 
 def prevalence(grid: pl.DataFrame) -> pl.DataFrame:
-    """By country and month: the markets with a price, those `judged` by ALPS, and the percent of these in alert."""
-    phase = pl.col("staple_phase")
+    """By country and month: the markets with a price, counted by signal and by ALPS phase.
+
+    The country's signal is the highest that MARKET_SHARE of its markets with a signal have reached.
+    """
+    phase, known, high = pl.col("staple_phase"), pl.col("with_signal"), pl.col("at_high") + pl.col("at_severe")
     return (
         grid.group_by("country", "date")
         .agg(
+            level=pl.max_horizontal(
+                pl.when(_reaching(each) / _reaching(CALM).clip(lower_bound=1) >= MARKET_SHARE)
+                .then(each)
+                .otherwise(UNKNOWN)
+                for each in (CALM, *LINES)
+            ),
             markets=pl.len(),
+            with_signal=_reaching(CALM),
+            **{f"at_{LEVELS[each]}": LEVEL.eq(each).sum() for each in LINES},
             judged=(phase != "unknown").sum(),
             in_alert=STAPLE_IN_ALERT.sum(),
             in_crisis=(phase == "crisis").sum(),
         )
         .with_columns(prevalence=pl.when(pl.col("judged") > 0).then(100 * pl.col("in_alert") / pl.col("judged")))
+        .with_columns(signal_prevalence=pl.when(known > 0).then(100 * high / known))
+        .select(
+            "country",
+            "date",
+            named(pl.col("level")),
+            pl.format("{} of {} markets at high or worse, and {} at watch", high, known, "at_watch").alias(
+                "signal_reason"
+            ),
+            pl.exclude("country", "date", "level"),
+        )
         .sort("country", "date")
     )
+
+
+def _reaching(level: int) -> pl.Expr:
+    return reaches(level).sum()
 
 
 def silent_markets(series: pl.DataFrame) -> pl.DataFrame:

@@ -7,7 +7,7 @@ import polars as pl
 
 from pricevane.errors import InputError, require_between
 from pricevane.forecasting.catalogue import find_model
-from pricevane.forecasting.distribution import Forecast
+from pricevane.forecasting.distribution import Asked, Forecast
 from pricevane.forecasting.outside import Outside
 from pricevane.forecasting.paths import Paths, path_rows
 from pricevane.forecasting.running import run_model
@@ -30,7 +30,10 @@ from pricevane.results.exogenous import Exogenous
 from pricevane.results.prices import Prices
 from pricevane.results.result import Result, table
 
-HISTORY_COLUMNS = ("series", "date", "price", "expected", "alps", "phase", "ifpa", "provisional_phase", "abnormal")
+HISTORY_COLUMNS = (
+    "series", "date", "price", "signal", "signal_reason", "signal_usual", "signal_gap",
+    "expected", "alps", "phase", "ifpa", "provisional_phase", "abnormal",
+)  # fmt: skip
 log = logging.getLogger(__name__)
 
 
@@ -47,6 +50,7 @@ class Outlook(Result):
     def __init__(self, prices: Prices, options: OutlookOptions) -> None:
         self.prices, self.options, self.horizon, self.scheduler = prices, options, options.horizon, options.scheduler
         self._settings = options.settings.read(SavedSettings.read) if options.settings else None
+        self._asked = Asked(options.intervals or Asked.intervals, options.surge)
         self._exogenous = Exogenous(options, prices)
         self._model = self._exogenous.variant(find_model("holt-winters" if self._settings else options.model))
 
@@ -61,32 +65,32 @@ class Outlook(Result):
 
     @table
     def forecasts(self) -> pl.DataFrame:
-        """Each live series' median for each step ahead, with 80% and 95% intervals."""
+        """Each live series' median for each step ahead, with its intervals and the chance of a surge."""
         if not self.horizon:
             raise InputError("There are no forecasts, since `horizon` is 0. Give 1 or more.")
         frames = [frame for _, frame in self._runs]
-        rows = pl.concat(frames).sort("series", "step") if len(frames) > 1 else frames[0]
+        rows = self._asked.only(pl.concat(frames).sort("series", "step") if len(frames) > 1 else frames[0])
         details = self.prices.cleaned.series.select("series", "last_date", "frequency", "doubtful")
         return self.prices.labelled(rows.join(details, on="series", how="left", maintain_order="left"))
 
     @table
     def alerts(self) -> pl.DataFrame:
-        """Each live series' alert phase now (step 0) and in each month ahead, with the chance of alert and crisis."""
-        return self.prices.monthly.labelled(self.alert_rows)
+        """Each live series' signal and ALPS phase now (step 0) and in each month ahead, with their chances."""
+        return self.prices.monthly.labelled(self._asked.only(self.alert_rows))
 
     @table
     def watch(self) -> pl.DataFrame:
-        """One row for each live series, the most worrying staple first."""
+        """One row for each live series, the food with the highest signal first."""
         return self.prices.monthly.labelled(self.watch_rows)
 
     @table
     def markets(self) -> pl.DataFrame:
-        """The watch list, summed up for each market's food."""
+        """Each market's signal, and the watch list summed up for its food."""
         return for_readers(self.market_rows)
 
     @table
     def history(self) -> pl.DataFrame:
-        """The phases of the last `months` months, as they were known in each."""
+        """The signals and phases of the last `months` months, as they were known in each."""
         return with_key(self.prices.raw.series, self._some_history().select(HISTORY_COLUMNS).sort("series", "date"))
 
     @table
@@ -97,7 +101,7 @@ class Outlook(Result):
 
     @table
     def prevalence(self) -> pl.DataFrame:
-        """The same by country: the share of markets in each phase."""
+        """The same by country: the share of markets at each signal and phase."""
         self._some_history()
         return self.prevalence_rows
 
@@ -126,7 +130,7 @@ class Outlook(Result):
     @cached_property
     def alerting(self) -> Alerting:
         require_between("`horizon`", self.horizon, 0, MOST_MONTHS)
-        return Alerting(self._fitted_to(self.prices.monthly), self.horizon, self._outside, self._headline)
+        return Alerting(self._fitted_to(self.prices.monthly), self.horizon, self._outside, self._headline, self._asked)
 
     @cached_property
     def alert_rows(self) -> pl.DataFrame:
@@ -180,7 +184,7 @@ class Outlook(Result):
         model, runs = self._fitted_to(self.prices), []
         for panel in self._outside.panels(self.prices.current):
             forecast = run_model(model, panel, self.horizon)
-            runs.append((forecast, forecast.frame(panel)))
+            runs.append((forecast, forecast.frame(panel, self._asked)))
         declined = sum(forecast.fell_back[:, 0].sum() for forecast, _ in runs)
         cut_short = sum(forecast.fell_back[:, -1].sum() for forecast, _ in runs) - declined
         if declined:

@@ -34,7 +34,7 @@ const LAST_PRICE = ["Last price", "number", (series) => [
 const LIVE_COLUMNS = [
   LAST_PRICE,
   ["3 months", "number", (series) => [make(series.rising_fast ? "strong" : "span", {}, percentText(series.change_3m))]],
-  ["Against usual", "number", (series) => [percentText(series.above_usual)]],
+  ["Against usual", "number", (series) => [percentText(series.signal_gap)]],
   ["Risk", "number", riskCell],
   ["ALPS now", "alps", (series) => [
     phaseBadge(series.phase, series), small(series.alps?.toFixed(2) ?? provisionalText(series)),
