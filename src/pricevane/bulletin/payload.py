@@ -108,7 +108,7 @@ def _histories(prices: pl.DataFrame, order: pl.DataFrame, room: int) -> list[str
 
 def _outlooks(alerts: pl.DataFrame, order: pl.DataFrame) -> list[str]:
     """Each live series' steps from 0: STEP_PRICES, the two chances and the phase."""
-    numbers = alerts.select(
+    numbers = alerts.with_columns(usual="signal_usual").select(
         "series",
         *(_differences(_ordinal(pl.col(name), STEP_FIGURES)).alias(name) for name in STEP_PRICES),
         _percent(pl.col("p_alert", "p_crisis")),
