@@ -1,6 +1,7 @@
 """A small project on either store."""
 
 import os
+import shutil
 import sqlite3
 import uuid
 from contextlib import closing
@@ -14,12 +15,14 @@ import sqlalchemy as sa
 
 import pricevane
 from pricevane.monitor.intake import Intake
-from pricevane.monitor.project import Project
+from pricevane.monitor.project import Project, fingerprint
 from pricevane.monitor.store import open_store, schema
 from pricevane.monitor.store.ledger import Ledger
 from pricevane.monitor.store.opening import upgrade
+from pricevane.prices.reading import read_prices
 
 FORMATS = Path(__file__).parent / "formats"
+READ = {}
 SERVER = "PRICEVANE_TEST_POSTGRES"
 
 
@@ -82,15 +85,48 @@ class Monitor:
 
 
 @pytest.fixture(autouse=True)
-def short_bulletin(monkeypatch):
-    """The bulletin's look at the past takes most of a small run, and is not under test."""
+def short_bulletin(request, monkeypatch):
+    """The bulletin's look at the past and its drawing take most of a small run, and are not under test."""
     monkeypatch.setattr("pricevane.bulletin.report.HISTORY_MONTHS", 1)
     monkeypatch.setattr("pricevane.markets.track.ORIGINS", 1)
+    if "real_page" not in request.fixturenames:
+        monkeypatch.setattr("pricevane.bulletin.page.render_page", figures_of)
+
+
+def figures_of(findings):
+    return "\n".join([*findings.notices, findings.alerts.write_csv(), findings.costs.write_csv()])
+
+
+@pytest.fixture
+def real_page():
+    """Has the bulletin drawn."""
+
+
+@pytest.fixture(autouse=True)
+def files_read_once(monkeypatch):
+    """Reading is most of an intake, and many tests begin with the same files."""
+
+    def read(paths, **options):
+        paths = paths if isinstance(paths, list) else [paths]
+        names = [each.name for each in paths]
+        key = fingerprint(names if len(set(names)) == len(names) else list(map(str, paths)), paths, options)
+        if key not in READ:
+            READ[key] = read_prices(paths, **options)
+        return READ[key]
+
+    monkeypatch.setattr("pricevane.monitor.intake.price_files.read_prices", read)
+
+
+@pytest.fixture(scope="session")
+def empty_store(tmp_path_factory):
+    with Monitor(folder := tmp_path_factory.mktemp("empty"), "").open():
+        return folder / "pricevane.db"
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])
-def monitor(request, tmp_path, monkeypatch):
+def monitor(request, tmp_path, monkeypatch, empty_store):
     if request.param == "sqlite":
+        shutil.copy(empty_store, tmp_path)
         yield Monitor(tmp_path, "")
         return
     if SERVER not in os.environ:

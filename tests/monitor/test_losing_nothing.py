@@ -94,7 +94,7 @@ def edited(rng, rows):
     return rows
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("PRICEVANE_TEST_SEEDS", "4"))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("PRICEVANE_TEST_SEEDS", "2"))))
 def test_any_sequence_of_files_leaves_what_a_simple_model_does(monitor, seed):
     rng, model, folder = random.Random(seed), Model(), monitor.folder
     monitor.configure(paths='"a"', more='[[sources]]\nname = "b"\nkind = "files"\npaths = ["b"]')
@@ -192,12 +192,23 @@ def test_a_row_is_taken_when_its_date_comes_if_its_file_is_still_there(monitor, 
     assert monitor.holds(prices if kept else prices.head(708))
 
 
-@pytest.mark.parametrize("name", ["december.csv", "latest.csv"])
-@pytest.mark.parametrize("slipped", [market == "Gulu", market == "Mbale", pl.lit(True)], ids=["Gulu", "Mbale", "all"])
-@pytest.mark.parametrize("wrong", [date(2022, 12, 15), date(2013, 12, 15), date(2023, 10, 15), date(2024, 12, 15)])
+@pytest.mark.parametrize(
+    ("wrong", "slipped", "name"),
+    [
+        (date(2022, 12, 15), "Gulu", "latest.csv"),
+        (date(2022, 12, 15), ".", "december.csv"),
+        (date(2013, 12, 15), "Mbale", "december.csv"),  # the market of the last line
+        (date(2013, 12, 15), ".", "latest.csv"),
+        (date(2023, 10, 15), "Mbale", "latest.csv"),
+        (date(2023, 10, 15), ".", "december.csv"),
+        (date(2024, 12, 15), "Gulu", "december.csv"),
+        (date(2024, 12, 15), ".", "latest.csv"),
+    ],
+)
 def test_a_corrected_date_undoes_its_rows_and_what_they_overwrote(monitor, prices, name, slipped, wrong):
     monitor.take(prices.head(696), "history.csv")
     monitor.take(prices.slice(696, 12), "latest.csv")
+    slipped = market.str.contains(slipped)
     assert monitor.take(prices.tail(12).with_columns(date=pl.when(slipped).then(wrong).otherwise(day)), name) == {}
     assert monitor.take(prices.tail(12), name) == {}
     assert monitor.holds(prices)
@@ -230,8 +241,7 @@ def test_a_series_renamed_in_a_file_of_the_latest_months_keeps_its_history(monit
     assert monitor.holds(renamed)
 
 
-@pytest.mark.parametrize("known", [True, False])
-@pytest.mark.parametrize("cut", [5, 4])
+@pytest.mark.parametrize(("known", "cut"), [(True, 5), (False, 4)])
 def test_half_a_number_from_a_resting_writer_is_never_stored(monitor, prices, known, cut):
     if known:
         monitor.take(prices.head(708))

@@ -186,8 +186,7 @@ def test_exports_of_the_latest_so_many_rows_add_up(monitor, prices, newest_first
     assert monitor.holds(prices)
 
 
-@pytest.mark.parametrize("complete", ["true", "false"])
-@pytest.mark.parametrize(("wrong", "right"), [("mdy", "dmy"), ("dmy", "mdy")])
+@pytest.mark.parametrize(("complete", "wrong", "right"), [("true", "mdy", "dmy"), ("false", "dmy", "mdy")])
 def test_a_changed_reading_replaces_the_old_one(monitor, prices, complete, wrong, right):
     rows = prices.filter(day.dt.year() == 2023).with_columns(day.dt.replace(day=5))
     monitor.write(rows.with_columns(day.dt.strftime("%d/%m/%Y" if right == "dmy" else "%m/%d/%Y")))

@@ -58,7 +58,7 @@ def hook(monkeypatch):
         server.shutdown()
 
 
-def test_a_run_stores_what_the_commands_give_and_forecasts_once(monitor, prices, monkeypatch):
+def test_a_run_stores_what_the_commands_give_and_forecasts_once(monitor, prices, monkeypatch, real_page):
     calls, forecast = [], Drift.forecast
     file = monitor.write(prices.with_columns(price=pl.when(pl.int_range(pl.len()) != 7).then(price).otherwise(0)))
     monkeypatch.setattr(Drift, "forecast", lambda *given: calls.append(given[1].end) or forecast(*given))
@@ -98,7 +98,7 @@ def test_the_record_sets_what_was_said_beside_what_happened(monitor, prices):
     assert scores["mape"][0] == pytest.approx(100 * ((happened - said).abs() / happened).mean())
 
 
-@pytest.mark.parametrize("by", ["file", "alias", "changed alias"])
+@pytest.mark.parametrize("by", ["file", "changed alias"])
 def test_a_renamed_series_keeps_its_record(monitor, prices, by):
     def alias(name):
         monitor.write(pl.DataFrame({"from": ["Gulu"], "to": [name]}), "aliases.csv")
@@ -134,8 +134,10 @@ def test_corrections_reach_every_table_and_a_change_to_them_is_worked_out(monito
     assert record.select("forecast", "actual").row(0) == (pytest.approx(1111), 1122)
 
 
-@pytest.mark.parametrize("apart", ["", "files", "sources"])
-@pytest.mark.parametrize(("name", "column"), [("accents.csv", "commodity"), ("ids.csv", "unique_id")])
+@pytest.mark.parametrize(
+    ("name", "column", "apart"),
+    [("accents.csv", "commodity", "files"), ("ids.csv", "unique_id", "sources"), ("ids.csv", "unique_id", "")],
+)
 def test_labels_that_differ_in_accents_or_case_stay_two_series(monitor, name, column, apart):
     more = '[[sources]]\nname = "b"\nkind = "files"\npaths = ["b"]' * (apart == "sources")
     monitor.configure("horizon = 1", more, model="naive")

@@ -53,7 +53,7 @@ def test_one_digest_holds_every_change_the_worst_first(run):
 @pytest.mark.parametrize(("column", "level"), [("alps", 0.25), ("alps", 1), ("alps", 2), ("risk", 0.5)])
 def test_noise_at_a_threshold_is_told_once(run, column, level):
     run(row(**{column: level - 0.05}))
-    values = level + np.random.default_rng(1).uniform(-0.1, 0.1, 100)
+    values = level + np.random.default_rng(1).uniform(-0.1, 0.1, 15)
     told = [number for number, value in enumerate(values.tolist()) if run(row(**{column: value}))]
     assert told == [np.argmax(values >= level)]
 

@@ -57,6 +57,8 @@ class PriceFile:
 
     def with_own_attributes(self, series: pl.DataFrame) -> pl.DataFrame:
         """Files that are read together share categories and coordinates, but the latest file's own must stand."""
+        if not any(series[name].count() for name in ATTRIBUTES if name != "kind"):
+            return series
         with unlogged("pricevane.prices.reading"):
             own = _filled(read_prices(self.path, **self.options), self.labels).series
         own = own.with_columns(series["series"].gather(match_series(own, series))).drop_nulls("series")
