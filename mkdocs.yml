@@ -41,6 +41,7 @@ nav:
           - reference/cleaning.md
       - Forecasts:
           - reference/forecasting.md
+          - reference/paths.md
           - reference/backtesting.md
           - reference/tuning.md
           - reference/news-features.md
