@@ -83,6 +83,56 @@ def test_only_markets_with_a_total_have_a_forecast(prices, items):
     assert ahead["date"].unique().to_list() == [date(2026, 8, 1)]
 
 
+def test_a_basket_of_one_item_has_that_items_range(prices, items):
+    moving = prices.with_columns(pl.col("price") * (1 + pl.col("date").cast(int) % 7 / 50))
+    outlook = pricevane.load(moving).outlook(3, model="naive")
+    costs = outlook.basket(items("item,quantity,unit\nBeans,2,kg\n")).costs.filter(pl.col("step") > 0, market="Full")
+    beans = outlook.forecasts.filter(market="Full", commodity="Beans")
+    assert costs.select("^.*_(80|95)$").to_numpy() == pytest.approx(2 * beans.select("^.*_(80|95)$").to_numpy(), 1e-3)
+
+
+def test_an_areas_range_and_total_are_read_from_the_median_market_on_each_path(prices, items):
+    outlook = pricevane.load(prices.filter(commodity="Beans", region="North")).outlook(3, model="naive")
+    basket = outlook.basket(items("item,quantity,unit\nBeans,2,kg\n"))
+    # Borrow has no price in the last month, so it is not one of the region's markets then.
+    paths = outlook.paths.filter(pl.col("market") != "Borrow").group_by("path", "step").agg(pl.median("price") * 2)
+    month, total = basket.costs.filter(level="region", step=3), basket.totals.filter(level="region")
+    assert total.select("start", "end", "months", "markets", "cost").rows() == [
+        (date(2026, 7, 1), date(2026, 9, 1), 3, 3, 3 * 2 * 160)
+    ]
+    for told, drawn in ((month, paths.filter(step=3)), (total, paths.group_by("path").agg(pl.sum("price")))):
+        assert [(drawn["price"] < told[name][0]).mean() for name in ("lower_80", "upper_80")] == [0.1, 0.9]
+
+
+def test_countries_and_currencies_in_one_file_are_costed_as_if_alone(prices, items):
+    first = prices.with_columns(country=pl.lit("Arcadia"), currency=pl.lit("USD"))
+    second = prices.with_columns(pl.col("price") * 7, country=pl.lit("Atlantis"), currency=pl.lit("EUR"))
+    no_totals = first.filter(market="Thin").with_columns(country=pl.lit("Avalon"))
+    together = pricevane.basket(pl.concat([first, second, no_totals]), items(), 2, model="naive", table="totals")
+    alone = [pricevane.basket(each, items(), 2, model="naive", table="totals") for each in (first, second)]
+    assert together.equals(pl.concat(alone))
+    mixed = pl.concat([first, second.with_columns(country=pl.lit("Arcadia"))])
+    national = pricevane.basket(mixed, items(), 2, model="naive", table="totals", level="country")
+    assert dict(national.select("currency", "cost").rows()) == pytest.approx({"USD": 2 * 1460, "EUR": 14 * 1460})
+
+
+def test_an_item_from_a_stale_series_follows_the_rest(prices, items):
+    late = prices.filter(market="Late").with_columns(pl.col("price") * (1 + pl.col("date").cast(int) / 2e4))
+    outlook = pricevane.load(late, max_age=40).outlook(1, model="drift")
+    forecasts = outlook.forecasts.sort("commodity")
+    assert forecasts["commodity"].to_list() == ["Maize", "Oil (vegetable)"]
+    now, ahead = outlook.basket(items()).costs.filter(level="market")["cost"]
+    rest = forecasts.select("last_price", "forecast").to_numpy().T @ [10, 0.5]
+    assert ahead / now == pytest.approx(rest[1] / rest[0])
+
+
+def test_a_total_needs_months_ahead_and_a_market_with_a_cost(prices, items):
+    with pytest.raises(pricevane.InputError, match="`horizon` is 0"):
+        pricevane.basket(prices, items(), 0, table="totals")
+    with pytest.raises(pricevane.InputError, match="No market has enough"):
+        pricevane.basket(prices.filter(market="Gone"), items(), model="naive", table="totals")
+
+
 def test_nothing_later_is_seen(prices, items):
     drifting = prices.with_columns(pl.col("price") * (1 + pl.col("date").cast(int) % 7 / 50))
     cut = pricevane.basket(drifting.filter(pl.col("date") <= date(2025, 6, 1)), items(), model="naive")

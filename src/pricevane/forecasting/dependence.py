@@ -11,8 +11,6 @@ from pricevane.prices.panel import Panel
 
 # Past moves start from up to this many origins, spread evenly over the last years.
 ORIGINS, YEARS = 60, 5
-# A move is raised to this power, so that one crisis or slip does not decide how two series go together.
-DAMPING = 0.7
 # The share of a price's variance that is assumed to come from its country, its commodity and its market.
 ASSUMED_SHARES = {"country": 0.15, "commodity": 0.3, "market": 0.1}
 # That assumption counts as this many past moves that do not overlap.
@@ -75,7 +73,7 @@ class Dependence:
 
     @np.errstate(invalid="ignore", divide="ignore")
     def _moves(self, rows: Integers, step: int) -> Floats:
-        """Series by origin: the move to `step` periods after it, from a price as old as the series' last is now.
+        """Series by origin: the log change to `step` periods after it, from a price as old as the series' last is now.
 
         Each series' moves have a mean square of 1. They are NaN where a price is missing, or if it never moved.
         """
@@ -83,7 +81,6 @@ class Dependence:
         origins = width - 2 - self._spacing * np.arange(ORIGINS)
         starts, ends = origins - self.panel.age[rows, None], origins + step
         before, after = (self.panel.prices[rows[:, None], np.clip(each, 0, width - 1)] for each in (starts, ends))
-        changes = np.where((starts >= 0) & (ends < width), np.log(after / before), np.nan)
-        moves = np.sign(changes) * np.abs(changes) ** DAMPING
+        moves = np.where((starts >= 0) & (ends < width), np.log(after / before), np.nan)
         mean_square = np.nansum(moves**2, axis=1) / np.isfinite(moves).sum(axis=1)
         return np.asarray(moves / np.sqrt(mean_square)[:, None])

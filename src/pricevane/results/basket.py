@@ -9,7 +9,7 @@ import polars as pl
 from pricevane.errors import InputError, keyword
 from pricevane.markets.basket.costs import Costing
 from pricevane.markets.basket.items import UnpricedError, offers, read_items
-from pricevane.markets.basket.outlook import BasketPaths, basket_outlook
+from pricevane.markets.basket.outlook import BasketPaths, basket_outlook, basket_paths
 from pricevane.options.prices import BasketOptions
 from pricevane.prices.labels import for_readers
 from pricevane.results.result import Result, table
@@ -78,10 +78,8 @@ class Basket(Result):
 
     @cached_property
     def paths(self) -> list[BasketPaths]:
-        """For each country in which an area has a total."""
-        costing = self.costing  # what may be refused comes before the model runs
-        countries = [BasketPaths(costing, paths) for paths in self.outlook.monthly_paths]
-        return [each for each in countries if each.areas.height]
+        """The costs as arrays, for other results."""
+        return basket_paths(self.costing, self.outlook.monthly_paths)
 
     def summary(self) -> str:
         return f"Basket: {len(self.listed)} items"

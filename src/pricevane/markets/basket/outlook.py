@@ -20,15 +20,17 @@ BILL = ("outlet", "date")
 
 @dataclass(frozen=True)
 class BasketPaths:
-    """The basket's future cost in those areas of one country that have a total now."""
+    """The basket's future cost in those areas of one country that have a total now.
 
-    costing: Costing
+    areas: their labels and their lists of `bill` numbers, in the order of the arrays.
+    lines: the `weight` of each `pool` in each `bill`.
+    pools: the `weight` of each live `series` in each `pool`.
+    """
+
     paths: Paths
-
-    @cached_property
-    def areas(self) -> pl.DataFrame:
-        """Their rows of `Costing.latest`, in the order of the arrays."""
-        return self.costing.latest.join(self._members, on="area", how="semi").sort("area")
+    areas: pl.DataFrame
+    lines: pl.DataFrame
+    pools: pl.DataFrame
 
     @cached_property
     def forecast(self) -> Floats:
@@ -58,51 +60,46 @@ class BasketPaths:
 
     def _cost_at(self, prices: Floats) -> Floats:
         """Each area's cost, given the prices of `_rows`. As in past months, it is the median of its markets' bills."""
-        pools = weighted_sums(prices, self._pools.select("weight", total="pool", row=_number("series")))
-        # An item that was borrowed from a series that has since gone stale has no forecast, and follows the rest.
-        scale = pl.col("price") / pl.sum("cost").over("bill")
-        bills = weighted_sums(pools, self._lines.select(total="bill", row="pool", weight=scale))
+        pools = weighted_sums(prices, self.pools.select("weight", total="pool", row=_number("series")))
+        bills = weighted_sums(pools, self.lines.select("weight", total="bill", row="pool"))
         costs = np.empty((self.areas.height, *prices.shape[1:]))
-        for area, own in enumerate(self._members["bill"].to_list()):
+        for area, own in enumerate(self.areas["bill"].to_list()):
             costs[area] = np.median(bills[own], axis=0) if len(own) > 1 else bills[own[0]]
         return costs
 
     @cached_property
-    def _counted(self) -> pl.DataFrame:
-        """Each area with the bills behind its latest cost, and their `price`."""
-        costing = self.costing
-        here = pl.col("country").eq_missing(self.paths.country)
-        latest = costing.latest.drop_nulls("cost").filter(here).select("area", "date")
-        members = latest.join(costing.members.select("area", "series"), on="area")
-        bills = members.join(costing.totals.drop_nulls("price"), on=["series", "date"])
-        return bills.select("area", "date", "price", outlet="series")
-
-    @cached_property
-    def _wanted(self) -> pl.DataFrame:
-        """Each bill's items, and the pool that priced each."""
-        return self._counted.unique(BILL).join(self.costing.lines, on=BILL).select(*BILL, "price", *POOL)
-
-    @cached_property
-    def _pools(self) -> pl.DataFrame:
-        """The live series of those pools."""
-        pools = self.costing.pools.join(self._wanted, on=POOL, how="semi")
-        live = pools.filter(pl.col("series").is_in(self.paths.panel.series.tolist()))
-        return live.select(*POOL, "series", "weight", "cost", pool=_number(*POOL)).sort("pool", "series")
-
-    @cached_property
-    def _lines(self) -> pl.DataFrame:
-        pools = self._pools.group_by(*POOL, "pool").agg(pl.sum("cost"))
-        return self._wanted.join(pools, on=POOL).with_columns(bill=_number(*BILL)).sort("bill", "pool")
-
-    @cached_property
-    def _members(self) -> pl.DataFrame:
-        """Each area's list of bills."""
-        bills = self._counted.join(self._lines.select(*BILL, "bill").unique(), on=BILL).sort("area", "bill")
-        return bills.group_by("area", maintain_order=True).agg("bill")
-
-    @cached_property
     def _rows(self) -> Integers:
-        return self.paths.rows_of(self._pools["series"].unique().sort().to_numpy())
+        return self.paths.rows_of(self.pools["series"].unique().sort().to_numpy())
+
+
+def basket_paths(costing: Costing, countries: Sequence[Paths]) -> list[BasketPaths]:
+    """For each country in which an area has a total."""
+    if not countries:
+        return []
+    latest = costing.latest.drop_nulls("cost").select(*LABELS, "date", "markets")
+    totals = costing.totals.drop_nulls("price").select("date", "price", outlet="series")
+    counted = latest.join(costing.members.select("area", outlet="series"), on="area").join(totals, on=BILL)
+    bought = counted.select("country", *BILL, "price").unique(BILL).join(costing.lines.select(*BILL, *POOL), on=BILL)
+    pools = (
+        costing.pools.join(costing.table.series.filter("live"), on="series", how="semi")
+        .join(bought.select("country", *POOL).unique(), on=POOL)
+        .with_columns(pool=_number(*POOL).over("country"))
+        .sort("pool", "series")
+    )
+    # An item that was borrowed from a series that has since gone stale has no forecast, and follows the rest.
+    lines = (
+        bought.join(pools.group_by(*POOL, "pool").agg(pl.sum("cost")), on=POOL)
+        .sort(*BILL, "pool")
+        .with_columns(bill=_number(*BILL).over("country"), weight=pl.col("price") / pl.sum("cost").over(BILL))
+    )
+    members = counted.join(lines.select(*BILL, "bill").unique(), on=BILL).sort("area", "bill")
+    areas = members.group_by(*LABELS, "markets", maintain_order=True).agg("bill")
+    parts = [each.partition_by("country", as_dict=True) for each in (areas, lines, pools)]
+    return [
+        BasketPaths(paths, *(part[paths.country,] for part in parts))
+        for paths in countries
+        if (paths.country,) in parts[0]
+    ]
 
 
 def basket_outlook(costing: Costing, countries: Sequence[BasketPaths]) -> pl.DataFrame:
