@@ -92,7 +92,10 @@ def test_a_basket_of_one_item_has_that_items_range(prices, items):
 
 
 def test_an_areas_range_and_total_are_read_from_the_median_market_on_each_path(prices, items):
-    outlook = pricevane.load(prices.filter(commodity="Beans", region="North")).outlook(3, model="naive")
+    beans = prices.filter(commodity="Beans", region="North")
+    earlier = pl.col("date") < MONTHS[-1]
+    moving = beans.with_columns(pl.col("price") * (1 + earlier * (pl.int_range(pl.len()) % 7) / 50))
+    outlook = pricevane.load(moving).outlook(3, model="naive")
     basket = outlook.basket(items("item,quantity,unit\nBeans,2,kg\n"))
     # Borrow has no price in the last month, so it is not one of the region's markets then.
     paths = outlook.paths.filter(pl.col("market") != "Borrow").group_by("path", "step").agg(pl.median("price") * 2)
