@@ -1,6 +1,5 @@
 site_name: pricevane
 site_description: Early warning for food prices
-use_directory_urls: false  # so that the pages also open from a folder
 exclude_docs: |
   *.py
   __pycache__/
@@ -10,9 +9,27 @@ theme:
   font: false  # nothing is fetched from the web
   features: [content.code.copy, navigation.footer, navigation.sections, search.highlight]
 
+extra:
+  polyfills: [iframe-worker.js]
+
 plugins:
   - search
-  - mkdocstrings
+  - offline  # the pages and their search also work from a folder
+  - mkdocstrings:
+      handlers:
+        python:
+          paths: [src]
+          options:
+            extensions: [docs/docstrings.py]
+            docstring_section_style: list
+            heading_level: 3
+            members_order: source
+            separate_signature: true
+            show_bases: false
+            show_labels: false
+            show_root_heading: true
+            show_root_full_path: false
+            show_source: false
 
 markdown_extensions:
   - pymdownx.superfences
@@ -28,11 +45,24 @@ validation:
 nav:
   - Start: index.md
   - Tasks:
-      - guide-analyst.md
-      - guide-statistics.md
-      - guide-python.md
+      - install.md
+      - first-bulletin.md
+      - unread-file.md
+      - correct-prices.md
+      - forecast-prices.md
+      - read-alerts.md
+      - cost-a-basket.md
+      - trust.md
+      - price-from-posts.md
+      - inflation-from-news.md
+      - watch-for-bursts.md
+      - every-month.md
+      - use-python.md
+      - use-a-cluster.md
+      - glossary.md
   - Reference:
       - reference/commands.md
+      - reference/python.md
       - Prices in:
           - reference/price-files.md
           - reference/price-columns.md

@@ -1,5 +1,6 @@
 """The docs' examples run, their links lead somewhere, and no command goes undocumented."""
 
+import doctest
 import inspect
 import re
 import runpy
@@ -13,18 +14,20 @@ import polars as pl
 import pytest
 from markets_data import country, months, series, walk
 from typer.main import get_command
-from typer.testing import CliRunner
 
 import pricevane
 from pricevane.articles.simulation import simulate_news
 from pricevane.cli import app
+from pricevane.markets.basket.items import EXAMPLE
 from pricevane.posts.nowcast.simulation import simulate_posts
+from pricevane.prices.simulation import simulate_prices
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 COMMANDS = get_command(app).commands
-# These need a cluster, a store of their own or minutes, and have their own tests. Here they are only parsed.
-PARSED_ONLY = re.compile(r"scheduler|hgbr,svr|pricevane demo|--start-price")
+# Their docstrings have no example: the pages on the monitor, on charts and on models have.
+SHOWN_ON_PAGES = {"init", "run", "status", "export", "plot", "InputError", "Model", "Panel", "Prediction"}
+run_page = runpy.run_path(str(ROOT / "docs/examples.py"))["run_page"]
 END = date(2025, 6, 1)
 
 
@@ -45,14 +48,22 @@ def inputs(tmp_path_factory):
     path = walk(400, step=0.01) / 2
     articles, cpi = simulate_news(36, 12, end=END)
     directions = [(f"{food} prices {verb}", way) for food in "ABCDEFGH" for verb, way in (("jump", 1), ("sink", -1))]
+    # A small part of the demo, under its names.
+    demo = simulate_prices().filter(
+        pl.col("market").is_in(["Karuvel", "Quorima"]),
+        pl.col("commodity").str.contains("Maize|Beans|Oil|Tomatoes|Wage"),
+        pl.col("date") > date(2023, 1, 1),
+    )
     tables = {
+        "simulated-prices.csv": demo,
+        "simulated-posts.csv": simulate_posts(np.full(200, 180.0), date(2026, 1, 1), "tomato", currency="VLM"),
         "prices.csv wfp_food_prices_uga.csv": prices,
         "official.csv daily.csv": series(path, "All", "Onion", days, unit="kg", currency="INR"),
         "corn.csv": series(walk(40, step=0.01), dates=days[-40:]),
         "exchange-rate.csv": pl.DataFrame({"date": months(130), "rate": walk(130)}),
         "basket.csv": pl.DataFrame({"commodity": ["Maize (white)", "Beans"], "quantity": [10, 2], "unit": "kg"}),
-        "articles.csv headlines.csv": articles,
-        "cpi.csv": cpi,
+        "articles.csv headlines.csv simulated-news.csv": articles,
+        "cpi.csv simulated-cpi.csv": cpi,
         "All_India_Index.csv": cpi.with_columns(Sector=pl.lit("Urban")),
         "labels.csv": pl.DataFrame(directions, ["text", "direction"], orient="row"),
         "counts.csv": pl.DataFrame(
@@ -67,36 +78,54 @@ def inputs(tmp_path_factory):
             table.write_csv(folder / name)
     for name, column in (("CPIAUCNS", 1), ("CPIUFDNS", 2)):
         cpi.select(observation_date=pl.nth(0), **{name: pl.nth(column)}).write_csv(folder / f"{name}.csv")
+    shutil.copy(EXAMPLE, folder / "example-basket.csv")
     (folder / "posts").mkdir()
     for name in ("posts.jsonl", "tweets.jsonl", "posts/all.jsonl"):
         simulate_posts(path, days[0], "onion").write_ndjson(folder / name)
     return folder
 
 
-def examples(page):
-    """Each Python block whole, and each pricevane command of the other blocks as its words."""
-    for language, block in re.findall(r"^```(\w*)\n(.*?)^```", page.read_text("utf-8"), re.MULTILINE | re.DOTALL):
-        if language == "python":
-            yield block
-        elif language != "text":
-            lines = block.replace("\\\n", " ").splitlines()
-            yield from (shlex.split(line, comments=True) for line in lines if line.startswith("pricevane "))
-
-
-@pytest.mark.parametrize("page", [page for page in PAGES if any(examples(page))], ids=lambda page: page.stem)
-def test_examples_run(page, inputs, tmp_path, monkeypatch):
+@pytest.fixture
+def work(inputs, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(inputs, tmp_path / "work"))
-    names = {"pricevane": pricevane, "frame": pl.read_csv("articles.csv")}
-    for example in examples(page):
-        if isinstance(example, str):
-            code = compile(example, page.name, "exec")
-            if not PARSED_ONLY.search(example):
-                exec(code, names)
-        elif PARSED_ONLY.search(" ".join(example)):
-            COMMANDS[example[1]].make_context(example[1], example[2:])
-        else:
-            result = CliRunner().invoke(app, example[1:], catch_exceptions=False)
-            assert result.exit_code == 0, f"{example}: {result.output}"
+
+
+def has_examples(page):
+    return re.search(r"^(```python|pricevane )", page.read_text("utf-8"), re.MULTILINE)
+
+
+@pytest.mark.usefixtures("work")
+@pytest.mark.parametrize("page", list(filter(has_examples, PAGES)), ids=lambda page: page.stem)
+def test_examples_run(page):
+    run_page(page.read_text("utf-8"), {"pricevane": pricevane, "frame": pl.read_csv("articles.csv")})
+
+
+@pytest.fixture(scope="module")
+def loaded(inputs):
+    """The names that a docstring's example may take from the one before it."""
+    return {
+        "pricevane": pricevane,
+        "pl": pl,
+        "prices": pricevane.load(inputs / "prices.csv"),
+        "posts": pricevane.load_posts(inputs / "posts.jsonl"),
+        "news": pricevane.load_articles(inputs / "articles.csv"),
+    }
+
+
+@pytest.mark.usefixtures("work")
+@pytest.mark.parametrize("name", sorted(set(pricevane.__all__) - SHOWN_ON_PAGES))
+def test_docstring_examples_run(name, loaded):
+    public = getattr(pricevane, name)
+    methods = [each for each in vars(public).values() if hasattr(each, "options")] if inspect.isclass(public) else []
+    for each in (public, *methods):
+        source = "".join(example.source for example in doctest.DocTestParser().get_examples(each.__doc__))
+        assert source, f"{each.__qualname__} has no example"
+        run_page(f"```python\n{source}```", dict(loaded))
+
+
+def test_the_python_reference_has_every_public_name():
+    page = (ROOT / "docs/reference/python.md").read_text("utf-8")
+    assert sorted(re.findall(r"^::: pricevane\.(\w+)", page, re.MULTILINE)) == sorted(pricevane.__all__)
 
 
 @pytest.mark.parametrize("name", COMMANDS)
