@@ -122,9 +122,20 @@ def test_a_pandas_index_of_months():
 
 def test_a_fall_that_may_be_a_new_base_is_asked_about(save):
     path = save("date,cpi\n2023-11,116.1\n2023-12,116.5\n2024-01,105.2\n")
-    with pytest.raises(InputError, match=r"falls from 116.5 to 105.2 in 2024-01.*levels = true"):
+    with pytest.raises(InputError, match=r"falls from 116.5 to 105.2 in 2024-01.*`levels=True`"):
         read_cpi(path)
-    assert read_cpi(path, layout={"levels": True}).height == 3
+    assert read_cpi(path, layout={"levels": True}).height == read_cpi(path, levels=True).height == 3
+
+
+def test_a_lone_fall_that_ends_far_from_100_is_real(save):
+    values = [150, 150.5, 151, 139, 139.5]
+    assert read_cpi(save(monthly("cpi", values)))["index"].to_list() == values
+
+
+@pytest.mark.parametrize("slips", [[11.17], [1117, 1120]])
+def test_a_slipped_digit_is_a_missing_month(save, caplog, slips):
+    assert read_cpi(save(monthly("cpi", [110, 111, *slips, 113, 114])))["index"].to_list() == [110, 111, 113, 114]
+    assert "in 2000-03, far from" in caplog.text
 
 
 def monthly(header, values):
@@ -158,8 +169,9 @@ def test_the_grand_totals_levels_are_the_headline(name):
     ],
 )
 def test_food_does_not_stand_in_for_a_headline_of_unknown_name(save, text):
-    with pytest.raises(InputError, match='headline = "Big basket"'):
+    with pytest.raises(InputError, match="`headline='Big basket'`"):
         read_cpi(save(text))
+    assert read_headline(save(text), headline="Big basket")["price"].to_list() == [100, 101]
     assert read_headline(save(text), layout={"headline": "big basket"})["price"].to_list() == [100, 101]
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from pricevane.errors import InputError
+from pricevane.prices.reading import read_prices
 
 CASES = Path(__file__).parents[1] / "cases/reading"
 
@@ -72,4 +73,21 @@ def test_prices_that_could_be_day_counts_stay_prices(file, read):
 
 def test_a_footer_does_not_erase_the_commodity(read):
     prices = 210.5, 214.25, 219
-    assert read(CASES / "unheaded-labels.xlsx") == [f"Sorghum|2023-0{n}-01|{each}" for n, each in enumerate(prices, 1)]
+    assert read(CASES / "unheaded-labels.xlsx") == [
+        f"Sorghum|US Dollars|2023-0{n}-01|{each}" for n, each in enumerate(prices, 1)
+    ]
+
+
+def test_a_column_of_units_needs_no_header(file, read):
+    assert read(file("Item,,Jan 2024,Feb 2024\nRice,kg,1,\nOil,litre,,2\n")) == [
+        "Oil|litre|2024-02-01|2",
+        "Rice|kg|2024-01-01|1",
+    ]
+
+
+def test_footnotes_and_a_unit_under_the_header_are_no_unreadable_prices(file):
+    rejects = read_prices(CASES / "unit-under-first-month.csv").rejects
+    assert rejects.filter(reason="line of notes")["row"].to_list() == [5, 10, 11, 12]
+    assert set(rejects["reason"]) == {"line of notes", "no price"}
+    long = file("Date,Item,Price\n2024-01,Rice,5\n2024-02,Rice,6\n2024-03,Rice,five\nSource: our survey,,\n")
+    assert read_prices(long).rejects["reason"].to_list() == ["unreadable price", "line of notes"]

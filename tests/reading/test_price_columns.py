@@ -84,6 +84,7 @@ def test_cases(read, caplog, name, column, count, first):
     assert "`column" not in caplog.text
 
 
+SMOOTH = [round(sum(near(50)[start : start + 3]) / 3, 2) for start in range(8)]
 NO_PRICES = {
     "KW": [day.isocalendar().week for day in DAYS],
     "Hafta": [(day - timedelta(weeks=1)).isocalendar().week for day in DAYS],
@@ -110,6 +111,8 @@ NO_PRICES = {
     "Traders interviewed": whole(100),
     "_gps_latitude": 2.7,
     "Maize sold": 300,
+    "Maize MA3": 300,
+    "Beans 4w MA": 300,
     "Consumer price index": 300,
 }
 
@@ -122,7 +125,16 @@ def test_other_numbers_are_no_prices(file, header, prices):
 
 @pytest.mark.parametrize(
     "header",
-    ["Free range eggs", "Stock cubes", "Day-old chicks", "Thai 5%", "Taux de change", "Year-old goat", "Sukuma"],
+    [
+        "Free range eggs",
+        "Stock cubes",
+        "Day-old chicks",
+        "Thai 5%",
+        "Taux de change",
+        "Year-old goat",
+        "Tea bags",
+        "Sukuma",
+    ],
 )
 def test_names_that_sound_like_other_numbers_are_prices(file, header):
     assert names(file(table({"Rice": 300, header: 320}))) == {"Rice", header}
@@ -176,6 +188,8 @@ def test_the_evidence_decides(file, columns, expected):
         ),
         ({"Steers": 400.5, "Killed": whole(30_000)}, [{"Steers", "Killed"}, {"Steers"}]),
         ({"Maize": 50, "Maize bags": [30, 90, 45, 20, 75] * 2}, [{"Maize", "Maize bags"}, {"Maize"}]),
+        ({"Wheat": 50, "Maize bags": whole(60)}, [{"Wheat", "Maize bags"}, {"Wheat"}]),
+        ({"Wheat": 50, "Wheat glatt": ["", "", *SMOOTH]}, [{"Wheat", "Wheat glatt"}, {"Wheat"}]),
         ({"Item": "Rice", "Deliveries": 50}, [{"Rice"}]),
         ({"Item": "Rice", "Quantity": 50, "Value": 9000}, [{"Rice"}]),
         ({"Item": "Rice", "Market": "Gulu", "Buying price": 50, "Selling price": 55}, [{"Gulu|Rice"}]),
@@ -346,3 +360,12 @@ def test_a_forms_other_questions_need_no_warning(file, caplog):
 def test_numbers_beside_posts_are_no_prices(file):
     with pytest.raises(InputError, match="not a price table"):
         read_prices(file(table({"Post": "Everything costs more at the market again. " * 3, "Likes": whole(40)})))
+
+
+@pytest.mark.parametrize("first", [True, False])
+def test_a_column_to_ignore_need_not_be_in_every_file(file, first):
+    file(table({"Rice": 50, "Oil": 60}), f"all/{'a' if first else 'c'}.csv")
+    folder = file(table({"Rice": 50}, LATER), "all/b.csv").parent
+    assert names(folder, ignore="Oil") == {"Rice"}
+    with pytest.raises(InputError, match='no column named "Oli"'):
+        names(folder, ignore="Oli")

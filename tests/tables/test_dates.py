@@ -6,6 +6,7 @@ import pytest
 
 from pricevane.errors import InputError
 from pricevane.tables.dates import parse_dates, parse_times
+from pricevane.tables.spellings import is_date
 
 
 def parse(*texts, **options):
@@ -124,3 +125,8 @@ def test_typed_times_keep_their_clock():
     times = pl.Series([datetime(2024, 7, 1, 0, 30)])
     assert parse_times(times).row(0) == (times[0], None)
     assert parse_times(times.dt.replace_time_zone("Europe/Paris")).row(0) == (times[0], timedelta(hours=2))
+
+
+@pytest.mark.parametrize("text", ["4.8E+01", "1,2e-03", "4.8E01"])
+def test_scientific_notation_is_no_date(text):
+    assert not is_date(text)

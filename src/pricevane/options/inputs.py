@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from pricevane.options.declaring import Option, Options, Returned
-from pricevane.options.kinds import Anything, Choice, Pairs, Text, Zone
+from pricevane.options.kinds import Anything, Choice, Pairs, Switch, Text, Zone
 from pricevane.options.wording import DECLARED, as_keyword, reworded, worded
 
 
@@ -36,6 +36,8 @@ class PriceReading(TableReading):
 
 class CpiReading(PriceReading):
     place = Text(None, "The country or city, where the file has several.")
+    headline = Text(None, "The name of the headline index, where it is an unusual one.")
+    levels = Switch(False, "Believe the values to be index levels on one base.")
 
 
 class TextReading(DatedReading):

@@ -8,7 +8,7 @@ from statistics import median
 
 import polars as pl
 
-from pricevane.errors import InputError, keyword, require_choice
+from pricevane.errors import InputError, keyword
 from pricevane.tables.calendars import refuse_other_calendars
 from pricevane.tables.spellings import CLOCK, FIRST_YEAR, LAST_YEAR, ORDERS, SPLIT_YEAR, readings
 from pricevane.tables.table import locator
@@ -28,8 +28,6 @@ def parse_dates(
 
     `name` and `rows` place a value in a message. `order` settles what the column leaves open.
     """
-    if order is not None:
-        require_choice("`date_order`", order, ORDERS)
     if values.dtype in (pl.Date, pl.Datetime):
         days = _in_range(values.dt.date())
         if days.null_count() > values.null_count():

@@ -12,7 +12,7 @@ import polars as pl
 
 from pricevane.errors import InputError, keyword
 from pricevane.tables.headers import Knows, find_header
-from pricevane.tables.table import FAULT, FAULTS, SAMPLE_ROWS, Table
+from pricevane.tables.table import FAULT, FAULTS, SAMPLE_ROWS, FileError, Table
 
 _SEPARATORS = "\t;|,"
 _HEAD_BYTES, _TAIL_BYTES = 1 << 20, 1 << 16
@@ -128,7 +128,7 @@ def _records(text: str, separator: str, name: str) -> Iterator[tuple[list[str], 
             line = reader.line_num
             yield cells, line
     except csv.Error as error:
-        raise InputError(
+        raise FileError(
             f'{name}, line {line + 1}: a quotation mark (") is opened and not closed, or the cell is far too long. '
             "Correct that line."
         ) from error

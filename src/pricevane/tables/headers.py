@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from datetime import date
+from functools import lru_cache
 from itertools import pairwise
 
 from pricevane.errors import InputError
@@ -122,14 +123,20 @@ def _spells_out(row: list[str], above: list[list[str]], typed: dict[int, str]) -
     return all(len(each) > 1 and said.issuperset(each) for each in own)
 
 
+@lru_cache(maxsize=4096)
+def kind_of_cell(cell: str) -> str | None:
+    """Whether it holds a "date", a "number" or "text"; None if it has no value."""
+    if (cell := cell.strip()).lower() in MISSING:
+        return None
+    if is_date(cell):
+        return "date"
+    return "number" if is_number(cell) and not re.fullmatch(NUMBERED_WEEK, cell) else "text"
+
+
 def _kinds(row: list[str]) -> dict[int, str]:
     """What each cell with a value holds."""
-    cells = {column: cell.strip() for column, cell in enumerate(row) if cell.strip().lower() not in MISSING}
-    kinds = {
-        column: "date" if is_date(cell) else "number" if is_number(cell) else "text" for column, cell in cells.items()
-    }
-    kinds |= {column: "text" for column, cell in cells.items() if re.fullmatch(NUMBERED_WEEK, cell)}
-    numbers = [cells[column] for column, kind in kinds.items() if kind == "number"]
+    kinds = {column: kind for column, cell in enumerate(row) if (kind := kind_of_cell(cell))}
+    numbers = [row[column].strip() for column, kind in kinds.items() if kind == "number"]
     if len(numbers) > 1 and "date" not in kinds.values() and all(re.fullmatch(r"(19|20)\d\d", n) for n in numbers):
         steps = {int(later) - int(earlier) for earlier, later in pairwise(numbers)} - {0}
         if steps in ({1}, {-1}):  # years across

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import polars as pl
 
-from pricevane.errors import InputError, keyword, require_choice
+from pricevane.errors import InputError, keyword
 from pricevane.tables.table import locator
 from pricevane.tables.text import quoted
 
@@ -54,8 +54,6 @@ def parse_numbers(
     `decimal` settles what the column leaves open. Failing that, the file's `separator` is a clue, and so is `places`,
     which is given the texts around the numbers and gives their currencies' usual decimals: 0, 3 or None.
     """
-    if decimal is not None:
-        require_choice("`decimal`", decimal, (".", ","))
     nothing = pl.lit(None, pl.String)
     if values.dtype.is_numeric():
         return pl.select(value=values.cast(pl.Float64).fill_nan(None), before=nothing, after=nothing)

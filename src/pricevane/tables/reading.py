@@ -48,6 +48,8 @@ def read_roles(
     """A small table whole: ROW, and a column for each role that it has. A damaged row is refused."""
     table = read_table(source, synonyms, sheet=sheet, encoding=encoding)
     found = {role: str(columns[0]) for role, columns in synonyms.candidates(table).items()}
+    if not table.sample.height:
+        return table, pl.DataFrame(schema={ROW: pl.UInt32, **dict.fromkeys(found, pl.String)})
     cells = table.collect()
     for row, fault in cells.drop_nulls(FAULT).select(ROW, FAULT).head(1).iter_rows():
         raise InputError(f"{table.name}, row {row} is damaged: {fault}. Put any text that has a comma in quotes.")

@@ -19,6 +19,8 @@ _CLOCK = re.compile(CLOCK.replace("(?<", "(?P<"))
 _QUARTER = {"q", "t", "qtr", "quarter", "trim", "trimestre", "triwulan", "tw", "kuartal"}
 _WEEK = {"w", "wk", "week", "semaine", "semana"}
 SPLIT_YEAR = "split year"
+_LONGEST = 60  # characters
+_SCIENTIFIC = r"\s*[-+]?\d+[.,]\d+[eE][-+]?\d+\s*|\s*\d[eE][-+]\d\d\s*"  # 4.8E+01 is not 4 August 2001
 _CENTURY_TURN = 50  # 49 is 2049, and 50 is 1950
 _EXCEL_EPOCH, _UNIX_EPOCH = date(1899, 12, 30), date(1970, 1, 1)
 
@@ -62,7 +64,7 @@ def readings(text: str) -> dict[str, date]:
 
     A crop or fiscal year such as 2010/11 has the key SPLIT_YEAR too; only its column can say that it is no month.
     """
-    if len(text) > 60 or not re.search(r"\d", text):
+    if len(text) > _LONGEST or not re.search(r"\d", text) or re.fullmatch(_SCIENTIFIC, text):
         return {}
     text = fold(_CLOCK.sub(" ", text)).strip()
     years = re.fullmatch(r"(\d{4})\s*[/\u2013-]\s*(\d\d|\d{4})", text)

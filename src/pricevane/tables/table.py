@@ -16,6 +16,10 @@ DOUBTFUL_FRACTION = r"^\d+\.\d{3}$"  # as text, 1.125 may be over a thousand
 T = TypeVar("T")
 
 
+class FileError(InputError):
+    """The file itself must be mended or split. No option and no layout would help."""
+
+
 @dataclass(frozen=True)
 class Header:
     """What stands above the data.
@@ -67,7 +71,7 @@ class Table:
                 return consume(self._numbered(reader(names)))
             except pl.exceptions.ComputeError as error:
                 cause = str(error).splitlines()[0][:200]
-        raise InputError(f"{self.name} is damaged ({cause}). Download or save it again.")
+        raise FileError(f"{self.name} is damaged ({cause}). Download or save it again.")
 
     def collect(self, columns: Iterable[int] | None = None) -> pl.DataFrame:
         """Some or all of the columns, with ROW and FAULT."""
@@ -88,7 +92,7 @@ class Table:
                 yield batch if ROW in batch.columns else batch.with_row_index(ROW, start)
                 start, empty = start + batch.height, False
         if empty:
-            raise InputError(f"{self.name} has a header but no rows.")
+            raise FileError(f"{self.name} has a header but no rows.")
 
 
 def by_position(frame: pl.DataFrame) -> pl.DataFrame:

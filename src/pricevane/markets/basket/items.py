@@ -16,7 +16,8 @@ from pricevane.tables.columns import Synonyms
 from pricevane.tables.numbers import parse_numbers
 from pricevane.tables.reading import read_roles
 from pricevane.tables.table import ROW
-from pricevane.tables.text import as_text, listed, quoted, words
+from pricevane.tables.text import listed, quoted, words
+from pricevane.tables.writing import as_written
 
 EXAMPLE = Path(__file__).with_name("example.csv")
 MOST_ITEMS = 500
@@ -57,7 +58,7 @@ def read_items(data: Any, *, decimal: str | None = None, **reading: Any) -> list
     amounts = parse_numbers(
         cells["quantity"], name=table.name, rows=cells[ROW], decimal=decimal, separator=table.separator
     )
-    texts = pl.DataFrame([as_text(each).fill_null("").str.strip_chars() for each in cells.drop(ROW)])
+    texts = cells.select(as_written(each).fill_null("") for each in cells.drop(ROW))
     items: list[Item] = []
     for row, text, amount in zip(cells[ROW], texts.to_dicts(), amounts.to_dicts(), strict=True):
         if not any(text.values()):
@@ -67,6 +68,8 @@ def read_items(data: Any, *, decimal: str | None = None, **reading: Any) -> list
             raise InputError(f"{where} has no {'unit' if text['item'] else 'item'}. Write a row as Beans,7.5,kg.")
         if not 0 < (amount["value"] or 0) < float("inf"):
             raise InputError(f"{where}: the quantity is {quoted(text['quantity'])}. Give a number above 0.")
+        if amount["before"] or not _same_unit(amount["after"] or unit, unit):
+            raise InputError(f"{where}: the quantity is {quoted(text['quantity'])}. Give it as a number of {unit}.")
         if any(words(text["item"]) == words(each.names[0]) for each in items):
             raise InputError(f"{where}: {quoted(text['item'])} is listed twice. Keep one row, with the whole quantity.")
         substitutes = (each.strip() for each in text.get("substitutes", "").split(";"))
@@ -76,6 +79,10 @@ def read_items(data: Any, *, decimal: str | None = None, **reading: Any) -> list
     if not items:
         raise InputError(f"{table.name} lists no item. Write a row as Beans,7.5,kg.")
     return items
+
+
+def _same_unit(one: str, other: str) -> bool:
+    return words(one) == words(other) or (base_measure(one) or one) == base_measure(other)
 
 
 def offers(items: Sequence[Item], series: pl.DataFrame, price_type: str | None) -> pl.DataFrame:

@@ -12,6 +12,8 @@ from pricevane.errors import InputError
 from pricevane.prices.arrays import Floats, Integers, Mask, stamps
 from pricevane.prices.cleaning.flags import CORRECTED, KEPT, Flags
 from pricevane.prices.cleaning.history import History
+from pricevane.prices.reading.measures import read_affixes
+from pricevane.prices.reading.vocabulary import role_names
 from pricevane.prices.schema import KEY, RawPrices
 from pricevane.tables.columns import Synonyms
 from pricevane.tables.dates import parse_dates
@@ -24,7 +26,8 @@ from pricevane.tables.writing import as_written
 KEEP, REPLACE, DROP, NO_SPLICE = ACTIONS = ("keep", "replace", "drop", "no-splice")
 DROPPED = "dropped by a correction"
 _COLUMNS = Synonyms(
-    {name: [name] for name in (*KEY, "date", "reported", "price")}
+    {name: [name] for name in ("date", "reported", "price")}
+    | {role: role_names("roles")[role] for role in KEY}  # a label that went unseen would stand for every series
     | {"action": ["action", "decision"], "new_price": ["new_price", "corrected_price", "correct_price"]}
 )
 log = logging.getLogger(__name__)
@@ -45,6 +48,8 @@ def read_corrections(
     source: Any, *, date_order: str | None = None, decimal: str | None = None, **reading: Any
 ) -> list[Correction]:
     """The rows of a file or frame that have been filled in."""
+    if isinstance(source, pl.DataFrame) and source.is_empty():  # there was nothing to verify
+        return []
     table, cells = read_roles(source, _COLUMNS, **reading)
     dated = [role for role in ("reported", "date") if role in cells]
     if "action" not in cells or not dated:
@@ -59,7 +64,8 @@ def read_corrections(
     # A plain `price` column, as any table of prices has, counts only beside the word replace.
     offered = cells.get_column("new_price", default=nothing)
     typed = offered if "new_price" in cells else cells.get_column("price", default=nothing)
-    prices = parse_numbers(typed, decimal=decimal, separator=table.separator, **place)["value"]
+    numbers = parse_numbers(typed, decimal=decimal, separator=table.separator, **place)
+    prices = [value if read_affixes(*around) else None for value, *around in numbers.iter_rows()]  # 3k is not 3
     texts = cells.select(
         ROW, *(as_written(each) for each in cells if each.name in (*KEY, "action")), as_written(offered)
     )

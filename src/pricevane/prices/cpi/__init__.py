@@ -12,15 +12,16 @@ from typing import Any
 
 import polars as pl
 
-from pricevane.errors import InputError, keyword, require_choice
+from pricevane.errors import InputError, keyword
 from pricevane.prices.cpi.columns import find_index_layout
-from pricevane.prices.cpi.levels import is_rate, require_levels
+from pricevane.prices.cpi.levels import checked_levels, is_rate
 from pricevane.prices.cpi.names import COLUMNS
-from pricevane.prices.cpi.picking import SECTORS, Index, Picker
+from pricevane.prices.cpi.picking import Index, Picker
+from pricevane.prices.reading.declared.keys import as_list
 from pricevane.prices.reading.reader import Reader
 from pricevane.prices.schema import HEADLINE
 from pricevane.tables.frames import is_frame
-from pricevane.tables.text import listed, quoted
+from pricevane.tables.text import listed
 
 __all__ = ["NONE_OUT", "CpiData", "headline_of", "main_basket", "read_cpi", "read_survey"]
 
@@ -29,34 +30,27 @@ NONE_OUT = "No month of `cpi` was out by the as-of date. Give a later `as_of`."
 log = logging.getLogger(__name__)
 
 
-def read_cpi(
-    data: CpiData, *, sector: str = "both", place: str | None = None, as_of: date | None = None, **options: Any
-) -> pl.DataFrame:
-    """`month`, `basket` and `index`, up to `as_of`. `place` chooses a country or a city, where a file has several.
-
-    The options are those of `read_prices`: `layout`, `column`, `date_order`, `decimal`, `sheet` and `encoding`.
-    """
-    require_choice("`sector`", sector, SECTORS)
-    reader = Reader.checked(**options)
-    found = _indices(data, reader, sector, place or reader.declared.options.get("place"), as_of)
-    frames = []
-    for basket, series in _one_for_each_basket(found, reader.declared.options.get(HEADLINE)).items():
+def read_cpi(data: CpiData, *, sector: str = "both", as_of: date | None = None, **reading: Any) -> pl.DataFrame:
+    """`month`, `basket` and `index`, up to `as_of`. `reading` holds the options that `CpiReading` declares."""
+    reader = Reader(**reading)
+    options, frames = reader.declared.options, []
+    for basket, series in _one_for_each_basket(_indices(data, reader, sector, as_of), options.get(HEADLINE)).items():
         if (known := series.values.filter(pl.col("month") <= (as_of or date.max))).height:
-            require_levels(replace(series, values=known), reader.declared.options.get("levels", False))
-            frames.append(known.select("month", basket=pl.lit(basket), index="value"))
+            levels = checked_levels(replace(series, values=known), options.get("levels", False))
+            frames.append(levels.select("month", basket=pl.lit(basket), index="value"))
     if not frames:
         raise InputError(NONE_OUT)
     return pl.concat(frames).sort("basket", "month")
 
 
-def _indices(data: CpiData, reader: Reader, sector: str | None, place: str | None, as_of: date | None) -> list[Index]:
+def _indices(data: CpiData, reader: Reader, sector: str | None, as_of: date | None) -> list[Index]:
     declared = reader.declared.options
-    reader = replace(reader, find=partial(find_index_layout, declared), knows=COLUMNS.knows)
-    given = list(data) if isinstance(data, list | tuple) else [data]
+    reader.find, reader.knows = partial(find_index_layout, declared), COLUMNS.knows
+    picker = Picker(declared, sector, declared.get("place"), as_of)
+    given = as_list(data)
     paths = [each for each in given if not is_frame(each)]
     sources = [*filter(is_frame, given), *([paths] if paths or not given else [])]
-    tables = (table for each in sources for table in reader.read(each, Picker(declared, sector, place, as_of).indices))
-    return [series for table in tables for series in table]
+    return [series for each in sources for table in reader.read(each, picker.indices) for series in table]
 
 
 def _one_for_each_basket(found: list[Index], headline: str | None) -> dict[str, Index]:
@@ -78,8 +72,8 @@ def _one_for_each_basket(found: list[Index], headline: str | None) -> dict[str, 
     if not chosen or unheeded or (HEADLINE not in chosen and unknown):
         names = list(dict.fromkeys(each.name for each in [*unknown, *found]))
         raise InputError(
-            f"{found[0].table}: which of {listed(names, 20)} is the headline index? Write its name, as in headline = "
-            f"{quoted(names[0])}, in a file cpi.toml, and add {keyword(layout='cpi.toml')}."
+            f"{found[0].table}: which of {listed(names, 20)} is the headline index? "
+            f"Name it, as in {keyword(headline=names[0])}."
         )
     return chosen
 
@@ -98,7 +92,7 @@ def main_basket(cpi: pl.DataFrame) -> str:
 
 def read_survey(data: CpiData, basket: str, **options: Any) -> pl.DataFrame:
     """`month`, `basket` and `expected`. A column that names no basket is for `basket`."""
-    found = _indices(data, Reader.checked(**options), None, None, None)
+    found = _indices(data, Reader(**options), None, None)
     if not any(each.basket for each in found):
         raise InputError(f"`compare` holds {listed([each.name for each in found])}. Keep a date and one more column.")
     survey = pl.concat(

@@ -8,13 +8,12 @@ series (`series`).
 from collections.abc import Mapping, Sequence
 from datetime import date
 from os import PathLike
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import polars as pl
 
 from pricevane.prices.reading.aliases import Aliases, suggest_aliases
 from pricevane.prices.reading.blanks import fill_blanks
-from pricevane.prices.reading.declared.keys import LayoutData
 from pricevane.prices.reading.origins import add_origins
 from pricevane.prices.reading.parts import read_part
 from pricevane.prices.reading.reader import Reader
@@ -32,21 +31,12 @@ PriceData: TypeAlias = (
 
 
 def read_prices(
-    data: PriceData,
-    *,
-    layout: LayoutData = None,
-    column: Mapping[str, str] | None = None,
-    date_order: str | None = None,
-    decimal: str | None = None,
-    sheet: str | None = None,
-    encoding: str | None = None,
-    aliases: Mapping[str, Aliases] | None = None,
-    as_of: date | None = None,
+    data: PriceData, *, aliases: Mapping[str, Aliases] | None = None, as_of: date | None = None, **reading: Any
 ) -> RawPrices:
-    """Read prices from files, folders, patterns or a frame. docs/reference/price-files.md has the rules."""
+    """Read files, folders, patterns or a frame. `reading` holds the options that `PriceReading` declares."""
     if isinstance(already_read := getattr(data, "raw", data), RawPrices):
         return already_read
-    reader = Reader.checked(layout, column, date_order, decimal, sheet, encoding)
+    reader = Reader(**reading)
     parts = reader.read(data, lambda found, order, mark: fill_blanks(read_part(found, order, mark, as_of), as_of))
     prices = combine(add_origins(parts, as_of), aliases or {}, as_of)
     suggest_aliases(prices.series, prices.rows)

@@ -12,7 +12,8 @@ from pricevane.prices.schema import KEY
 from pricevane.tables.columns import Synonyms
 from pricevane.tables.reading import read_roles
 from pricevane.tables.table import ROW
-from pricevane.tables.text import as_text, folded, quoted, tidy
+from pricevane.tables.text import folded, quoted, words
+from pricevane.tables.writing import as_written
 
 log = logging.getLogger(__name__)
 _COLUMNS = {
@@ -46,12 +47,12 @@ def read_aliases(source: Any, **reading: Any) -> dict[str, Aliases]:
     table, cells = read_roles(source, Synonyms(_COLUMNS), **reading)
     if not {"from", "to"} <= set(cells.columns):
         raise InputError(f"{table.name}: an alias file needs the columns from and to. Add them as its first row.")
-    cells = cells.with_columns(tidy(pl.lit(as_text(each))).alias(each.name) for each in cells.drop(ROW))
+    cells = cells.with_columns(as_written(each) for each in cells.drop(ROW))
     cells = cells.with_columns(key=folded(pl.col("from")), target=folded(pl.col("to")))
     keys = dict(cells.select("to", "target").iter_rows())
     links: dict[str, dict[str, dict[str, str]]] = {role: {} for role in KEY}
     for row in cells.iter_rows(named=True):
-        where, role = f"{table.name}, row {row[ROW]}", (row.get("column") or "").lower().replace(" ", "_")
+        where, role = f"{table.name}, row {row[ROW]}", "_".join(words(row.get("column") or ""))
         if not row["key"] and not row["to"]:
             continue
         if not row["key"] or not row["to"]:

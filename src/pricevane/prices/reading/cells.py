@@ -17,7 +17,7 @@ from pricevane.prices.reading.overruled import settle
 from pricevane.prices.reading.periods import joined_dates, span_column, stated_spans
 from pricevane.tables.dates import parse_dates
 from pricevane.tables.numbers import MixedMarksError, parse_numbers
-from pricevane.tables.table import FAULT, ROW
+from pricevane.tables.table import FAULT, ROW, FileError
 from pricevane.tables.text import MISSING, as_text, tidy
 from pricevane.tables.writing import FORMULA_START
 
@@ -77,6 +77,11 @@ def read_cells(layout: Layout, date_order: str | None, decimal: str | None, as_o
     return Cells(labels, cells)
 
 
+def check_size(name: str, cells: int) -> None:
+    if cells > MAX_CELLS:
+        raise FileError(f"{name} has more than {MAX_CELLS:,} prices. Split it into smaller files.")
+
+
 def _session(layout: Layout, rows: pl.DataFrame, decimal: str | None) -> Iterator[pl.Series]:
     """Few models read these, so a column that cannot be read must not stop the prices."""
     for role, index in layout.session.items():
@@ -100,8 +105,7 @@ def _reduce(
     distinct, rows, count = [], [], 0
     for batch in batches:
         count += batch.height * len(layout.values)
-        if count > MAX_CELLS:
-            raise InputError(f"{layout.table.name} has more than {MAX_CELLS:,} prices. Split it into smaller files.")
+        check_size(layout.table.name, count)
         hashes = batch.select(names).hash_rows() if names else pl.zeros(batch.height, pl.UInt64, eager=True)
         firsts = hashes.arg_unique()
         if len(seen) < 4 * batch.height:  # past that, looking up costs more than it saves
@@ -135,17 +139,16 @@ def _positions(values: pl.Series, distinct: pl.Series) -> pl.Series:
 
 def _tidy_labels(layout: Layout, distinct: pl.DataFrame) -> pl.DataFrame:
     table = layout.table
-    columns = {role: str(index) for role, index in layout.labels.items()} | {
-        each: each for each in layout.spare_columns
-    }
-    labels = {role: pl.repeat(None, distinct.height, dtype=pl.String, eager=True) for role in LABELS}
+    columns = {role: str(index) for role, index in layout.labels.items()}
+    columns |= {each: each for each in layout.spare_columns}
+    labels = dict.fromkeys(LABELS, pl.repeat(None, distinct.height, dtype=pl.String, eager=True))
     for role, column in columns.items():
         values = as_text(distinct[column])
         written = values.unique().drop_nulls()
         text = tidy(pl.lit(written)).str.normalize("NFC")
         if table.separator:
             if written.str.contains(rf"\n(.*[{table.separator}]){{{max(len(table.header.names) - 2, 2)}}}").any():
-                raise InputError(
+                raise FileError(
                     f'{table.name}: a quotation mark (") in a label is opened '
                     "and not closed, so that several rows run into one cell. Correct that line."
                 )

@@ -235,7 +235,7 @@ def _is_other_goods(column: Column, marked: list[Column]) -> bool:
     if kind_of(column.heading.name, None, None) in ("wage", "exchange rate"):
         return True
     one_name = not column.is_form_field or not any(each.is_form_field for each in marked)
-    return column.names_goods and one_name and not _is_about(column, marked)
+    return column.names_goods and one_name and not column.heading.may_count and not _is_about(column, marked)
 
 
 def _is_about(column: Column, prices: list[Column]) -> bool:
@@ -253,9 +253,16 @@ def _odd_ones(choice: Choice, named: list[Column]) -> list[Column]:
     unknown = [each for each in unknown if not is_country(each.heading.name)]  # each has its own currency
     odd = _of_other_size(unknown, named) if "commodity" in choice.labels else []
     if len(named) <= _MOST_COMPARED:
-        unknown += [each for each in named if not each.shows_money and _is_about(each, named)]
-        odd += [each for each in unknown if _seems_a_count(choice, each, named)]
+        longer = [each for each in named if not each.shows_money and _is_about(each, named)]
+        odd += [each for each in unknown + longer if _seems_a_count(choice, each, named)]
+        odd += [each for each in longer if _seems_smoothed(choice, each, named)]
+    counts = [each for each in named if each.heading.may_count and not each.shows_money]
+    odd += counts if len(counts) < len(named) else []
     return [each for each in named if each in odd]
+
+
+def _seems_smoothed(choice: Choice, column: Column, named: list[Column]) -> bool:
+    return any(evidence.smooths(column, each, choice.labels.values()) for each in named if _is_about(column, [each]))
 
 
 def _of_other_size(columns: list[Column], markets: list[Column]) -> list[Column]:

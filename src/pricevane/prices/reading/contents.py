@@ -101,6 +101,11 @@ class Contents:
         return dates > 0 if named and not self.holds_numbers(index) else 2 * dates > len(cells)
 
 
+def as_number(column: int | str) -> pl.Expr:
+    """A column's plain numbers, with either decimal mark, for comparing it with others."""
+    return pl.col(str(column)).cast(pl.String).str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+
+
 def _number(cell: object) -> float | None:
     """A cell's number, if that is clear before the decimal mark is known: 1,250 is not."""
     if isinstance(cell, int | float):

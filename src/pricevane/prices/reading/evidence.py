@@ -10,7 +10,7 @@ from statistics import median
 
 import polars as pl
 
-from pricevane.prices.reading.contents import Contents
+from pricevane.prices.reading.contents import Contents, as_number
 from pricevane.prices.reading.headings import Heading, describe
 from pricevane.prices.reading.kinds import names_commodity
 from pricevane.prices.reading.measures import currency_of
@@ -20,6 +20,8 @@ _FIRST_SERIAL = 100_000  # no price this high moves by one at a time
 _NEGATIVE_SHARE = 0.2  # fewer may be slips
 _ROWS_PER_PLACE = 3
 _FIRST_TWO_DIGITS = 10
+_WINDOWS = (2, 3, 4, 5, 6, 7, 12, 30)  # rows in a moving average
+_NEARER, _DECIMALS = 10, 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,8 +134,21 @@ def describes_place(column: Column, place: int | None) -> bool:
 
 def usual_move(column: Column, labels: Iterable[int]) -> float | None:
     """The median change from one row of a series to its next, as a logarithm."""
-    number = pl.col(str(column.index)).cast(pl.String).str.replace(",", ".").cast(pl.Float64, strict=False)
-    move = pl.when(number > 0).then(number.log()).diff().abs()
-    keys = [str(index) for index in labels]
-    moves = column.contents.table.sample.select(move.over(keys) if keys else move).to_series().drop_nulls()
+    number = as_number(column.index)
+    move = _by_series(pl.when(number > 0).then(number.log()).diff().abs(), labels)
+    moves = column.contents.table.sample.select(move).to_series().drop_nulls()
     return median(moves) if len(moves) >= _LONG_RUN else None
+
+
+def smooths(column: Column, other: Column, labels: Iterable[int]) -> bool:
+    """Whether it is far nearer to a moving average of the other column than to that column itself."""
+    own, base = as_number(column.index), as_number(other.index)
+    means = [base.rolling_mean(window, center=centred) for window in _WINDOWS for centred in (False, True)]
+    errors = [(own - _by_series(mean, labels)).abs() for mean in means]
+    fits = ((each.count() >= _LONG_RUN) & (_NEARER * each.mean() < (own - base).abs().mean()) for each in errors)
+    uneven = base.diff().round(_DECIMALS).drop_nulls().n_unique() > 1  # along a straight line, any other is its mean
+    return bool(column.contents.table.sample.select(pl.any_horizontal(fits) & uneven).item())
+
+
+def _by_series(values: pl.Expr, labels: Iterable[int]) -> pl.Expr:
+    return values.over(keys) if (keys := list(map(str, labels))) else values

@@ -12,6 +12,7 @@ _THOUSANDS = r"(?<!\d )['\u2019]?000s?|thousands?|milliers?|miles|ribu(?:an)?"
 _SCALE = rf"(?i)(?<![\w.,])(?:({_THOUSANDS})|millions?|millones|juta)\b(?: (?:of|de)\b)?"
 _THIS_PERIOD = r"(?i)\b(?:this|current) (?:week|month|year)\b(?:'s)?"
 _IN_A_NAME = re.compile(r"[A-Z][a-z]+-[a-z]")  # Sar-e Pul is not in riyals
+_MOVING_AVERAGE = r"\b(?:[ew]?ma \d\d?|\d\d? (?:[dwm] ?)?ma)\b"  # MA3, 3MA and 4w MA, in `words`
 _GRADE = r"(?i)\b\d\d?(?:[.,]\d)?\s*%|\bno\b\W*\d"  # Milk 2%, Rice No. 1
 
 
@@ -37,7 +38,13 @@ class Heading:
         """Whether the column holds a change, a count, a code or the like. A price for 100 g is for no count."""
         name = _telling(self.name)
         packed = self.unit and re.search(r"\d", self.unit) and names_commodity(self.name)
-        return mentions(name, "derived") or (mentions(name, "measure") and not self.currency and not packed)
+        derived = mentions(name, "derived") or bool(re.search(_MOVING_AVERAGE, name))
+        return derived or (mentions(name, "measure") and not self.currency and not packed)
+
+    @property
+    def may_count(self) -> bool:
+        """Whether it names what goods are counted in, as "Maize bags" does and "Maize, 90 kg bags" does not."""
+        return mentions(_telling(self.name), "counted") and not self.unit and not re.search(r"\d", self.name)
 
     @property
     def is_circumstance(self) -> bool:

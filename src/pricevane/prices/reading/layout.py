@@ -1,18 +1,19 @@
 """Which columns hold a table's dates, labels and prices."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass, field
 
 import polars as pl
 
+from pricevane.errors import InputError
 from pricevane.prices.reading.choosing import Choice, price_columns
 from pricevane.prices.reading.contents import Contents
 from pricevane.prices.reading.dating import DATE_PARTS, find_dates, names_crop_year
 from pricevane.prices.reading.headings import describe
 from pricevane.prices.reading.kinds import names_commodity
 from pricevane.prices.reading.names import is_country
-from pricevane.prices.reading.records import flattened
 from pricevane.prices.reading.stamps import lesser_dates, numbered_dates
 from pricevane.prices.reading.values import ValueColumn, dated_columns, header_pieces, session_columns
 from pricevane.prices.reading.vocabulary import mentions, synonyms
@@ -52,16 +53,16 @@ class Layout:
 
     table: Table
     dates: dict[str, int]
-    named_date: dict[str, str]
     labels: dict[str, int]
     values: list[ValueColumn]
-    constants: dict[str, str]
-    spare: list[int]
-    sure: set[int]
-    filled: list[int]
-    sections: int | None
-    session: dict[str, int]
-    size: tuple[int, bool] | None
+    named_date: dict[str, str] = field(default_factory=dict)
+    constants: dict[str, str] = field(default_factory=dict)
+    spare: Sequence[int] = ()
+    sure: Collection[int] = ()
+    filled: Sequence[int] = ()
+    sections: int | None = None
+    session: dict[str, int] = field(default_factory=dict)
+    size: tuple[int, bool] | None = None
     unsure: Sequence[int] = ()
 
     @property
@@ -73,12 +74,10 @@ class Layout:
 
 def find_layout(table: Table, chosen: Mapping[str, str]) -> Layout:
     """`chosen` maps roles to headers, and overrules what the headers suggest."""
-    table = flattened(table)
     names, columns = table.header.names, Contents(table)
     across = next((role for role, header in chosen.items() if header == ACROSS and role != "price"), None)
-    priced, ignored = (
-        _columns_named(table, chosen.get(role), loosely=role == "ignore") for role in ("price", "ignore")
-    )
+    priced = columns_named(table, chosen.get("price"))
+    ignored = columns_named(table, chosen.get("ignore"), loosely=True)
     singles = {role: name for role, name in chosen.items() if name != ACROSS and role not in ("price", "ignore")}
     given = {role: _column_named(table, name) for role, name in singles.items()}
     if {"ds", "y"} <= set(names) and across is None and names.index("y") not in given.values():
@@ -126,7 +125,7 @@ def find_layout(table: Table, chosen: Mapping[str, str]) -> Layout:
     filled += [index for index in {*blocks, *outer}.difference(filled) if _has_dittos(table, index)]
     sections = _sections(table, used | set(spare))
     return Layout(
-        table, dates, named_date, labels, values, constants, spare, sure, filled, sections, session, size, unsure
+        table, dates, labels, values, named_date, constants, spare, sure, filled, sections, session, size, unsure
     )
 
 
@@ -156,8 +155,11 @@ def _column_named(table: Table, name: str) -> int:
     return find_header(table, name)
 
 
-def _columns_named(table: Table, names: str | None, *, loosely: bool) -> list[int]:
-    """The columns in a list with commas. A shared header stands for them all; `loosely`, a word too."""
+def columns_named(table: Table, names: str | None, *, loosely: bool = False) -> list[int]:
+    """The columns in a list with commas. A shared header stands for them all.
+
+    `loosely`, a word does too, and a name that this table lacks is passed over.
+    """
     if not names or names == ACROSS:
         return []
     pieces = header_pieces(table, list(range(len(table.header.names))))
@@ -171,7 +173,8 @@ def _columns_named(table: Table, names: str | None, *, loosely: bool) -> list[in
                 break
         exact = [index for index in same if ",".join(parts[:count]).strip() in pieces[index]]
         within = [index for index, each in pieces.items() if set() < set(name) <= set(words(" ".join(each)))]
-        found += exact or same or (within if loosely else []) or [_column_named(table, parts[0])]
+        with suppress(InputError) if loosely else nullcontext():
+            found += exact or same or (within if loosely else []) or [_column_named(table, parts[0])]
         parts = parts[count:]
     return list(dict.fromkeys(found))
 

@@ -5,9 +5,11 @@ from dataclasses import replace
 
 import polars as pl
 
+from pricevane.prices.reading.contents import as_number
 from pricevane.prices.reading.headings import describe
 from pricevane.prices.reading.kinds import names_commodity
 from pricevane.prices.reading.layout import Layout, find_layout
+from pricevane.prices.reading.measures import currency_of, is_unit
 from pricevane.prices.reading.values import header_pieces
 from pricevane.tables.table import Table
 
@@ -17,7 +19,7 @@ _BETWEEN = 0.9  # the share of rows in which a usual price lies between the low 
 def find_price_layout(table: Table, chosen: Mapping[str, str]) -> Layout:
     if len(table.header.levels) > 1 and not chosen.keys() & {"price", "ignore"}:
         table = _with_usual_prices(table)
-    return _with_unheaded_commodity(_with_price_types(find_layout(table, chosen)))
+    return _with_unheaded_labels(_with_price_types(find_layout(table, chosen)))
 
 
 def _with_usual_prices(table: Table) -> Table:
@@ -40,7 +42,7 @@ def _with_usual_prices(table: Table) -> Table:
 
 def _lies_between(table: Table, group: list[int], ends: set[str]) -> bool:
     order = sorted(map(str, group), key=lambda column: table.header.levels[-1][int(column)] in ends)
-    rows = table.sample.select(pl.col(order).cast(pl.Float64, strict=False)).drop_nulls()
+    rows = table.sample.select(map(as_number, order)).drop_nulls()
     between = rows.select(pl.col(order[0]).is_between(pl.min_horizontal(order[1:]), pl.max_horizontal(order[1:])))
     return int(between.to_series().sum()) >= _BETWEEN * rows.height > 0
 
@@ -66,16 +68,21 @@ def _with_price_types(layout: Layout) -> Layout:
     return layout
 
 
-def _with_unheaded_commodity(layout: Layout) -> Layout:
+def _with_unheaded_labels(layout: Layout) -> Layout:
     """A column without a header goes by its cells in the rows that have prices, not by a note under the table."""
     table = layout.table
-    unheaded = [index for index in layout.spare if not table.header.names[index]]
-    if not unheaded or "commodity" in layout.labels or any("commodity" in each.labels for each in layout.values):
-        return layout
-    priced = table.sample.filter(pl.any_horizontal(pl.col(str(each.index)).is_not_null() for each in layout.values))
-    for index in unheaded:
-        names = priced.to_series(index).cast(pl.String).unique()
-        if len(names) == 1 and names_commodity(names[0] or ""):
+    for index in [index for index in layout.spare if not table.header.names[index]]:
+        priced = table.sample.filter(pl.any_horizontal(pl.col(str(each.index)).is_not_null() for each in layout.values))
+        role = _role_of(priced.to_series(index).cast(pl.String).fill_null("").unique().to_list())
+        if role and role not in layout.labels and not any(role in each.labels for each in layout.values):
             spare = [each for each in layout.spare if each != index]
-            return replace(layout, labels=layout.labels | {"commodity": index}, spare=spare)
+            layout = replace(layout, labels=layout.labels | {role: index}, spare=spare)
     return layout
+
+
+def _role_of(names: list[str]) -> str | None:
+    if len(names) == 1 and names_commodity(names[0]):
+        return "commodity"
+    if names and all(currency_of(name, sure=False) for name in names):
+        return "currency"
+    return "unit" if names and all(map(is_unit, names)) else None

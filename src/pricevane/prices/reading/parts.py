@@ -21,6 +21,8 @@ from pricevane.tables.text import MISSING, as_text, listed, quoted
 log = logging.getLogger(__name__)
 # Eurostat's flags: after a figure, f is a forecast; after a colon, a letter says why there is none.
 _FORECAST_CELL, _FLAGGED_BLANK = r"[0-9][.,][0-9]+ f$", r"^: ?[a-z]{1,3}$"
+_NOTE, _WORD = "line of notes", r"\p{L}{4}"
+_REJECTS = {"label": pl.UInt32, ROW: pl.UInt32, "reason": pl.String, "date": pl.String, "price": pl.String}
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,7 @@ def read_part(layout: Layout, date_order: str | None, decimal: str | None, as_of
     keep = read.cells.select(usable.fill_null(False)).to_series()
     cells = read.cells.filter(keep)
     refuse_wrong_dates(layout, read, cells)
-    rejects = _rejects(layout, Cells(read.labels, read.cells.filter(~keep)), forecast)
+    rejects = _rejects(layout, Cells(read.labels, read.cells.filter(~keep)), forecast, cells[ROW])
     known = cells.filter(pl.col("date") <= as_of) if as_of else cells
     labels = without_footnotes(read, cells, known)
     labels, added = use_spare_columns(layout, labels, known) if known.height else (labels.select(LABELS), {})
@@ -79,11 +81,11 @@ def _refuse_odd_labels(layout: Layout) -> None:
                 )
 
 
-def _rejects(layout: Layout, bad: Cells, forecast: pl.Series) -> pl.DataFrame:
+def _rejects(layout: Layout, bad: Cells, forecast: pl.Series, priced_rows: pl.Series) -> pl.DataFrame:
     names = layout.table.header.names
+    if not bad.cells.height:
+        return pl.DataFrame(schema=_REJECTS)
     cells = bad.cells.with_columns(as_text(bad.cells[each]) for each in ("date_cell", "price_cell"))
-    if not cells.height:
-        return cells.select("label", ROW, reason=pl.lit(None, pl.String), date="date_cell", price="price_cell").clear()
     date, price = (pl.col(each).str.strip_chars().fill_null("") for each in ("date_cell", "price_cell"))
     unlabelled = bad.labels.select(
         pl.all_horizontal(pl.col(*layout.labels, *map(str, layout.spare)).is_null())
@@ -95,8 +97,14 @@ def _rejects(layout: Layout, bad: Cells, forecast: pl.Series) -> pl.DataFrame:
     cells = cells.filter(~blank | pl.col(FAULT).is_not_null())
     headers = [names[each.index] for each in layout.values]
     repeated = price.is_in(headers) | date.is_in([names[index] for index in layout.dates.values()])
+    # A unit under the header, or a footnote under the table.
+    outside = pl.lit(unlabelled).gather("label") | (pl.col(ROW) > priced_rows.max())
+    undated = pl.col("date").is_null() | (not layout.dates)
+    worded = price.str.contains(_WORD) | (pl.col("date").is_null() & date.str.contains(_WORD))
+    is_note = outside & undated & worded.any().over(ROW) & pl.col("price").is_null().all().over(ROW)
     reasons = {
         "repeated header": repeated & (price != "") & (pl.col("price").is_null() | pl.col("date").is_null()),
+        _NOTE: is_note & ~pl.col(ROW).is_in(priced_rows.implode()) & (len(priced_rows) > 0),
         "publisher's forecast": pl.lit(forecast).gather("label") | price.str.contains(_FORECAST_CELL),
         "no date": pl.col("date").is_null() & date.str.to_lowercase().is_in(MISSING),
         "unreadable date": pl.col("date").is_null(),
@@ -105,13 +113,14 @@ def _rejects(layout: Layout, bad: Cells, forecast: pl.Series) -> pl.DataFrame:
         "negative price": pl.col("price") < 0,
     }
     found = (pl.when(test).then(pl.lit(reason)) for reason, test in reasons.items())
-    return cells.select(
+    rejects = cells.select(
         "label",
         ROW,
         reason=pl.coalesce(pl.col(FAULT).cast(pl.String), *found, pl.lit("unreadable price")),
         date=pl.coalesce(pl.col("date").cast(pl.String), "date_cell"),
         price="price_cell",
     ).sort(ROW, maintain_order=True)
+    return rejects.filter((pl.col("reason") != _NOTE) | pl.col(ROW).is_first_distinct())
 
 
 def _check_losses(layout: Layout, kept: int, rejects: pl.DataFrame) -> None:

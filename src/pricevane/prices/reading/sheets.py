@@ -1,7 +1,7 @@
 """Which of a file's tables hold its prices."""
 
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 from pricevane.errors import InputError
 from pricevane.prices.reading.headings import describe
@@ -13,14 +13,12 @@ from pricevane.tables.text import listed
 log = logging.getLogger(__name__)
 
 
-def choose_layouts(
-    name: str, tables: list[Table], chosen: Mapping[str, str], find: Callable[[Table, Mapping[str, str]], Layout]
-) -> list[Layout]:
+def choose_layouts(name: str, tables: list[Table], find: Callable[[Table], Layout]) -> list[Layout]:
     """The sheet that is plainly the prices, or all those that are laid out alike, such as one for each year."""
     layouts, refusals, doubts = [], [], []
     for table in tables:
         try:
-            layouts.append(find(table, chosen))
+            layouts.append(find(table))
         except InputError as refusal:
             refusals.append(refusal)
             if not isinstance(refusal, NoTableError) and not describe(table.sheet or "").is_other:

@@ -4,6 +4,7 @@ import re
 
 import polars as pl
 
+from pricevane.prices.reading.contents import as_number
 from pricevane.prices.reading.layout import Layout
 from pricevane.prices.schema import KEY
 
@@ -21,8 +22,7 @@ def with_sizes(layout: Layout, labels: pl.DataFrame, rows: pl.DataFrame) -> tupl
     # A header that has its own unit, or says "unit price" beside a quantity, has settled what a price is for.
     if any("unit" in each.labels for each in layout.values) or (not sure and re.search("(?i)unit|satuan", headers)):
         return labels, False
-    written = pl.col(str(index))
-    size = written.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+    written, size = pl.col(str(index)), as_number(index)
     if not sure and not _prices_follow(labels.select(key=pl.struct(KEY).hash(), size=size), rows):
         return labels, False
     joins = (size > 0) & (size != 1) & ~pl.col("unit").str.contains(r"\d")

@@ -21,9 +21,13 @@ def word_list(file: str, name: str) -> dict[str, int]:
     return {word: place for place, word in enumerate(data_file(file)["words"][name].split())}
 
 
+def role_names(section: str) -> dict[str, list[str]]:
+    return {role: list(map(str.strip, names.split(","))) for role, names in data_file("columns")[section].items()}
+
+
 @cache
 def synonyms(section: str = "roles") -> Synonyms:
-    return Synonyms({role: map(str.strip, names.split(",")) for role, names in data_file("columns")[section].items()})
+    return Synonyms(role_names(section))
 
 
 @cache

@@ -7,8 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from pricevane.errors import InputError
-from pricevane.prices.reading.cells import MAX_CELLS
+from pricevane.prices.reading.cells import check_size
 from pricevane.prices.reading.declared.dates import plain_dates, within_title
 from pricevane.prices.reading.declared.keys import DATES, Block, Declaration, as_list
 from pricevane.prices.reading.declared.places import Places
@@ -59,8 +58,7 @@ def _sheets(block: Block, tables: list[Table]) -> list[int]:
 def _long_table(places: Places) -> pl.DataFrame:
     """A row for each price cell, with a column for each role."""
     block, body = places.block, places.body()
-    if body.height * len(places.prices) > MAX_CELLS:
-        raise InputError(f"{places.grid.table.name} has more than {MAX_CELLS:,} prices. Split it into smaller files.")
+    check_size(places.grid.table.name, body.height * len(places.prices))
     priced = body.select(pl.any_horizontal(pl.col(map(str, places.prices)).is_not_null())).to_series()
     down = body.select(ROW, _faults(places), *(_down(places, body, priced, role) for role in places.columns))
     across = pl.DataFrame(
@@ -208,14 +206,6 @@ def _as_layout(table: Table, rows: pl.DataFrame) -> Layout:
     return Layout(
         table=replace(table, header=Header.plain(names)).holding(rows),
         dates={role: index for index, role in enumerate(names) if role in DATES},
-        named_date={},
         labels={role: index for index, role in enumerate(names) if role in LABELS},
         values=[ValueColumn(len(names) - 1)],
-        constants={},
-        spare=[],
-        sure=set(),
-        filled=[],
-        sections=None,
-        session={},
-        size=None,
     )

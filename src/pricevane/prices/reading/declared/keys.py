@@ -110,24 +110,16 @@ class Declaration:
     blocks: list[Block] = field(default_factory=list)
 
 
-def read_declaration(layout: LayoutData, chosen: Mapping[str, str], **given: str | None) -> Declaration:
+def read_declaration(layout: LayoutData, chosen: Mapping[str, str], **given: Any) -> Declaration:
     """`chosen`, from `column`, and the options in `given` overrule the layout."""
     name, keys = _load(layout)
-    keys |= {key: value for key, value in given.items() if value is not None}
+    keys |= {key: value for key, value in given.items() if value not in (None, False)}
     options = _checked(name, {key: keys.pop(key) for key in _FILE_KEYS if key in keys}, _FILE_KEYS)
     own_keys = keys.pop("block", [{}])
-    if (
-        not isinstance(own_keys, list | tuple)
-        or not own_keys
-        or not all(isinstance(each, Mapping) for each in own_keys)
-    ):
+    if not own_keys or isinstance(own_keys, Mapping) or not all(isinstance(b, Mapping) for b in as_list(own_keys)):
         raise InputError(f"{name}: start each block with the line [[block]], with two brackets on each side.")
-    if (
-        own_keys == [{}]
-        and keys.keys() <= {"sheet"}
-        and isinstance(keys.get("sheet", ""), str)
-        and keys.get("sheet") != "*"
-    ):
+    sheet = keys.get("sheet", "")
+    if own_keys == [{}] and keys.keys() <= {"sheet"} and isinstance(sheet, str) and sheet != "*":
         return Declaration(options | keys)
     overruled = {role: {"column": header} for role, header in chosen.items() if role in ROLES and header != "*"}
     overruled_keys: dict[str, Any] = overruled | ({"sheet": given["sheet"]} if given.get("sheet") else {})
