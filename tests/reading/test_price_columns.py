@@ -365,7 +365,7 @@ def test_numbers_beside_posts_are_no_prices(file):
 @pytest.mark.parametrize("first", [True, False])
 def test_a_column_to_ignore_need_not_be_in_every_file(file, first):
     file(table({"Rice": 50, "Oil": 60}), f"all/{'a' if first else 'c'}.csv")
-    folder = file(table({"Rice": 50}, LATER), "all/b.csv").parent
+    folder = file(table({"Rice": 50}), "all/b.csv").parent
     assert names(folder, ignore="Oil") == {"Rice"}
     with pytest.raises(InputError, match='no column named "Oli"'):
         names(folder, ignore="Oli")

@@ -40,30 +40,35 @@ def parse_dates(
     distinct = texts.unique().drop_nulls().sort()
     days = distinct.str.extract(r"^([0-9]{4}-[0-9]{2}-[0-9]{2})(?:$|[T ])").str.to_date("%Y-%m-%d", strict=False)
     if (days := _in_range(days)).has_nulls():
-        other = distinct.filter(days.is_null())
-        bare = other.str.replace(CLOCK, " ")
-        if bare.str.contains(r"^\d{4}\.0[1-9]$").any():
-            bare = bare.str.replace(r"^(\d{4}\.1)$", "${1}0")  # as a number, October's 2024.10 has lost its zero
-        locate = locator(name, texts, rows)
-        _refuse_days_without_years(texts, distinct, locate)
-        meanings = {text: readings(text) for text in bare.unique(maintain_order=True)}
-        unread = [text for text, each in meanings.items() if not each]
-        refuse_other_calendars(unread, len(distinct) - len(unread), lambda text: locate(other.filter(bare == text)[0]))
-        meanings = _settle_split_years(meanings, len(distinct) - len(other))
-        chosen = _choose_order(meanings, order, lambda text: locate(other.filter(bare == text)[0]))
-        parsed = {text: each.get("any") or each.get(chosen) for text, each in meanings.items()}
-        converted = days.is_not_null()
-        days = days.scatter((~converted).arg_true(), pl.Series([parsed[text] for text in bare], dtype=pl.Date))
-        if (
-            chosen != "any"
-            and _are_swapped(days.filter(converted), meanings, chosen)
-            and not _run_in_order(texts.unique(maintain_order=True).replace_strict(distinct, days, default=None))
-        ):
-            first = distinct.filter(converted)[0]
-            told = "%s: a spreadsheet seems to have swapped day and month in dates such as %s. They are swapped back."
-            log.warning(told, locate(first), quoted(first))
-            days = days.scatter(converted.arg_true(), pl.Series([_swapped(day) for day in days.filter(converted)]))
+        days = _with_other_spellings(days, distinct, texts, order, locator(name, texts, rows))
     return days.gather(texts.cast(pl.Enum(distinct)).to_physical()).rename(values.name)
+
+
+def _with_other_spellings(
+    days: pl.Series, distinct: pl.Series, texts: pl.Series, order: str | None, locate: Callable[[str], str]
+) -> pl.Series:
+    """The date of each of the `distinct` texts. `days` has those that are written as in ISO."""
+    is_iso, other = days.is_not_null(), distinct.filter(days.is_null())
+    bare = other.str.replace(CLOCK, " ")
+    if bare.str.contains(r"^\d{4}\.0[1-9]$").any():
+        bare = bare.str.replace(r"^(\d{4}\.1)$", "${1}0")  # as a number, October's 2024.10 has lost its zero
+    _refuse_days_without_years(texts, distinct, locate)
+    meanings = {text: readings(text) for text in bare.unique(maintain_order=True)}
+    unread = [text for text, each in meanings.items() if not each]
+    refuse_other_calendars(unread, len(distinct) - len(unread), lambda text: locate(other.filter(bare == text)[0]))
+    meanings = _settle_split_years(meanings, len(distinct) - len(other))
+    chosen = _choose_order(meanings, order, lambda text: locate(other.filter(bare == text)[0]))
+    parsed = {text: each.get("any") or each.get(chosen) for text, each in meanings.items()}
+    days = days.scatter((~is_iso).arg_true(), pl.Series([parsed[text] for text in bare], dtype=pl.Date))
+    if chosen == "any" or not _are_swapped(days.filter(is_iso), meanings, chosen):
+        return days
+    as_written = texts.unique(maintain_order=True).replace_strict(distinct, days, default=None).drop_nulls()
+    if as_written.is_sorted() or as_written.is_sorted(descending=True):  # it only changed its spelling on the way
+        return days
+    first = distinct.filter(is_iso)[0]
+    told = "%s: a spreadsheet seems to have swapped day and month in dates such as %s. They are swapped back."
+    log.warning(told, locate(first), quoted(first))
+    return days.scatter(is_iso.arg_true(), pl.Series([_swapped(day) for day in days.filter(is_iso)]))
 
 
 def parse_times(
@@ -175,12 +180,6 @@ def _are_swapped(converted: pl.Series, meanings: dict[str, dict[str, date]], ord
     months = {day.replace(day=1) for day in left}
     as_found, swapped = ({day.replace(day=1) for day in days} for days in (converted, map(_swapped, converted)))
     return len(swapped & months) >= max(len(as_found & months), len(swapped) / 2)
-
-
-def _run_in_order(days: pl.Series) -> bool:
-    """Then the column only changed its spelling along the way."""
-    days = days.drop_nulls()
-    return days.is_sorted() or days.is_sorted(descending=True)
 
 
 def _ambiguous(meanings: dict[str, dict[str, date]], one: str, other: str, locate: Callable[[str], str]) -> InputError:

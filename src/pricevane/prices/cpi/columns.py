@@ -10,8 +10,9 @@ from typing import Any
 import polars as pl
 
 from pricevane.prices.cpi.names import COLUMNS, basket_of, names_rate
+from pricevane.prices.reading.across import dates_across
 from pricevane.prices.reading.contents import Contents
-from pricevane.prices.reading.dating import DATE_PARTS, dates_across
+from pricevane.prices.reading.dating import DATE_PARTS
 from pricevane.prices.reading.layout import Layout, find_layout
 from pricevane.prices.reading.values import ValueColumn
 from pricevane.prices.reading.vocabulary import synonyms
@@ -22,6 +23,7 @@ from pricevane.tables.table import FAULT, ROW, Table
 from pricevane.tables.text import as_text, listed, quoted
 
 log = logging.getLogger(__name__)
+_FIGURE = r"^\s*-?[\d., ]*\d\s*%?$"
 HEADER = "kind"  # the label that carries a column's own header
 
 
@@ -43,10 +45,8 @@ def find_index_layout(declared: Mapping[str, Any], table: Table, chosen: Mapping
     labels = {role: index for role, index in layout.labels.items() if index not in own}
     used = {*own, *labels.values(), *layout.dates.values()}
     spare = [index for index in others if index not in used and not contents.holds_numbers(index)]
-    # A year is often written beside its first month only.
-    filled = [index for index in layout.filled if index in used] + [
-        at for role, at in layout.dates.items() if role == "year"
-    ]
+    years = [at for role, at in layout.dates.items() if role == "year"]  # often beside the first month only
+    filled = [index for index in layout.filled if index in used] + years
     sections = layout.sections if layout.sections in used.union(spare) else None
     table = _with_months_mended(layout)
     return replace(layout, table=table, labels=labels, spare=spare, filled=filled, sections=sections, session={})
@@ -70,17 +70,11 @@ def _without_rates(table: Table) -> Table:
     """Without the blocks that stand under a heading such as "Annual % change", up to the next heading."""
     rows = table.collect()
     cells = [as_text(each) for each in rows.drop(ROW, FAULT) if not each.dtype.is_nested()]
-    has_number = pl.select(
-        pl.any_horizontal(each.str.contains(r"^\s*-?[\d., ]*\d\s*%?$") for each in cells)
-    ).to_series()
+    has_number = pl.select(pl.any_horizontal(each.str.contains(_FIGURE) for each in cells)).to_series()
     titles = pl.DataFrame(cells).select(pl.concat_str(pl.all(), separator=" ", ignore_nulls=True)).to_series()
     # A series' own name, in a row that lacks its value, is no heading.
-    own_text = pl.select(
-        pl.any_horizontal(
-            each.str.contains(r"\p{L}") & ~each.is_in(each.filter(has_number).implode()) for each in cells
-        )
-    ).to_series()
-    is_heading = (own_text & ~has_number.fill_null(False)).fill_null(False)
+    own_texts = (each.str.contains(r"\p{L}") & ~each.is_in(each.filter(has_number).implode()) for each in cells)
+    is_heading = (pl.select(pl.any_horizontal(own_texts)).to_series() & ~has_number.fill_null(False)).fill_null(False)
     rates = [title for title in titles.filter(is_heading).unique() if names_rate(title)]
     # A title and the header under it open one block.
     block = (is_heading & ~is_heading.shift(fill_value=False)).cum_sum()

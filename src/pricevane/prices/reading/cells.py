@@ -42,11 +42,11 @@ def read_cells(layout: Layout, date_order: str | None, decimal: str | None, as_o
     label_columns = sorted({*layout.labels.values(), *layout.spare})
     other_columns = [*layout.dates.values(), *(each.index for each in layout.values), *layout.session.values()]
     other_columns += [] if span is None else [span]
-    distinct, rows = table.scan(
-        [*label_columns, *other_columns], partial(_reduce, layout, label_columns, other_columns)
-    )
+    reduce = partial(_reduce, layout, label_columns, other_columns)
+    distinct, rows = table.scan([*label_columns, *other_columns], reduce)
     labels = _tidy_labels(layout, distinct)
-    rows = rows.with_columns(label=_positions(rows["label"], distinct["label"]))
+    positions = pl.int_range(distinct.height, dtype=pl.UInt32, eager=True)
+    rows = rows.with_columns(rows["label"].replace_strict(distinct["label"], positions))
     refuse_blocks(layout, distinct, rows)
 
     variants = list(dict.fromkeys(tuple(each.labels.items()) for each in layout.values))
@@ -55,9 +55,8 @@ def read_cells(layout: Layout, date_order: str | None, decimal: str | None, as_o
     written = labels
     labels = pl.concat(_with_labels(labels, layout.constants | dict(variant)) for variant in variants)
 
-    dates = parse_dates(
-        cells["date_cell"], name=table.name, rows=cells[ROW] if layout.dates else None, order=date_order
-    )
+    dated_rows = cells[ROW] if layout.dates else None
+    dates = parse_dates(cells["date_cell"], name=table.name, rows=dated_rows, order=date_order)
     numbers = _prices(layout, cells, labels, decimal)
     cells = cells.select(pl.exclude("number"), date=dates, price=numbers["value"])
     cells = cells.with_columns(_session(layout, rows, decimal))
@@ -133,10 +132,6 @@ def _filled_down(layout: Layout, rows: pl.DataFrame) -> pl.DataFrame:
     return rows.with_columns(pl.when(priced).then(pl.col(name).forward_fill()).otherwise(name) for name in names)
 
 
-def _positions(values: pl.Series, distinct: pl.Series) -> pl.Series:
-    return values.replace_strict(distinct, pl.int_range(len(distinct), dtype=pl.UInt32, eager=True))
-
-
 def _tidy_labels(layout: Layout, distinct: pl.DataFrame) -> pl.DataFrame:
     table = layout.table
     columns = {role: str(index) for role, index in layout.labels.items()}
@@ -161,13 +156,10 @@ def _tidy_labels(layout: Layout, distinct: pl.DataFrame) -> pl.DataFrame:
 
 def _with_labels(labels: pl.DataFrame, constants: dict[str, str]) -> pl.DataFrame:
     """A header adds to the market or commodity of a row, and replaces its other labels until they are `settle`d."""
-    shared = ("market", "commodity")
-    return labels.with_columns(
-        (
-            pl.concat_str(role, pl.lit(label), separator=", ", ignore_nulls=True) if role in shared else pl.lit(label)
-        ).alias(role)
-        for role, label in constants.items()
-    )
+    for role, label in constants.items():
+        own = [role] if role in ("market", "commodity") else []
+        labels = labels.with_columns(pl.concat_str(*own, pl.lit(label), separator=", ", ignore_nulls=True).alias(role))
+    return labels
 
 
 def _stack(layout: Layout, rows: pl.DataFrame, offsets: list[int]) -> pl.DataFrame:

@@ -3,14 +3,13 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator
 from datetime import date
 from functools import cache
 
 import polars as pl
 
 from pricevane.prices.reading.vocabulary import synonyms
-from pricevane.tables.numbers import is_number
+from pricevane.tables.headers import kind_of_cell
 from pricevane.tables.spellings import is_date, readings
 from pricevane.tables.table import Table
 from pricevane.tables.text import MISSING, as_text
@@ -27,7 +26,7 @@ class Contents:
     def __init__(self, table: Table) -> None:
         self.table, self.kinds = table, table.sample.dtypes
         self.cells = cache(self._cells)
-        self._first_rows = cache(self._first_rows_of_dates)
+        self.dated_rows = cache(self._dated_rows)
 
     def _cells(self, index: int) -> list[str]:
         values = self.table.sample.to_series(index).drop_nulls()
@@ -37,7 +36,7 @@ class Contents:
     def numbers(self, index: int) -> list[float]:
         """Its first few different numbers, in their order."""
         cells = self.table.sample.to_series(index).unique(maintain_order=True).head(_LOOKED_AT)
-        return [number for cell in cells.to_list() if (number := _number(cell)) is not None]
+        return [number for cell in cells.to_list() if (number := number_in(cell)) is not None]
 
     def affixes(self, index: int) -> set[str]:
         """What is written before or after most of its numbers, such as $ or %."""
@@ -45,14 +44,8 @@ class Contents:
         found = Counter(text for cell in cells for text in set(re.findall(r"[^\d\s.,/()+-]+", cell)))
         return {text for text, count in found.items() if 2 * count > len(cells)}
 
-    def by_date(self, index: int, dates: int) -> Iterator[tuple[list[date], float]]:
-        """For the first few dates, what the date could mean and the column's number beside it."""
-        values = self.table.sample.to_series(index)
-        for row, days in self._first_rows(dates):
-            if days and (number := _number(values[row])) is not None:
-                yield days, number
-
-    def _first_rows_of_dates(self, index: int) -> list[tuple[int, list[date]]]:
+    def _dated_rows(self, index: int) -> list[tuple[int, list[date]]]:
+        """The first row of each of its first few dates, and what the date could mean."""
         cells = as_text(self.table.sample.to_series(index))
         return [(row, list(readings(cells[row] or "").values())) for row in cells.arg_unique().head(_LOOKED_AT)]
 
@@ -68,10 +61,7 @@ class Contents:
 
     def holds_numbers(self, index: int) -> bool:
         """An empty column counts: a market may start reporting late."""
-        if self.kinds[index].is_numeric():
-            return True
-        cells = self.cells(index)
-        return 2 * sum(is_number(cell) and not is_date(cell) for cell in cells) >= len(cells)
+        return self.kinds[index].is_numeric() or are_numbers(self.cells(index))
 
     def holds_prose(self, index: int) -> bool:
         if self.kinds[index].is_numeric() or synonyms().knows(self.table.header.names[index]):
@@ -101,12 +91,16 @@ class Contents:
         return dates > 0 if named and not self.holds_numbers(index) else 2 * dates > len(cells)
 
 
+def are_numbers(cells: list[str]) -> bool:
+    return 2 * sum(kind_of_cell(cell) == "number" for cell in cells) >= len(cells)
+
+
 def as_number(column: int | str) -> pl.Expr:
     """A column's plain numbers, with either decimal mark, for comparing it with others."""
     return pl.col(str(column)).cast(pl.String).str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
 
 
-def _number(cell: object) -> float | None:
+def number_in(cell: object) -> float | None:
     """A cell's number, if that is clear before the decimal mark is known: 1,250 is not."""
     if isinstance(cell, int | float):
         return float(cell) if math.isfinite(cell) else None

@@ -2,21 +2,23 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import replace
 
 from pricevane.errors import InputError, keyword
+from pricevane.prices.reading.across import WEEKS_IN_MONTH, dates_across
 from pricevane.prices.reading.contents import Contents
 from pricevane.prices.reading.kinds import names_commodity
 from pricevane.prices.reading.names import date_in_name
-from pricevane.prices.reading.values import ValueColumn, dated_columns
+from pricevane.prices.reading.values import ValueColumn
+from pricevane.prices.reading.vocabulary import mentions, synonyms
 from pricevane.tables.calendars import refuse_other_calendars
-from pricevane.tables.headers import NUMBERED_WEEK, NoTableError
-from pricevane.tables.spellings import is_date, is_split_year, month_number
+from pricevane.tables.headers import NoTableError
+from pricevane.tables.spellings import readings
 from pricevane.tables.table import Table
 from pricevane.tables.text import as_text, listed, words
 
 DATE_PARTS = ("year", "quarter", "month", "week", "day")
-_WEEKS_IN_MONTH = 5
+_DAY_NUMBER = r"\d{5}(\.\d+)?|\d{8}"
+_TIME_OF_DAY = r"(?<![\d:+])(?!00:00)\d\d?:\d\d"
 YEAR_AND_NUMBER = r"^(\d{4})\W?(\d\d?)$"
 
 
@@ -50,48 +52,6 @@ def names_crop_year(header: str) -> bool:
     return not {"crop", "marketing", "fiscal", "financial"}.isdisjoint(words(header))
 
 
-def dates_across(found: dict[str, list[int]], columns: Contents, free: list[int]) -> list[ValueColumn]:
-    """Those of the `free` columns whose headers are dates, or parts of dates."""
-    names = columns.table.header.names
-    numbers = [each for each in free if columns.holds_numbers(each) or _dated_with_numbers(columns, each)]
-    across = dated_columns(columns.table, numbers) or _parts_across(found, columns.table, numbers)
-    dates_down = columns.holds_dates(0, named=False) and len(set(columns.cells(0))) > 1
-    if dates_down and all(names[each.index].isdecimal() for each in across):
-        return []  # 2001 and 2002 are then numbered series
-    if "month" in found and all(each.period and is_split_year(each.period[1]) for each in across):
-        return [replace(each, period=("year", each.period[1])) for each in across if each.period]
-    return across
-
-
-def _parts_across(found: dict[str, list[int]], table: Table, numbers: list[int]) -> list[ValueColumn]:
-    """Numbered weeks or months, or the year's first two months, where no column dates the rows more finely."""
-    if len(table.header.levels) > 1 or found.keys() & {"date", "week", "day"}:
-        return []
-    names = {index: table.header.names[index] for index in numbers}
-    weeks = {
-        index: int(week[1] or week[2]) for index, name in names.items() if (week := re.fullmatch(NUMBERED_WEEK, name))
-    }
-    if len(set(weeks.values())) == len(weeks) > 1:
-        if "month" not in found:
-            return [ValueColumn(index, {}, ("week", str(week))) for index, week in weeks.items()]
-        if max(weeks.values()) <= _WEEKS_IN_MONTH:
-            return [ValueColumn(index, {}, ("day", str(7 * week - 6))) for index, week in weeks.items()]
-    months = {index: month_number(name) or _numbered_month(name) for index, name in names.items()}
-    months = {index: month for index, month in months.items() if month}
-    if "year" in found and "month" not in found and list(months.values()) == list(range(1, max(len(months), 2) + 1)):
-        return [ValueColumn(index, {}, ("month", str(month))) for index, month in months.items()]
-    return []
-
-
-def _numbered_month(name: str) -> int | None:
-    return int(name[1:]) if re.fullmatch(r"M(0[1-9]|1[0-2])", name) else None
-
-
-def _dated_with_numbers(columns: Contents, index: int) -> bool:
-    """A unit and footnotes may outnumber the prices under the first date."""
-    return is_date(columns.table.header.names[index]) and bool(columns.numbers(index))
-
-
 def _date_columns(
     found: dict[str, list[int]], given: Mapping[str, int], columns: Contents, free: list[int], across: list[ValueColumn]
 ) -> dict[str, int]:
@@ -101,9 +61,7 @@ def _date_columns(
     periods = {each.period[0] for each in across if each.period}
     lone_year = periods == {"year"} and "month" in parts and not columns.holds_dates(parts["month"], named=True)
     if len(across) > 1 or (lone_year and not found.keys() & {"date", "year"}):
-        if "date" in periods:
-            return {}
-        return {role: index for role, index in parts.items() if role not in periods}
+        return {role: index for role, index in parts.items() if periods.isdisjoint({"date", role})}
     for role, most in (("week", 53), ("quarter", 4)):
         if role in parts and not found.keys() & {"date", "year"}:
             numbered = [re.match(YEAR_AND_NUMBER, cell) for cell in columns.cells(parts[role])]
@@ -117,17 +75,14 @@ def _date_columns(
         finest = next(role for role in ("month", "week", "quarter") if role in parts)
         if finest == "month" and "week" in parts and "day" not in parts:
             weeks = [int(cell) for cell in columns.cells(parts["week"]) if cell.isdecimal()]
-            finest = (
-                "week" if max(weeks, default=0) > _WEEKS_IN_MONTH else finest
-            )  # else it counts weeks within the month
+            if max(weeks, default=0) > WEEKS_IN_MONTH:  # else it counts weeks within the month
+                finest = "week"
         day = "day" in parts and finest == "month" and columns.holds_numbers(parts["day"])
         return {role: parts[role] for role in ("year", finest, *(["day"] if day else []))}
     for index in sorted(free, key=lambda index: index in found.get("ignore", [])):  # "Last updated" comes last
         if columns.holds_dates(index, named=False):
             return {"date": index}
-    if "year" in parts:
-        return {"year": parts["year"]}
-    return {}
+    return {"year": parts["year"]} if "year" in parts else {}
 
 
 def _no_dates(table: Table, found: dict[str, list[int]]) -> str:
@@ -146,3 +101,56 @@ def _no_dates(table: Table, found: dict[str, list[int]]) -> str:
         f"{table.name} is not a price table: it has no dates in a column or in its header, "
         f"{listed(table.header.names)}. If it has, name the column with {keyword(column={'date': 'HEADER'})}."
     )
+
+
+def numbered_dates(columns: Contents, free: list[int]) -> list[int]:
+    """The columns that a header calls dates and that hold a spreadsheet's day counts, or numbers such as 20240131."""
+    called = [index for index in free if mentions(columns.table.header.names[index], "date")]
+    numbered = [index for index in called if all(re.fullmatch(_DAY_NUMBER, cell) for cell in columns.cells(index))]
+    return [index for index in numbered if columns.holds_dates(index, named=True)]
+
+
+def lesser_dates(found: Mapping[str, list[int]], columns: Contents, free: list[int]) -> set[int]:
+    """The columns that say when a form was opened or sent, where others say when the prices were seen."""
+    names = columns.table.header.names
+    known = [index for index in found.get("date", []) if columns.holds_dates(index, named=True)]
+
+    def is_stamp(index: int) -> bool:
+        timed = any(re.search(_TIME_OF_DAY, cell) for cell in columns.cells(index))
+        return mentions(names[index], "stamp") and (timed or index not in known)
+
+    if known and not is_stamp(known[0]):
+        return set()
+    dated = known + [index for index in free if columns.holds_dates(index, named=False)]
+    periods = [index for role in ("day", "week", "month") for index in found.get(role, [])]
+    if any(columns.holds_dates(index, named=True) for index in periods) or ("year" in found and periods):
+        return set(filter(is_stamp, dated))
+    counts = {index: columns.table.sample.to_series(index).count() for index in dated}
+
+    def rank(index: int) -> tuple[bool, ...]:
+        name = names[index]
+        return (
+            2 * counts[index] < max(counts.values()),
+            mentions(name, "other_event") or (index not in known and synonyms().knows(name)),
+            is_stamp(index),
+            index not in known,
+            not mentions(name, "observed"),
+        )
+
+    if (best := min(dated, key=rank, default=None)) is None:
+        return set()
+    if best not in known and not is_stamp(best):
+        rivals = [index for index in dated if rank(index) == rank(best) and _differ(columns, best, index)]
+        if rivals:
+            raise InputError(
+                f"{columns.table.name}: which of {listed([names[each] for each in (best, *rivals)])} is the date of "
+                f"the prices? Say which with, for example, {keyword(column={'date': columns.handle(best)})}."
+            )
+    return set(dated) - {best}
+
+
+def _differ(columns: Contents, first: int, second: int) -> bool:
+    """Whether they give other dates in most rows, and not the same ones spelled another way."""
+    pairs = list(zip(columns.cells(first), columns.cells(second), strict=False))
+    same = sum(not set(readings(one).values()).isdisjoint(readings(other).values()) for one, other in pairs)
+    return 2 * same < len(pairs)

@@ -10,7 +10,7 @@ from statistics import median
 
 import polars as pl
 
-from pricevane.prices.reading.contents import Contents, as_number
+from pricevane.prices.reading.contents import Contents, as_number, number_in
 from pricevane.prices.reading.headings import Heading, describe
 from pricevane.prices.reading.kinds import names_commodity
 from pricevane.prices.reading.measures import currency_of
@@ -98,12 +98,12 @@ def follows_calendar(column: Column, dates: int | None) -> bool:
     if dates is None or not column.is_whole:
         return False
     fitting: set[int] | None = None
-    for days, number in column.contents.by_date(column.index, dates):
-        parts = {part for day in days for part, fits in enumerate(_calendar(day)) if number in fits}
-        fitting = parts if fitting is None else fitting & parts
-        if not fitting:
-            break
-    return fitting is not None and (0 in fitting or (bool(fitting) and len(column.numbers) >= _LONG_RUN))
+    for row, days in column.contents.dated_rows(dates):
+        if days and (number := number_in(column.contents.table.sample[row, column.index])) is not None:
+            parts = {part for day in days for part, fits in enumerate(_calendar(day)) if number in fits}
+            if not (fitting := parts if fitting is None else fitting & parts):
+                return False
+    return fitting is not None and (0 in fitting or len(column.numbers) >= _LONG_RUN)
 
 
 def _calendar(day: date) -> list[tuple[int, ...]]:

@@ -41,10 +41,8 @@ def without_footnotes(read: Cells, priced: pl.DataFrame, known: pl.DataFrame) ->
 
 def _marks_explained(read: Cells, last_row: int) -> set[str]:
     below = read.cells.filter(pl.col(ROW) > last_row).head(_MOST_CELLS)
-    texts = {
-        *as_text(below["date_cell"]),
-        *(text for row in read.labels[below["label"].unique()].rows() for text in row),
-    }
+    labels = read.labels[below["label"].unique()]
+    texts = {*as_text(below["date_cell"]), *(text for row in labels.rows() for text in row)}
     return {_bare(found[1]) for text in texts if text and (found := re.match(_NOTE, text))}
 
 
@@ -55,9 +53,8 @@ def _bare(mark: str) -> str:
 def _unmarked(name: str, marks: set[str]) -> str:
     while (found := re.search(rf"({_MARK})$", name)) and _bare(found[1]) in marks:
         rest = name[: found.start()].rstrip(" ,")
-        if not re.search(r"[^\W\d]", rest) or (
-            found[1].isascii() and found[1].isdecimal() and re.search(_NUMBERED, rest)
-        ):
+        numbered = re.fullmatch("[0-9]+", found[1]) and re.search(_NUMBERED, rest)
+        if numbered or not re.search(r"[^\W\d]", rest):
             break
         name = rest
     return name

@@ -8,19 +8,19 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from pricevane.errors import InputError
+from pricevane.prices.reading.across import dated_columns
 from pricevane.prices.reading.choosing import Choice, price_columns
 from pricevane.prices.reading.contents import Contents
-from pricevane.prices.reading.dating import DATE_PARTS, find_dates, names_crop_year
+from pricevane.prices.reading.dating import DATE_PARTS, find_dates, lesser_dates, names_crop_year, numbered_dates
 from pricevane.prices.reading.headings import describe
 from pricevane.prices.reading.kinds import names_commodity
 from pricevane.prices.reading.names import is_country
-from pricevane.prices.reading.stamps import lesser_dates, numbered_dates
-from pricevane.prices.reading.values import ValueColumn, dated_columns, header_pieces, session_columns
+from pricevane.prices.reading.values import ValueColumn, header_pieces, session_columns
 from pricevane.prices.reading.vocabulary import mentions, synonyms
 from pricevane.prices.schema import ATTRIBUTES, KEY
 from pricevane.tables.columns import find_header
-from pricevane.tables.numbers import is_number
-from pricevane.tables.spellings import is_date, month_number, months_spanned
+from pricevane.tables.headers import kind_of_cell
+from pricevane.tables.spellings import month_number, months_spanned
 from pricevane.tables.table import Table
 from pricevane.tables.text import words
 
@@ -118,15 +118,18 @@ def find_layout(table: Table, chosen: Mapping[str, str]) -> Layout:
     spare = [index for index in unused if _could_label(index, columns, keyed) or (size and index == size[0])]
     sure = {index for role in (*KEY, "detail") for index in found.get(role, [])} & set(spare)
     constants = describe(names[labels["commodity"]]).labels if "commodity" in labels else {}
-    blocks = [*dates.values(), *(labels[role] for role in ("market", "commodity") if role in labels)]
-    filled = [index for index in blocks if _is_written_once(table, index)]
-    outer = [labels[role] for role in ("country", "region", "district", "category", "unit") if role in labels]
-    filled += [index for index in outer if (filled or table.sheet) and _is_written_once(table, index)]
-    filled += [index for index in {*blocks, *outer}.difference(filled) if _has_dittos(table, index)]
-    sections = _sections(table, used | set(spare))
+    filled, sections = _filled_down(table, dates, labels), _sections(table, used | set(spare))
     return Layout(
         table, dates, labels, values, named_date, constants, spare, sure, filled, sections, session, size, unsure
     )
+
+
+def _filled_down(table: Table, dates: Mapping[str, int], labels: Mapping[str, int]) -> list[int]:
+    blocks = [*dates.values(), *(labels[role] for role in ("market", "commodity") if role in labels)]
+    outer = [labels[role] for role in ("country", "region", "district", "category", "unit") if role in labels]
+    filled = [index for index in blocks if _is_written_once(table, index)]
+    filled += [index for index in outer if (filled or table.sheet) and _is_written_once(table, index)]
+    return filled + [index for index in {*blocks, *outer}.difference(filled) if _has_dittos(table, index)]
 
 
 def _size_column(unused: list[int], columns: Contents) -> tuple[int, bool] | None:
@@ -144,7 +147,7 @@ def _sections(table: Table, read: set[int]) -> int | None:
     if len(written) != 1 or written[0][0] not in read:
         return None
     index, cell = written[0]
-    return index if isinstance(cell, str) and not is_date(cell) and not is_number(cell) else None
+    return index if isinstance(cell, str) and kind_of_cell(cell) in ("text", None) else None
 
 
 def _column_named(table: Table, name: str) -> int:
@@ -217,18 +220,13 @@ def _settle_roles(found: dict[str, list[int]], given: Mapping[str, int], columns
         if role not in found and f"{role}_id" in found:
             found[role] = found[f"{role}_id"][:1]
     for index in list(found.get("date", [])):
-        if not columns.holds_dates(index, named=True):
-            cells = columns.cells(index)
-            # BLS's Period holds M01, and Tanggal is also the day of the month.
-            part = "month" if all(month_number(cell) or re.fullmatch(r"M\d\d", cell) for cell in cells) else "day"
-            if "year" in found and cells:
-                move(index, "date", "month" if "month" not in found else part)
-        elif (
-            "month" in found
-            and "year" not in found
-            and all(months_spanned(each) == 12 for each in columns.cells(index))
-        ):
-            move(index, "date", "year")
+        cells = columns.cells(index)
+        if columns.holds_dates(index, named=True):
+            if "month" in found and "year" not in found and all(months_spanned(cell) == 12 for cell in cells):
+                move(index, "date", "year")
+        elif "year" in found and cells:  # BLS's Period holds M01, and Tanggal is also the day of the month
+            is_month = "month" not in found or all(month_number(cell) or re.fullmatch(r"M\d\d", cell) for cell in cells)
+            move(index, "date", "month" if is_month else "day")
 
 
 def _is_numbered_label(columns: Contents, index: int) -> bool:
@@ -266,6 +264,5 @@ def _is_written_once(table: Table, index: int) -> bool:
     used = table.sample.select(pl.sum_horizontal(pl.all().is_not_null()) > 1).to_series()
     written = table.sample.to_series(index).filter(used).is_not_null()
     count, followed = int(written.sum()), int((written & ~written.shift(-1, fill_value=False)).sum())
-    return bool(
-        len(written) > 3 and written[0] and followed >= _BLANK_AFTER * count and count <= _MOST_WRITTEN * len(written)
-    )
+    in_blocks = followed >= _BLANK_AFTER * count and count <= _MOST_WRITTEN * len(written)
+    return len(written) > 3 and written[0] and in_blocks

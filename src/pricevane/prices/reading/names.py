@@ -19,14 +19,8 @@ _GENERIC = r"data|export|table|sheet|feuil|hoja|copy|monthly|weekly|daily|q"
 
 def plain_name(name: str) -> str:
     """The name without dates and generic words, so that "maize_prices_2023" and "maize 2024" agree."""
-    tokens = re.findall(r"[^\W\d_]+", name)
-    generic = word_list("columns", "price")
-    kept = (
-        token
-        for token in tokens
-        if fold(token) not in generic and not re.fullmatch(_GENERIC, fold(token)) and not month_number(token)
-    )
-    return " ".join(kept)
+    tokens = [each for each in re.findall(r"[^\W\d_]+", name) if fold(each) not in word_list("columns", "price")]
+    return " ".join(each for each in tokens if not re.fullmatch(_GENERIC, fold(each)) and not month_number(each))
 
 
 def own_name(table: Table) -> str:

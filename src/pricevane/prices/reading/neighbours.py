@@ -6,11 +6,11 @@ from dataclasses import replace
 import polars as pl
 
 from pricevane.prices.reading.contents import as_number
-from pricevane.prices.reading.headings import describe
+from pricevane.prices.reading.headings import Heading, describe
 from pricevane.prices.reading.kinds import names_commodity
 from pricevane.prices.reading.layout import Layout, find_layout
 from pricevane.prices.reading.measures import currency_of, is_unit
-from pricevane.prices.reading.values import header_pieces
+from pricevane.prices.reading.values import ValueColumn, header_pieces
 from pricevane.tables.table import Table
 
 _BETWEEN = 0.9  # the share of rows in which a usual price lies between the low and the high
@@ -54,18 +54,15 @@ def _with_price_types(layout: Layout) -> Layout:
     pieces = header_pieces(layout.table, list(range(len(layout.table.header.names))))
     for row in zip(*(map(describe, pieces[each.index]) for each in layout.values), strict=True):
         if all(each.says_price for each in row) and any(each.price_type and each.bare for each in row):
-            values = [
-                column
-                if heading.price_type or heading.bare or names_commodity(heading.name)
-                else replace(
-                    column,
-                    labels={role: text for role, text in column.labels.items() if text != heading.name}
-                    | {"price_type": heading.name},
-                )
-                for column, heading in zip(layout.values, row, strict=True)
-            ]
-            return replace(layout, values=values)
+            return replace(layout, values=list(map(_as_price_type, layout.values, row)))
     return layout
+
+
+def _as_price_type(column: ValueColumn, heading: Heading) -> ValueColumn:
+    if heading.price_type or heading.bare or names_commodity(heading.name):
+        return column
+    others = {role: text for role, text in column.labels.items() if text != heading.name}
+    return replace(column, labels=others | {"price_type": heading.name})
 
 
 def _with_unheaded_labels(layout: Layout) -> Layout:

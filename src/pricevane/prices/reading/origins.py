@@ -24,13 +24,10 @@ def add_origins(parts: list[Part], as_of: date | None) -> list[Part]:
     if len(parts) == 1:
         return parts
     names = [_name(part, parts) for part in parts]
-    clashing = _clashing(parts, names, as_of or date.max)
-    return [
-        _labelled(part, role := _lacking(part, name), describe(name).labels.get(role, name))
-        if number in clashing
-        else part
-        for number, (part, name) in enumerate(zip(parts, names, strict=True))
-    ]
+    for number in sorted(_clashing(parts, names, as_of or date.max)):
+        role = _lacking(parts[number], names[number])
+        parts[number] = _labelled(parts[number], role, describe(names[number]).labels.get(role, names[number]))
+    return parts
 
 
 def _with_commodity(part: Part) -> Part:
@@ -86,16 +83,9 @@ def _name(part: Part, parts: list[Part]) -> str:
 
 def _lacking(part: Part, name: str) -> str:
     """The role for a name, or nothing where the table names its own series: then an overlap is a later edition."""
-    if describe(name).price_type and "price_type" not in part.roles:
-        return "price_type"
-    if describe(name).currency and "currency" not in part.roles:
-        return "currency"
-    # Editions come as files, not as sheets.
-    roles = (
-        ("commodity", "market", "variety")
-        if name == plain_name(part.layout.table.sheet or "")
-        else ("commodity", "market")
-    )
+    stated = [role for role in ("price_type", "currency") if role in describe(name).labels]
+    is_sheet = name == plain_name(part.layout.table.sheet or "")  # editions come as files, not as sheets
+    roles = [*stated, "commodity", "market", *(["variety"] if is_sheet else [])]
     return next((role for role in roles if role not in part.roles), "")
 
 
@@ -120,10 +110,8 @@ def _clashing(parts: list[Part], names: list[str], as_of: date) -> set[int]:
     alone = rows.filter(pl.col("part").is_in(telling)).join(together, on=["key", "date"], how="anti")
     alone = alone.sort("key", "date", "part")
     # Their fellows must be named too, even those that happen to cover other dates.
-    keys = pl.concat(
-        [rows.filter(pl.col("part").is_in(disagreeing(together).implode()))["key"], _alternating(alone)]
-    ).unique()
-    named = pl.col("key").is_in(keys.implode())
+    disputed = rows.filter(pl.col("part").is_in(disagreeing(together).implode()))["key"]
+    named = pl.col("key").is_in(pl.concat([disputed, _alternating(alone)]).unique().implode())
     _tell_of_joins(parts, alone.filter(~named))
     return set(rows.filter(named)["part"].unique())
 

@@ -28,5 +28,5 @@ def settle(labels: pl.DataFrame, own: pl.Series, rows: pl.DataFrame, *, alone: b
     if not any(each.clashes for each in met):
         return labels
     # A price per kg of rice by the bag is not that of loose rice.
-    free = next((each for each in _SPARE_ROLES if labels[each].null_count() == labels.height), _SPARE_ROLES[-1])
+    free = next((each for each in _SPARE_ROLES if not labels[each].count()), _SPARE_ROLES[-1])
     return labels.with_columns(pl.concat_str(free, own, separator=", ", ignore_nulls=True).replace("", None))

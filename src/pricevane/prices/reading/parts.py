@@ -15,7 +15,7 @@ from pricevane.prices.reading.periods import are_summaries
 from pricevane.prices.reading.spare import use_spare_columns
 from pricevane.prices.reading.vocabulary import synonyms
 from pricevane.prices.schema import KEY
-from pricevane.tables.table import FAULT, FAULTS, ROW
+from pricevane.tables.table import FAULT, FAULTS, ROW, FileError
 from pricevane.tables.text import MISSING, as_text, listed, quoted
 
 log = logging.getLogger(__name__)
@@ -87,18 +87,15 @@ def _rejects(layout: Layout, bad: Cells, forecast: pl.Series, priced_rows: pl.Se
         return pl.DataFrame(schema=_REJECTS)
     cells = bad.cells.with_columns(as_text(bad.cells[each]) for each in ("date_cell", "price_cell"))
     date, price = (pl.col(each).str.strip_chars().fill_null("") for each in ("date_cell", "price_cell"))
-    unlabelled = bad.labels.select(
-        pl.all_horizontal(pl.col(*layout.labels, *map(str, layout.spare)).is_null())
-        if layout.labels or layout.spare
-        else pl.repeat(True, pl.len())
-    ).to_series()
+    written = pl.any_horizontal(False, *(pl.col(str(each)).is_not_null() for each in (*layout.labels, *layout.spare)))
+    unlabelled = pl.lit(bad.labels.with_columns(blank=~written)["blank"]).gather("label")
     # A line with nothing on it is not a row.
-    blank = (price == "") & ((date == "") | (not layout.dates)) & pl.lit(unlabelled).gather("label")
+    blank = (price == "") & ((date == "") | (not layout.dates)) & unlabelled
     cells = cells.filter(~blank | pl.col(FAULT).is_not_null())
     headers = [names[each.index] for each in layout.values]
     repeated = price.is_in(headers) | date.is_in([names[index] for index in layout.dates.values()])
     # A unit under the header, or a footnote under the table.
-    outside = pl.lit(unlabelled).gather("label") | (pl.col(ROW) > priced_rows.max())
+    outside = unlabelled | (pl.col(ROW) > pl.lit(priced_rows).max())
     undated = pl.col("date").is_null() | (not layout.dates)
     worded = price.str.contains(_WORD) | (pl.col("date").is_null() & date.str.contains(_WORD))
     is_note = outside & undated & worded.any().over(ROW) & pl.col("price").is_null().all().over(ROW)
@@ -128,7 +125,7 @@ def _check_losses(layout: Layout, kept: int, rejects: pl.DataFrame) -> None:
     name = layout.table.name
     if not rejects.height:
         if not kept:
-            raise InputError(f"{name} has a header but no rows.")
+            raise FileError(f"{name} has a header but no rows.")
         return
     counts = rejects.group_by("reason").agg(pl.len(), pl.col(ROW, "date", "price").first())
     counts = counts.sort("len", "reason", descending=[True, False])
@@ -143,9 +140,8 @@ def _check_losses(layout: Layout, kept: int, rejects: pl.DataFrame) -> None:
         in_parts = reason == "unreadable date" and "date" not in layout.dates  # yearly means among the months
         if reason in fixes and count > kept and not (kept and in_parts):
             raise InputError(f"{name}, row {row}: {reason}{cell} ({count:,} in all). {fixes[reason]}")
-        summary.append(
-            f"{count:,} {reason}" + (f" (first in row {row}{cell and ':'}{cell})" if reason in fixes else "")
-        )
+        first = f" (first in row {row}{cell and ':'}{cell})" if reason in fixes else ""
+        summary.append(f"{count:,} {reason}{first}")
     if not kept:
         raise InputError(
             f"{name} has no usable price: {', '.join(summary)}. "
@@ -169,9 +165,8 @@ def _understood(layout: Layout, added: dict[str, int], rows: pl.DataFrame) -> st
     )
     prices = f"price from {headers}" + (f", with {', '.join(across)} from the header" if across else "")
     span = f"{rows['date'].min()!s} to {rows['date'].max()!s}"
-    filled = f" Blanks under {listed([names[each] for each in layout.filled])} repeat the cell above." * bool(
-        layout.filled
-    )
+    repeated = listed([names[each] for each in layout.filled])
+    filled = f" Blanks under {repeated} repeat the cell above." if repeated else ""
     used = {*(layout.dates | layout.labels | layout.session).values(), *added.values()}
     used |= {each.index for each in layout.values}
     unused = [name for index, name in enumerate(names) if name and index not in used]

@@ -40,11 +40,8 @@ def choose_layouts(name: str, tables: list[Table], find: Callable[[Table], Layou
 
 def _merit(layout: Layout) -> tuple[bool, bool, bool]:
     title = describe(layout.table.sheet or "")
-    return (
-        bool(layout.labels.keys() & {"market", "commodity"}),
-        not title.is_other or title.says_price,
-        title.says_price,
-    )
+    labelled = bool(layout.labels.keys() & {"market", "commodity"})
+    return labelled, not title.is_other or title.says_price, title.says_price
 
 
 def _shape(layout: Layout) -> tuple[frozenset[str], frozenset[str]]:

@@ -45,7 +45,7 @@ def use_spare_columns(layout: Layout, labels: pl.DataFrame, rows: pl.DataFrame) 
             added[role] = index
     for column in order:
         header = layout.table.header.names[spare[column]]
-        if labels["commodity"].null_count() == labels.height and _is_one_commodity(header, labels[column]):
+        if not labels["commodity"].count() and _is_one_commodity(header, labels[column]):
             labels = labels.with_columns(commodity=column)
             added["commodity"] = spare[column]
     _warn_of_unread(layout, [index for index in layout.unsure if index not in added.values()])
@@ -81,27 +81,24 @@ def _splits(layout: Layout, labels: pl.DataFrame, rows: pl.DataFrame, column: st
     dated = keys[rows["label"]].with_columns(rows["date"]).unique()
     sizes = dated.group_by("key", "value").len()
     minority = dated.height - int(sizes.group_by("key").agg(pl.col("len").max())["len"].sum())
-    if not minority:
-        return False
-    if index in layout.sure:
-        return True
+    if not minority or index in layout.sure:
+        return minority > 0
     shared = dated.height - dated.n_unique(["key", "date"])
     numbers = all(map(is_number, labels[column].drop_nulls().head(20)))
-    unnamed = any(labels[role].null_count() == labels.height for role in ("market", "commodity"))
-    nameless = all(labels[role].null_count() == labels.height for role in ("market", "commodity"))
+    named = sum(labels[role].count() > 0 for role in ("market", "commodity"))
     # Receipt numbers and remarks differ from row to row; a series keeps its name.
     lasting = dated.height >= (_DATES_PER_NUMBER if numbers else _DATES_PER_NAME) * sizes.height
-    few_dates = dated["date"].n_unique() < _FEW_DATES and unnamed and not numbers
+    few_dates = dated["date"].n_unique() < _FEW_DATES and named < 2 and not numbers
     if shared >= _SIDE_BY_SIDE * minority and (lasting or few_dates):
         return True
     if numbers or not lasting:
         return False
-    follows_date = dated.n_unique(["date", "value"]) == dated["date"].n_unique() and _recurs(dated)
-    if nameless and not follows_date and not labels[column].has_nulls():
-        return True
-    if _are_commodities(labels[column]) and labels["commodity"].null_count() == labels.height:
-        return True
-    if _prices_take_turns(keys[rows["label"]].with_columns(rows["date"], rows["price"])):
+    # Seasons come round again, where one series after another would each have one run.
+    follows_date = dated.n_unique(["date", "value"]) == dated["date"].n_unique()
+    seasons = follows_date and dated.sort("date")["value"].rle().len() > dated["value"].n_unique()
+    only_name = not named and not seasons and not labels[column].has_nulls()
+    goods = not labels["commodity"].count() and _are_commodities(labels[column])
+    if only_name or goods or _prices_take_turns(keys[rows["label"]].with_columns(rows["date"], rows["price"])):
         return True
     header = layout.table.header.names[index]
     log.warning(
@@ -126,12 +123,6 @@ def _prices_take_turns(rows: pl.DataFrame) -> bool:
     return bool(steps.select(often & jumps).item())
 
 
-def _recurs(dated: pl.DataFrame) -> bool:
-    """Whether values come round again, as seasons do, where one series after another would each have one run."""
-    runs = dated.sort("date")["value"].rle().len()
-    return runs > dated["value"].n_unique()
-
-
 def _are_commodities(values: pl.Series) -> bool:
     return are_commodities(values.drop_nulls().unique(maintain_order=True).head(50).to_list())
 
@@ -139,7 +130,7 @@ def _are_commodities(values: pl.Series) -> bool:
 def _free_role(layout: Layout, labels: pl.DataFrame, column: str, index: int) -> str:
     first = ("commodity", "variety") if _are_commodities(labels[column]) else ("market", "commodity", "variety")
     for role in (*first, "grade", "district", "region"):
-        if labels[role].null_count() == labels.height:
+        if not labels[role].count():
             return role
     header = layout.table.header.names[index]
     raise InputError(

@@ -1,6 +1,5 @@
-"""What the headers of price columns add to each row's date and labels."""
+"""What the headers of price columns add to each row's labels."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -11,12 +10,9 @@ from pricevane.prices.reading.headings import Heading, describe
 from pricevane.prices.reading.kinds import names_commodity
 from pricevane.prices.reading.names import is_country, own_name
 from pricevane.prices.schema import SESSION
-from pricevane.tables.spellings import is_date, month_number
 from pricevane.tables.table import Table
 from pricevane.tables.text import listed
 
-_YEAR = r"Y?((?:19|20)\d\d)"
-_FEWEST_MONTHS = 3
 _KNOWN_GOODS = 1 / 3  # the word lists know at least this share of a list of commodities
 
 
@@ -39,52 +35,6 @@ def header_pieces(table: Table, indices: list[int]) -> dict[int, list[str]]:
             last = level[index] or (last if level is not bottom and bottom[index] else "")
             pieces[index].append(last)
     return pieces
-
-
-def dated_columns(table: Table, numbers: list[int]) -> list[ValueColumn]:
-    """The columns of prices whose header is a date, a year or a month."""
-    found = [each for index, pieces in header_pieces(table, numbers).items() if (each := _dated(index, pieces))]
-    # Yearly means stand beside months, and a market may be called Mai or Mayo.
-    kinds = [column.period[0] for column, _ in found if column.period]
-    usual = max(sorted(set(kinds)), key=kinds.count, default=None)
-    found = [(column, rest) for column, rest in found if column.period and column.period[0] == usual]
-    if usual == "month" and len(found) < _FEWEST_MONTHS:
-        return []
-    # Under or over each date there may be a volume or a change beside the price, or a low and a high beside the mean.
-    found = [(column, rest) for column, rest in found if not rest.is_other] or found
-    if any(rest.bare and not rest.is_extreme for _, rest in found):
-        found = [(column, rest) for column, rest in found if not (rest.bare and rest.is_extreme)]
-    return [column for column, _ in found]
-
-
-def _dated(index: int, pieces: list[str]) -> tuple[ValueColumn, Heading] | None:
-    """The column with its period, if its header has one, and what the header's other rows say."""
-    periods: dict[str, str] = {}
-    labels: dict[str, str] = {}
-    rest = []
-    for piece in filter(None, pieces):
-        heading = describe(piece) if not is_date(piece) else None
-        text = heading.name if heading else piece
-        text = re.sub(r"(?i)^(average|mean|moyenne|promedio)\s+(of |de )?", "", text)
-        if year := re.fullmatch(_YEAR, text):
-            periods["year"] = year[1]
-        elif is_date(text) or re.fullmatch(r"(19|20)\d\d(0[1-9]|1[0-2])([0-3]\d)?", text):
-            periods["date"] = text
-        elif month_number(text) or re.fullmatch(r"[QT][1-4]", text):
-            periods["month"] = text
-        elif heading:
-            rest.append(piece)
-            if heading.is_extreme and heading.bare:
-                labels["variety"] = text
-            elif not heading.bare:
-                labels["commodity" if names_commodity(text) else "market"] = text
-        labels |= heading.labels if heading else {}
-    if periods.keys() == {"year", "month"}:
-        periods = {"date": f"{periods['month']} {periods['year']}"}
-    if not periods:
-        return None
-    part = "date" if "date" in periods else next(iter(periods))
-    return ValueColumn(index, labels, (part, periods[part])), describe(" ".join(rest))
 
 
 def session_columns(table: Table, values: list[ValueColumn]) -> dict[str, int]:

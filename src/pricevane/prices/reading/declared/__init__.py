@@ -109,11 +109,8 @@ def _down(places: Places, body: pl.DataFrame, priced: pl.Series, role: str) -> p
     found = body.select(joined.replace("", None).alias(role)).to_series()
     digits = body.select(pl.any_horizontal(pl.col(map(str, places.prices)).str.contains(r"\d"))).to_series()
     blanks = body[ROW].filter(digits & found.str.contains(DITTO).fill_null(True))
-    if (
-        "fill" not in keys
-        and role in (*DATES, "market", "commodity")
-        and len(blanks) > _MANY_BLANKS * int(priced.sum())
-    ):
+    is_needed = role in (*DATES, "market", "commodity")
+    if is_needed and "fill" not in keys and len(blanks) > _MANY_BLANKS * int(priced.sum()):
         raise places.block.error(
             f"the {role} is empty in {len(blanks):,} rows of {places.grid.table.name}, first in row {blanks[0]}. "
             f"Add {role}.fill = true to repeat the cell above, or {role}.fill = false to leave them empty."
@@ -178,9 +175,7 @@ def _refuse_twins(places: list[Places], frames: list[pl.DataFrame]) -> None:
     rows = pl.concat((each.with_columns(block=number) for number, each in enumerate(frames)), how="diagonal")
     key = pl.struct(pl.exclude(ROW, FAULT, _COLUMN, "block", "price")).hash()
     rows = rows.filter(pl.col("price").str.contains(r"\d")).with_columns(key=key)
-    rows = rows.filter(pl.col("key").is_duplicated()).unique(
-        ["key", "block", _COLUMN], keep="first", maintain_order=True
-    )
+    rows = rows.filter(pl.col("key").is_duplicated()).filter(pl.struct("key", "block", _COLUMN).is_first_distinct())
     if (twins := rows.filter(pl.col("price").n_unique().over("key") > 1)).height:
         twins = twins.filter(key=twins["key"][0])
         one, other = (f"{column_letters(column)}{row}" for column, row in twins.select(_COLUMN, ROW).head(2).rows())

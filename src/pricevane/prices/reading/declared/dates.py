@@ -1,14 +1,14 @@
 """A declared table's dates, brought to the forms that every table may have."""
 
 import re
-from contextlib import suppress
 
 import polars as pl
 
+from pricevane.prices.reading.across import month_of
 from pricevane.prices.reading.declared.keys import DATES, FORMAT_CODES, Block
 from pricevane.tables.spellings import is_split_year, month_number, readings
 
-YEAR = r"(?<![\d=])(?:19|20)\d\d(?:/\d\d(?:\d\d)?)?(?!\d|\s*=)"  # but not the base in 2018=100
+_YEAR = r"(?<![\d=])(?:19|20)\d\d(?:/\d\d(?:\d\d)?)?(?!\d|\s*=)"  # but not the base in 2018=100
 _DAY_OR_MONTH = r"\d{4}[-./ ]\d\d?(?:[-./ ]\d\d?)?(?!\d)|\d\d?[-./]\d\d?[-./]\d{4}"
 _DAY_OR_MONTH += r"|(?:\d\d? )?[^\W\d]{3,}[-., ]+(?:\d\d?, )?\d{4}"
 _STORED_DATE = r"(?P<year>\d{4})-(?P<month>\d\d)-(?P<day>\d\d)( 00:00:00.*)?"  # a workbook's, however it is shown
@@ -22,7 +22,7 @@ def within_title(role: str, title: str) -> str:
     """The one year, month or date that a title or a name holds, or else the whole of it."""
     text = title.replace("_", " ")
     if role == "year":
-        found = re.findall(YEAR, text)
+        found = re.findall(_YEAR, text)
     elif role == "month":
         found = [word for word in re.findall(r"[^\W\d]+", text) if month_number(word)]
     elif role == "date" and not readings(text):
@@ -80,12 +80,7 @@ def _calendar_years(block: Block, rows: pl.DataFrame) -> pl.Expr:
     if "first_month" in block.keys:
         if "month" not in rows.columns:
             raise block.error('first_month needs the months. Add them, as in month.row = 1 or month.column = "B".')
-        early = [each for each in rows["month"].drop_nulls().unique() if _month(each) < block.keys["first_month"]]
+        months, first = rows["month"].drop_nulls().unique(), block.keys["first_month"]
+        early = [each for each in months if (int(each) if each.isdecimal() else month_of(each) or 0) < first]
         year += pl.col("month").is_in(early).cast(pl.Int32)
     return year.cast(pl.String).str.zfill(2).fill_null(pl.col("year"))
-
-
-def _month(text: str) -> int:
-    with suppress(ValueError):
-        return int(text.removeprefix("M"))
-    return month_number(text) or 0

@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
-from pricevane.prices.reading.declared.dates import YEAR, within_title
+from pricevane.prices.reading.across import period_of
+from pricevane.prices.reading.contents import are_numbers
+from pricevane.prices.reading.declared.dates import within_title
 from pricevane.prices.reading.declared.keys import DATES, ROLES
 from pricevane.prices.reading.headings import describe, is_known
 from pricevane.prices.reading.kinds import names_commodity
@@ -26,6 +28,8 @@ _OTHER_YEARS = {
 }
 # A line's key, its value and a remark. A key that starts with # is for the user to fill in.
 Line = tuple[str, Any, str]
+# The header row of each part of the date that runs across, and the columns in which it is written.
+Periods = dict[str, tuple[int, list[int]]]
 
 
 @dataclass(frozen=True)
@@ -85,11 +89,8 @@ def _areas(rows: dict[int, list[str]], width: int) -> Iterator[Area]:
     def is_header(row: int) -> bool:
         return rows[row][first] == names[first] or (len(dated) > 1 and all(is_date(rows[row][at]) for at in dated))
 
-    tops = [
-        header,
-        *([each - header[-1] + row for each in header] for row in filled if row > header[-1] and is_header(row)),
-    ]
-    for own, below in pairwise([*tops, [len(rows) + 1]]):
+    repeats = [[each - header[-1] + row for each in header] for row in filled if row > header[-1] and is_header(row)]
+    for own, below in pairwise([header, *repeats, [len(rows) + 1]]):
         body = [row for row in filled if own[-1] < row < below[0]]
         while body and sum(map(bool, rows[body[-1]])) == 1 and len(body) > 1 and width > 1:
             body.pop()  # a footer, or the next block's title
@@ -112,29 +113,18 @@ def _describe(area: Area, grid: Grid, areas: list[Area]) -> list[Line]:
         ("price.column", _ranges(prices), _seen([area.name(each) for each in prices])),
     ]
     for role, column in down.items():
-        lines.append(
-            (
-                f"{role}.column",
-                column_letters(column),
-                _seen([area.name(column)] if area.name(column) else area.cells(column)),
-            )
-        )
-        if role in (*DATES, "market", "commodity") and not all(
-            area.rows[row][column] for row in area.body[:_LOOKED_AT]
-        ):
+        shown = [area.name(column)] if area.name(column) else area.cells(column)
+        lines.append((f"{role}.column", column_letters(column), _seen(shown)))
+        has_blanks = not all(area.rows[row][column] for row in area.body[:_LOOKED_AT])
+        if has_blanks and role in (*DATES, "market", "commodity"):
             lines.append((f"{role}.fill", True, "an empty cell repeats the one above"))
-    lines += _roles_across(
-        area, prices, {role: row for role, (row, _) in periods.items() if role not in down}, _roles(lines)
-    )
+    dated_rows = {role: row for role, (row, _) in periods.items() if role not in down}
+    lines += _roles_across(area, prices, dated_rows, _roles(lines))
     if len(area.header) < 2 and len(set(map(area.name, prices))) < len(prices) and not periods:
         letters = [f"column {column_letters(each)}" for each in prices]
         lines.append((f"{_free_role([], _roles(lines), lesser=True)}.text", letters, "give each column its name"))
-    titles = {
-        f"{column_letters(column)}{row}": text
-        for row in area.titles
-        for column in area.columns
-        if (text := area.rows[row][column])
-    }
+    above = {f"{column_letters(at)}{row}": area.rows[row][at] for row in area.titles for at in area.columns}
+    titles = {address: text for address, text in above.items() if text}
     lines += _missing_dates(area, grid, titles, down, _roles(lines))
     if len(areas) > 1 and titles and (free := _free_role(list(titles.values())[-1:], _roles(lines))):
         lines.append((f"{free}.cell", list(titles)[-1], _seen(list(titles.values())[-1:])))
@@ -146,19 +136,15 @@ def _roles(lines: list[Line]) -> set[str]:
 
 
 def _period(text: str) -> str | None:
-    if re.fullmatch(rf"Y?{YEAR}", text):
+    if is_split_year(text) and "/" in text:
         return "year"
-    if is_date(text) or (len(text) > 4 and readings(text)):
-        return "date"
-    if month_number(text):
-        return "month"
-    numbered = re.fullmatch(r"(?i)(q|t|w|wk|week) ?\d\d?", text)
-    return numbered and ("week" if numbered[1][0] in "wW" else "quarter")
+    if period := period_of(text):
+        return period[0]
+    return "date" if len(text) > 4 and readings(text) else None
 
 
-def _periods(area: Area) -> dict[str, tuple[int, list[int]]]:
-    """The header row of each part of the date that runs across, and the columns in which it is written."""
-    found: dict[str, tuple[int, list[int]]] = {}
+def _periods(area: Area) -> Periods:
+    found: Periods = {}
     for row in area.header:
         parts = {column: _period(area.rows[row][column]) for column in area.columns}
         kinds = [each for each in parts.values() if each]
@@ -168,7 +154,7 @@ def _periods(area: Area) -> dict[str, tuple[int, list[int]]]:
     return found
 
 
-def _roles_down(area: Area, periods: Mapping[str, tuple[int, list[int]]]) -> tuple[dict[str, int], list[int]]:
+def _roles_down(area: Area, periods: Periods) -> tuple[dict[str, int], list[int]]:
     """The columns of dates and labels by role, and the other columns of numbers."""
     roles: dict[str, int] = {}
     numbers, texts = [], []
@@ -182,7 +168,7 @@ def _roles_down(area: Area, periods: Mapping[str, tuple[int, list[int]]]) -> tup
             role = "month"
         if role in ROLES and role != "price" and role not in roles:
             roles[role] = column
-        elif 2 * sum(is_number(cell) and not is_date(cell) for cell in cells) >= len(cells):
+        elif are_numbers(cells):
             numbers.append(column)
         elif role not in ("ignore", "flag", *DATES):
             texts.append(column)
@@ -195,9 +181,7 @@ def _roles_down(area: Area, periods: Mapping[str, tuple[int, list[int]]]) -> tup
     return roles, numbers
 
 
-def _prices(
-    area: Area, numbers: list[int], periods: Mapping[str, tuple[int, list[int]]], down: Mapping[str, int]
-) -> list[int]:
+def _prices(area: Area, numbers: list[int], periods: Periods, down: Mapping[str, int]) -> list[int]:
     if periods and "date" not in down:
         row, dated = list(periods.values())[-1]
         return [each for each in numbers if each in dated or (each > dated[0] and not area.rows[row][each])]
