@@ -123,6 +123,12 @@ def test_means_are_those_of_the_paths(batch, monkeypatch):
         assert [(outcomes < rows[name][row]).mean() for name in ("lower_80", "upper_80")] == [0.1, 0.9]
 
 
+def test_a_mean_of_one_series_has_any_of_its_intervals():
+    made = outlook(table(walks(0.5)), intervals="50")
+    means = made.means.filter(level="market", periods=1).select("^(low|upp)er_.*$")
+    assert_frame_equal(means, made.forecasts.select("lower_50", "upper_50"), rel_tol=1e-4)
+
+
 def test_the_range_of_a_mean_over_markets_and_months_holds():
     """Each country is its own world, so the outcomes are independent."""
     worlds = np.array([walks([0, 0.4, 0.9], seed=seed) for seed in range(60)])

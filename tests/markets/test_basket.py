@@ -85,10 +85,11 @@ def test_only_markets_with_a_total_have_a_forecast(prices, items):
 
 def test_a_basket_of_one_item_has_that_items_range(prices, items):
     moving = prices.with_columns(pl.col("price") * (1 + pl.col("date").cast(int) % 7 / 50))
-    outlook = pricevane.load(moving).outlook(3, model="naive")
+    outlook = pricevane.load(moving).outlook(3, model="naive", intervals="50,95")
     costs = outlook.basket(items("item,quantity,unit\nBeans,2,kg\n")).costs.filter(pl.col("step") > 0, market="Full")
     beans = outlook.forecasts.filter(market="Full", commodity="Beans")
-    assert costs.select("^.*_(80|95)$").to_numpy() == pytest.approx(2 * beans.select("^.*_(80|95)$").to_numpy(), 1e-3)
+    bounds = "^(low|upp)er_.*$"
+    assert costs.select(bounds).to_numpy() == pytest.approx(2 * beans.select(bounds).to_numpy(), 1e-3)
 
 
 def test_an_areas_range_and_total_are_read_from_the_median_market_on_each_path(prices, items):

@@ -26,6 +26,7 @@ class _Level(Options):
 
 
 class _Basket(groups.BasketOutlookOptions, _Level):
+    intervals = groups.ChanceOptions.declared["intervals"]
     table = Choice(
         "costs", ("costs", "totals", "history", "items", "terms"), "costs, totals, history, items or terms (of trade)."
     )

@@ -182,8 +182,8 @@ def _market_signals(table: "pl.DataFrame") -> "pl.DataFrame":
 
 def _final_step(table: "pl.DataFrame") -> "pl.DataFrame":
     if "periods" in table:
-        shown = ("start", "end", "markets", "forecast", "lower_80", "upper_80")
-        return fewer_labels(table.filter(table["periods"] == table["periods"].max()), shown)
+        whole_horizon = table.filter(table["periods"] == table["periods"].max())
+        return fewer_labels(whole_horizon.drop("level", "frequency", "periods"))
     if "model" not in table:
         return fewer_labels(table)
     narrowest = [name for name in table.columns if name.startswith(("lower_", "upper_"))][:2]

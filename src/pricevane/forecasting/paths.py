@@ -10,8 +10,7 @@ import polars as pl
 
 from pricevane.errors import InputError
 from pricevane.forecasting.dependence import ASSUMED_SHARES, ORIGINS, Dependence
-from pricevane.forecasting.distribution import HALF, Forecast
-from pricevane.models.base import BOUNDS
+from pricevane.forecasting.distribution import HALF, Asked, Forecast
 from pricevane.parallel.mapping import chunks
 from pricevane.parallel.native import one_thread_each
 from pricevane.prices.arrays import Floats, Integers
@@ -25,9 +24,8 @@ SHARED_LABELS = {
     "market": ("country", "currency", "region", "district", "market"),
     "own": KEY,
 }
-RANGES = ("lower_80", "upper_80", "lower_95", "upper_95")
 PRICES_AT_ONCE = 200_000
-MOST_ROWS = 20_000_000
+MOST_ROWS = 10_000_000
 
 
 @dataclass(frozen=True)
@@ -139,9 +137,11 @@ def weighted_sums(values: Floats, terms: pl.DataFrame) -> Floats:
     return sums
 
 
-def bounds_of(outcomes: Floats, forecast: Floats) -> dict[str, Floats]:
-    """The 80% and 95% bounds over the last axis of `outcomes`, stretched to hold `forecast` if they miss it."""
+def bounds_of(outcomes: Floats, forecast: Floats, asked: Asked) -> dict[str, Floats]:
+    """The bounds over the last axis of `outcomes`, stretched to hold `forecast` if they miss it."""
     # Hazen's rule puts each outcome in the middle of its share of the chance, as `Paths.draw` does.
-    found = np.quantile(np.sort(outcomes), [BOUNDS[name] for name in RANGES], axis=-1, method="hazen")
-    outermost = {name: np.minimum if BOUNDS[name] < HALF else np.maximum for name in RANGES}
-    return {name: outermost[name](bound, forecast) for name, bound in zip(RANGES, found, strict=True)}
+    found = np.quantile(np.sort(outcomes), list(asked.bounds.values()), axis=-1, method="hazen")
+    return {
+        name: np.minimum(bound, forecast) if chance < HALF else np.maximum(bound, forecast)
+        for (name, chance), bound in zip(asked.bounds.items(), found, strict=True)
+    }

@@ -40,7 +40,7 @@ class Basket(Result):
     @table
     def costs(self) -> pl.DataFrame:
         """The cost now (step 0) and in each month ahead."""
-        return for_readers(self.cost_rows)
+        return for_readers(self.outlook.asked.only(self.cost_rows))
 
     @table
     def totals(self) -> pl.DataFrame:
@@ -49,7 +49,8 @@ class Basket(Result):
             raise InputError("There are no months to add up, since `horizon` is 0. Give 1 or more.")
         if not self.paths:
             raise UnpricedError('No market has enough of the basket\'s prices for a total. The table "costs" says why.')
-        return for_readers(pl.concat(each.in_total() for each in self.paths).sort("area"))
+        asked = self.outlook.asked
+        return for_readers(asked.only(pl.concat(each.in_total(asked) for each in self.paths).sort("area")))
 
     @table
     def history(self) -> pl.DataFrame:
@@ -74,7 +75,7 @@ class Basket(Result):
 
     @cached_property
     def cost_rows(self) -> pl.DataFrame:
-        return basket_outlook(self.costing, self.paths)
+        return basket_outlook(self.costing, self.paths, self.outlook.asked)
 
     @cached_property
     def paths(self) -> list[BasketPaths]:

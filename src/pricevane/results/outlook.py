@@ -50,7 +50,7 @@ class Outlook(Result):
     def __init__(self, prices: Prices, options: OutlookOptions) -> None:
         self.prices, self.options, self.horizon, self.scheduler = prices, options, options.horizon, options.scheduler
         self._settings = options.settings.read(SavedSettings.read) if options.settings else None
-        self._asked = Asked(options.intervals or Asked.intervals, options.surge)
+        self.asked = Asked(options.intervals or Asked.intervals, options.surge)
         self._exogenous = Exogenous(options, prices)
         self._model = self._exogenous.variant(find_model("holt-winters" if self._settings else options.model))
 
@@ -69,14 +69,14 @@ class Outlook(Result):
         if not self.horizon:
             raise InputError("There are no forecasts, since `horizon` is 0. Give 1 or more.")
         frames = [frame for _, frame in self._runs]
-        rows = self._asked.only(pl.concat(frames).sort("series", "step") if len(frames) > 1 else frames[0])
+        rows = self.asked.only(pl.concat(frames).sort("series", "step") if len(frames) > 1 else frames[0])
         details = self.prices.cleaned.series.select("series", "last_date", "frequency", "doubtful")
         return self.prices.labelled(rows.join(details, on="series", how="left", maintain_order="left"))
 
     @table
     def alerts(self) -> pl.DataFrame:
         """Each live series' signal and ALPS phase now (step 0) and in each month ahead, with their chances."""
-        return self.prices.monthly.labelled(self._asked.only(self.alert_rows))
+        return self.prices.monthly.labelled(self.asked.only(self.alert_rows))
 
     @table
     def watch(self) -> pl.DataFrame:
@@ -113,7 +113,7 @@ class Outlook(Result):
     @table
     def means(self) -> pl.DataFrame:
         """Each commodity's mean price over an area's markets, in each period and over all, with its range."""
-        return for_readers(pl.concat(mean_prices(paths) for paths in self.joint_paths))
+        return for_readers(self.asked.only(pl.concat(mean_prices(paths, self.asked) for paths in self.joint_paths)))
 
     @table
     def silent(self) -> pl.DataFrame:
@@ -130,7 +130,7 @@ class Outlook(Result):
     @cached_property
     def alerting(self) -> Alerting:
         require_between("`horizon`", self.horizon, 0, MOST_MONTHS)
-        return Alerting(self._fitted_to(self.prices.monthly), self.horizon, self._outside, self._headline, self._asked)
+        return Alerting(self._fitted_to(self.prices.monthly), self.horizon, self._outside, self._headline, self.asked)
 
     @cached_property
     def alert_rows(self) -> pl.DataFrame:
@@ -184,7 +184,7 @@ class Outlook(Result):
         model, runs = self._fitted_to(self.prices), []
         for panel in self._outside.panels(self.prices.current):
             forecast = run_model(model, panel, self.horizon)
-            runs.append((forecast, forecast.frame(panel, self._asked)))
+            runs.append((forecast, forecast.frame(panel, self.asked)))
         declined = sum(forecast.fell_back[:, 0].sum() for forecast, _ in runs)
         cut_short = sum(forecast.fell_back[:, -1].sum() for forecast, _ in runs) - declined
         if declined:

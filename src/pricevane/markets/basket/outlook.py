@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from pricevane.forecasting.paths import RANGES, Paths, bounds_of, crossed, weighted_sums
+from pricevane.forecasting.distribution import Asked
+from pricevane.forecasting.paths import Paths, bounds_of, crossed, weighted_sums
 from pricevane.markets.basket.costs import Costing
 from pricevane.markets.changes import WHERE
 from pricevane.prices.arrays import Floats, Integers
@@ -42,18 +43,18 @@ class BasketPaths:
         """Area by step by path."""
         return self._cost_at(self.paths.draw(self._rows))
 
-    def by_month(self) -> pl.DataFrame:
-        bounds = bounds_of(self.outcomes, self.forecast)
+    def by_month(self, asked: Asked) -> pl.DataFrame:
+        bounds = bounds_of(self.outcomes, self.forecast, asked)
         # Each item's interval never narrows, but the basket's would where the season shifts weight to a steady item.
         for name, bound in bounds.items():
             widest = np.minimum if name.startswith("lower") else np.maximum
             bounds[name] = self.forecast * widest.accumulate(bound / self.forecast, axis=1)
         return self._table(self.paths.steps, {"cost": self.forecast, **bounds})
 
-    def in_total(self) -> pl.DataFrame:
+    def in_total(self, asked: Asked) -> pl.DataFrame:
         span = self.paths.steps.select(start=pl.first("date"), end=pl.last("date"), months=pl.last("step"))
         cost = self.forecast.sum(axis=1)
-        return self._table(span, {"cost": cost, **bounds_of(self.outcomes.sum(axis=1), cost)})
+        return self._table(span, {"cost": cost, **bounds_of(self.outcomes.sum(axis=1), cost, asked)})
 
     def _table(self, times: pl.DataFrame, numbers: dict[str, Floats]) -> pl.DataFrame:
         return crossed(self.areas.select(*LABELS, "markets"), times, numbers)
@@ -102,13 +103,13 @@ def basket_paths(costing: Costing, countries: Sequence[Paths]) -> list[BasketPat
     ]
 
 
-def basket_outlook(costing: Costing, countries: Sequence[BasketPaths]) -> pl.DataFrame:
+def basket_outlook(costing: Costing, countries: Sequence[BasketPaths], asked: Asked) -> pl.DataFrame:
     """Step 0 is each area's latest month; the others follow the as-of month, for the areas that have a total."""
     now = costing.latest.with_columns(
-        *(pl.lit(None, pl.Float64).alias(name) for name in RANGES), step=pl.lit(0, pl.Int32)
+        *(pl.lit(None, pl.Float64).alias(name) for name in asked.bounds), step=pl.lit(0, pl.Int32)
     )
-    rows = pl.concat([now, *(each.by_month() for each in countries)], how="diagonal")
-    front = (*LABELS, "date", "step", "cost", *RANGES)
+    rows = pl.concat([now, *(each.by_month(asked) for each in countries)], how="diagonal")
+    front = (*LABELS, "date", "step", "cost", *asked.bounds)
     return rows.select(*front, pl.exclude(front)).sort("area", "step")
 
 
