@@ -46,8 +46,9 @@ class _Alerts(groups.AlertOptions):
 
 class _Backtest(groups.BacktestOptions):
     OF_FORECASTS = ("scores", "series", "steps", "overall", "forecasts", "wins", "moves")
-    OF_WARNINGS = ("warnings", "warning-steps", "reliability", "warning-cases")
-    table = Choice("scores", (*OF_FORECASTS, *OF_WARNINGS), "Which table.")
+    OF_SURGES = ("surges", "surge-steps", "surge-reliability")
+    OF_WARNINGS = ("signals", "signal-cases", "warnings", "warning-steps", "reliability", "warning-cases")
+    table = Choice("scores", (*OF_FORECASTS, *OF_SURGES, *OF_WARNINGS), "Which table.")
 
 
 class _Tune(groups.TuningOptions):

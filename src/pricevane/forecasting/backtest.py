@@ -1,7 +1,7 @@
 """The rolling-origin engine. Each origin is cleaned anew from the raw rows up to it, so nothing later can reach it."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
 from itertools import product
@@ -11,6 +11,7 @@ import numpy as np
 import polars as pl
 
 from pricevane.errors import InputError
+from pricevane.forecasting.distribution import Asked
 from pricevane.forecasting.outside import Outside
 from pricevane.forecasting.running import fit_model, run_model
 from pricevane.models.base import Model
@@ -115,6 +116,7 @@ class Trial:
     models: Mapping[str, Model]
     schedule: Schedule
     outside: Outside
+    asked: Asked = field(default_factory=Asked)
 
     def roll(self, past: Past, issue: Issue, history: int | None = None) -> list[pl.DataFrame]:
         """What `issue` says with each model at each origin, with the `model`'s name and the `origin`'s date."""
@@ -155,7 +157,7 @@ class Trial:
         horizon = self.schedule.horizon
         return (
             run_model(model, panel, horizon)
-            .frame(panel)
+            .frame(panel, self.asked)
             .with_columns(
                 ran="model",
                 frequency=pl.lit(panel.frequency.name),

@@ -12,6 +12,7 @@ from pricevane.models.in_season import IN_SEASON
 
 # Rounding must not push an unchanged price out of an interval that ends on it.
 _TOLERANCE = 1e-9
+FIFTHS = 5
 _actual, _forecast = pl.col("actual"), pl.col("forecast")
 _miss = (_actual - _forecast).abs()
 
@@ -24,7 +25,7 @@ def _pinball(column: str, level: float) -> pl.Expr:
     return pl.max_horizontal(level * _log_miss(column), (level - 1) * _log_miss(column))
 
 
-def _coverage(level: int) -> pl.Expr:
+def _coverage(level: int | str) -> pl.Expr:
     return ((_log_miss(f"lower_{level}") >= -_TOLERANCE) & (_log_miss(f"upper_{level}") <= _TOLERANCE)).mean()
 
 
@@ -65,8 +66,46 @@ METRICS = POINT_METRICS | {
 def score(forecasts: pl.DataFrame, by: Sequence[str], stride: int) -> pl.DataFrame:
     """METRICS for each group, and the `p_value` of its difference from the last price. Origins lie `stride` apart."""
     fallbacks = ((pl.col("ran") != pl.col("model")) & (pl.col("ran") != IN_SEASON)).sum()
-    scores = forecasts.group_by(by).agg(**METRICS, outcomes=pl.len(), fallbacks=fallbacks)
+    levels = (name.removeprefix("lower_") for name in forecasts.columns if name.startswith("lower_"))
+    metrics = METRICS | {f"coverage_{level}": _coverage(level) for level in levels}
+    scores = forecasts.group_by(by).agg(**metrics, outcomes=pl.len(), fallbacks=fallbacks)
     return scores.join(_diebold_mariano(forecasts, by, stride), on=by).sort(by)
+
+
+def is_surge(ratio: pl.Expr, percent: float) -> pl.Expr:
+    return ratio >= 1 + percent / 100 - _TOLERANCE
+
+
+def score_surges(forecasts: pl.DataFrame, by: Sequence[str], percent: float) -> pl.DataFrame:
+    """`p_surge` against what happened, beside always giving the group's own `base_rate`."""
+    surge, chance = is_surge(_actual / pl.col("last_price"), percent), pl.col("p_surge")
+    surges, others = surge.sum().cast(pl.Float64), (~surge).sum().cast(pl.Float64)
+    # Mann and Whitney's count of the pairs in which the surge had the higher chance.
+    pairs_won = chance.rank().filter(surge).sum() - surges * (surges + 1) / 2
+    scores = forecasts.group_by(by).agg(
+        outcomes=pl.len(),
+        surges=surge.sum(),
+        base_rate=surge.mean(),
+        p_surge=chance.mean(),
+        auc=_ratio(pairs_won, surges * others),
+        brier=((chance - surge.cast(pl.Float64)) ** 2).mean(),
+        brier_base_rate=surge.mean() * (1 - surge.mean()),
+    )
+    return scores.sort(by)
+
+
+def surge_reliability(forecasts: pl.DataFrame, percent: float) -> pl.DataFrame:
+    """Each model's forecasts in five equal groups, from the lowest `p_surge` up. Equal chances stay together."""
+    place = (pl.col("p_surge").rank() - 0.5) / pl.len()
+    fifth = (FIFTHS * place).over("model").floor().cast(pl.Int32) + 1
+    groups = forecasts.with_columns(fifth=fifth).group_by("model", "fifth")
+    return groups.agg(
+        outcomes=pl.len(),
+        chance_from=pl.min("p_surge"),
+        chance_to=pl.max("p_surge"),
+        p_surge=pl.mean("p_surge"),
+        came_true=is_surge(_actual / pl.col("last_price"), percent).mean(),
+    ).sort("model", "fifth")
 
 
 def _diebold_mariano(forecasts: pl.DataFrame, by: Sequence[str], stride: int) -> pl.DataFrame:

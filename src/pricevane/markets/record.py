@@ -41,9 +41,9 @@ def recent_history(pasts: Sequence[Past], months: int, cpi: pl.DataFrame | None 
     return pl.concat(frames, how="diagonal")
 
 
-def warning_cases(pasts: Sequence[Past], trial: Trial) -> pl.DataFrame:
+def warning_cases(issued: Sequence[tuple[Past, pl.DataFrame]]) -> pl.DataFrame:
     """Each past warning beside the ALPS that its month turned out to have."""
-    cases = [frame for past in pasts if (frame := _country_cases(past, trial)).height]
+    cases = [frame for past, rows in issued if (frame := _country_cases(past, rows)).height]
     if not cases:
         raise InputError(
             f"Nothing to score: no series had {FEWEST_PRICES} monthly prices at an origin and a price after it."
@@ -51,29 +51,31 @@ def warning_cases(pasts: Sequence[Past], trial: Trial) -> pl.DataFrame:
     return pl.concat(cases).sort("series", "model", "origin", "step")
 
 
-def _country_cases(past: Past, trial: Trial) -> pl.DataFrame:
-    issued = issue_outlooks(past, trial)
-    if not issued.height:
-        return issued
+def _country_cases(past: Past, issued: pl.DataFrame) -> pl.DataFrame:
     months = issued.drop_nulls(["alps_now", "p_alert"])["date"].unique().sort()
     return with_phases(issued, phase_history(past, MONTH.periods(months.to_numpy()).tolist()))
 
 
-def issue_outlooks(past: Past, trial: Trial) -> pl.DataFrame:
-    """The steps ahead of the alerts table at each origin, with what scoring its warnings and its forecasts needs."""
+def issue_outlooks(pasts: Sequence[Past], trial: Trial) -> list[tuple[Past, pl.DataFrame]]:
+    """For each country, the alerts table's steps ahead at each origin, with what scoring them needs."""
     horizon = trial.schedule.horizon
 
     def issue(model: Model, panel: Panel, prices: PriceTable) -> pl.DataFrame:
         rows = Alerting(model, horizon, trial.outside).rows(panel, prices.series)
-        now = {"alps_now": "alps", "last_price": "price", "last_date": "date"}
+        now = {
+            "signal_now": "signal",
+            "phase_now": "phase",
+            "alps_now": "alps",
+            "last_price": "price",
+            "last_date": "date",
+        }
         return (
             rows.with_columns(pl.first(column).over("series").alias(name) for name, column in now.items())
             .filter(pl.col("step") > 0)
             .with_columns(forecast="price", ran="model", usual_change=np.repeat(panel.mean_change(), horizon))
         )
 
-    issued = trial.roll(past, issue, WHOLE_HISTORY)
-    return pl.concat(issued) if issued else pl.DataFrame()
+    return [(past, pl.concat(frames)) for past in pasts if (frames := trial.roll(past, issue, WHOLE_HISTORY))]
 
 
 def with_phases(issued: pl.DataFrame, history: pl.DataFrame) -> pl.DataFrame:

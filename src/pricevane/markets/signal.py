@@ -15,6 +15,8 @@ LEVELS = ("unknown", "calm", "watch", "high", "severe")
 UNKNOWN, CALM, WATCH, HIGH, SEVERE = range(len(LEVELS))
 # Percent above the usual price.
 LINES = {WATCH: 15, HIGH: 25, SEVERE: 50}
+# However a price has swung, its lines lie at most this many times as far out, in log price.
+MOST_STRETCH = 2
 # The chance of passing the high line that gives a level before the price is there.
 CHANCES = {WATCH: 1 / 3, HIGH: 2 / 3}
 # Relief takes about this many months to arrange.
@@ -38,10 +40,11 @@ def series_signals(
     panel: Panel, series: pl.DataFrame, times: Integers, path: Floats, forecast: Forecast
 ) -> pl.DataFrame:
     """The signal's columns for each series and step. `path` holds the last price and the medians, at `times`."""
-    wage = np.isin(panel.with_retired().series, series.filter(kind="wage")["series"].to_numpy())
-    doubtful = np.isin(panel.series, series.filter("doubtful")["series"].to_numpy())
-    usual = Usual.of(panel, wage, doubtful)
-    wage = wage[: len(panel)]
+    wages, doubts = (
+        series["series"].filter(each).to_numpy() for each in (series["kind"] == "wage", series["doubtful"])
+    )
+    wage, doubtful = np.isin(panel.series, wages), np.isin(panel.series, doubts)
+    usual = Usual.of(panel, wages, doubtful)
     price = np.where(wage[:, None], np.nan, usual.price(times))
     lines = _lines(usual.swing)
 
@@ -78,7 +81,7 @@ def series_signals(
 
 def _lines(swing: Floats) -> dict[int, Floats]:
     """As multiples of the usual price. They stretch until the high line is beyond the series' ordinary swing."""
-    stretch = np.fmax(swing / np.log1p(LINES[HIGH] / 100), 1)[:, None]
+    stretch = np.nan_to_num(swing / np.log1p(LINES[HIGH] / 100)).clip(1, MOST_STRETCH)[:, None]
     return {level: (1 + percent / 100) ** stretch for level, percent in LINES.items()}
 
 

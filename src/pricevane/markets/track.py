@@ -29,7 +29,7 @@ class Track:
         """The model is trained at the earliest origin only. That is quick, and sees no future."""
         schedule = Schedule(min(outlook.horizon, LONGEST_HORIZON), STRIDE, ORIGINS, refit=ORIGINS)
         trial = Trial({name_of(outlook.model): outlook.model}, schedule, outlook.outside)
-        issued = [(past, rows) for past in pasts if (rows := issue_outlooks(past, trial)).height]
+        issued = issue_outlooks(pasts, trial)
         if not issued:
             return cls(schedule, pl.DataFrame(), pl.DataFrame())
         scored = [past.with_outcomes(rows, "month") for past, rows in issued]

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from pricevane.prices.arrays import Floats, Integers, Mask
 from pricevane.prices.cleaning.history import known, quantile
@@ -15,14 +14,12 @@ YEARS_READ = 10
 MEMORY_MONTHS = 24
 FEWEST_PRICES = 3
 FEWEST_SEASONS = 2  # one dear June is an event, and two are a season
-INFLATION_YEARS = 4
+INFLATION_YEARS = 5
 FRESH_MONTHS = 3
 # Nobody gets used to prices that more than double each year.
 FASTEST_INFLATION = np.log(2)
-# One good's price swings more than all prices do, so only what it gained in three months of four is steady.
-OWN_STEADY_SHARE = 0.25
-# Makes a median distance into a standard deviation.
-_TO_DEVIATION = 1.48
+# Steady is the rise on the year that two months in three had. With the median, a past crisis would hide the next.
+STEADY_QUANTILE = 1 / 3
 
 
 @dataclass(frozen=True)
@@ -32,7 +29,7 @@ class Usual:
     level: the usual price in the as-of month, without its season. NaN where there are too few prices.
     inflation: the steady rise in a month.
     season: series by month, counted from the as-of month.
-    swing: how far the remembered prices lay from the usual one, as a standard deviation.
+    swing: twice the median distance of the remembered prices from the usual one.
     months: how many prices are remembered.
     borrowed: whether most of those come from other markets.
     """
@@ -45,29 +42,29 @@ class Usual:
     borrowed: Mask
 
     @classmethod
-    def of(cls, panel: Panel, wage: Mask, doubtful: Mask) -> "Usual":
-        """From the months before each live series' last price. `wage` covers the retired series too."""
+    def of(cls, panel: Panel, wages: Integers, doubtful: Mask) -> "Usual":
+        """From the months before each live series' last price. `wages` are series' numbers, and set no inflation."""
         everyone, live = panel.with_retired(), slice(len(panel))
         products, currencies = renumber(everyone.product), renumber(everyone.currency)
         own = _recent_logs(everyone.prices)
         # A doubtful price must not be lent to other markets.
         lent = own.copy()
         lent[live][doubtful] = _recent_logs(panel.take(doubtful).without_last_price())
-        lent[wage] = np.nan
+        lent[np.isin(everyone.series, wages)] = np.nan
         goods = _index(lent, products)
         currency_of_goods = np.zeros(len(goods), int)
         currency_of_goods[products] = currencies
-        general = _steady_inflation(_index(goods, currency_of_goods), 0.5)[currencies[live]]
+        general = _steady_inflation(_index(goods, currency_of_goods))[currencies[live]]
 
         logs = _filled(own[live], goods[products[live]])
-        inflation = np.maximum(general, _steady_inflation(logs, OWN_STEADY_SHARE))
-        season = _season(goods)[products[live]]
+        inflation = np.maximum(general, _steady_inflation(logs))
+        season = _season(logs)
 
         times = -panel.age[:, None] - np.arange(1, MEMORY_MONTHS + 1)
         remembered = _at(logs, times) - _drift(inflation, season, times)
         months = known(remembered)
         level = np.where(months >= FEWEST_PRICES, quantile(remembered), np.nan)
-        swing = _TO_DEVIATION * quantile(np.abs(remembered - level[:, None]))
+        swing = 2 * quantile(np.abs(remembered - level[:, None]))
         return cls(level, inflation, season, swing, months, 2 * known(_at(own[live], times)) < months)
 
     def price(self, times: Integers) -> Floats:
@@ -101,23 +98,25 @@ def _filled(logs: Floats, index: Floats) -> Floats:
     return np.where(np.isnan(logs), index + premium, logs)
 
 
-def _steady_inflation(logs: Floats, share: float) -> Floats:
-    """A month's part of this quantile of each row's rises on the year.
+def _steady_inflation(logs: Floats) -> Floats:
+    """A month's part of each row's steady rise on the year.
 
     The last year is left out, so that a slow build cannot pass for inflation. A short row goes by its first rise.
     """
     rises = (logs[:, YEAR:] - logs[:, :-YEAR])[:, -INFLATION_YEARS * YEAR : -FRESH_MONTHS]
-    settled = quantile(rises[:, : FRESH_MONTHS - YEAR], share)
+    settled = quantile(rises[:, : FRESH_MONTHS - YEAR], STEADY_QUANTILE)
     first = rises[np.arange(len(rises)), np.isnan(rises).argmin(axis=1)]
     yearly = np.nan_to_num(np.where(np.isnan(settled), first, settled))
     return np.asarray(yearly.clip(0, FASTEST_INFLATION) / YEAR)
 
 
-def _season(index: Floats) -> Floats:
+def _season(logs: Floats) -> Floats:
     """The median by which each calendar month has stood above the year around it."""
-    padded = np.pad(carry_forward(index), ((0, 0), (YEAR // 2, YEAR // 2)), constant_values=np.nan)
-    around = sliding_window_view(padded, YEAR, axis=1).mean(axis=2)
-    above = index - (around[:, 1:] + around[:, :-1]) / 2
+    padded = np.pad(carry_forward(logs), ((0, 0), (YEAR // 2, YEAR // 2)), constant_values=np.nan)
+    around = sum(padded[:, start : start + logs.shape[1] + 1] for start in range(YEAR)) / YEAR
+    above = logs - (around[:, 1:] + around[:, :-1]) / 2
     by_month = above.reshape(-1, YEARS_READ, YEAR).transpose(0, 2, 1).reshape(-1, YEARS_READ)
-    season = np.where(known(by_month) >= FEWEST_SEASONS, quantile(by_month), 0).reshape(-1, YEAR)
+    # Of two middle values, the one nearer to no season: a past crisis must not pass for one.
+    median = np.clip(0, quantile(by_month), -quantile(-by_month))
+    season = np.where(known(by_month) >= FEWEST_SEASONS, median, 0).reshape(-1, YEAR)
     return np.roll(season, 1, axis=1)  # the last column is the as-of month

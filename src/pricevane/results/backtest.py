@@ -5,11 +5,13 @@ from functools import cached_property
 import polars as pl
 
 from pricevane.errors import InputError, keyword
-from pricevane.forecasting.backtest import Schedule, Trial
+from pricevane.forecasting.backtest import Past, Schedule, Trial
 from pricevane.forecasting.catalogue import find_model
-from pricevane.forecasting.metrics import score
+from pricevane.forecasting.distribution import Asked
+from pricevane.forecasting.metrics import score, score_surges, surge_reliability
 from pricevane.forecasting.news_tables import COMPARED, moves, wins
-from pricevane.markets.record import reliability, score_warnings, warning_cases
+from pricevane.markets.record import issue_outlooks, reliability, score_warnings, warning_cases
+from pricevane.markets.signal_record import score_signals, signal_cases
 from pricevane.models.base import ReadsNews, name_of
 from pricevane.options.prices import BacktestOptions
 from pricevane.prices.labels import with_key
@@ -35,6 +37,7 @@ class Backtest(Result):
         names = [name_of(each) for each in self._models]
         if not names or len(set(names)) < len(names):
             raise InputError(f"`model` is {names}. Give one or more models, each with its own name.")
+        self._asked = Asked(options.intervals or Asked.intervals, options.surge)
         self._exogenous = Exogenous(options, prices)
 
     @table
@@ -61,11 +64,36 @@ class Backtest(Result):
     def forecasts(self) -> pl.DataFrame:
         """Each forecast beside its outcome."""
         front = ("series", "model", "origin", "date", "step", "actual")
-        return self._labelled(self._forecasts.select(*front, pl.exclude(*front, "usual_change")))
+        return self._labelled(self._asked.only(self._forecasts).select(*front, pl.exclude(*front, "usual_change")))
+
+    @table
+    def surges(self) -> pl.DataFrame:
+        """How well `p_surge` told which prices would surge: AUC, and the Brier score beside the base rate's."""
+        return score_surges(self._forecasts, ("model",), self._asked.surge)
+
+    @table
+    def surge_steps(self) -> pl.DataFrame:
+        """The same by step ahead."""
+        return score_surges(self._forecasts, ("model", "frequency", "step"), self._asked.surge)
+
+    @table
+    def surge_reliability(self) -> pl.DataFrame:
+        """How often each fifth of the chances of a surge came true."""
+        return surge_reliability(self._forecasts, self._asked.surge)
+
+    @table
+    def signals(self) -> pl.DataFrame:
+        """How many real surges the signal caught or foresaw, its false alarms and its lead, beside those of ALPS."""
+        return score_signals(self._signal_cases)
+
+    @table
+    def signal_cases(self) -> pl.DataFrame:
+        """Each series' signal at each origin, beside what happened."""
+        return self._labelled(self._signal_cases)
 
     @table
     def warnings(self) -> pl.DataFrame:
-        """Hits, misses and false alarms of the monthly warnings."""
+        """Hits, misses and false alarms of the warnings of an ALPS alert."""
         return score_warnings(self._warning_cases, ("model",))
 
     @table
@@ -112,18 +140,26 @@ class Backtest(Result):
     @cached_property
     def _trial(self) -> Trial:
         models = {name_of(variant): variant for each in self._models for variant in self._exogenous.variants(each)}
-        return Trial(models, self._schedule, self._exogenous.load(list(models.values())))
+        return Trial(models, self._schedule, self._exogenous.load(list(models.values())), self._asked)
 
     @cached_property
     def _forecasts(self) -> pl.DataFrame:
         return self._trial.forecasts(self.prices.pasts)
 
     @cached_property
+    def _outlooks(self) -> list[tuple[Past, pl.DataFrame]]:
+        return issue_outlooks(self.prices.monthly.pasts, self._trial)
+
+    @cached_property
     def _warning_cases(self) -> pl.DataFrame:
-        return warning_cases(self.prices.monthly.pasts, self._trial)
+        return warning_cases(self._outlooks)
+
+    @cached_property
+    def _signal_cases(self) -> pl.DataFrame:
+        return signal_cases(self._outlooks, self._asked.surge)
 
     def _scores(self, *by: str) -> pl.DataFrame:
-        return score(self._forecasts, by, self._schedule.stride)
+        return self._asked.only(score(self._forecasts, by, self._schedule.stride))
 
     def _labelled(self, rows: pl.DataFrame) -> pl.DataFrame:
         return with_key(self.prices.raw.series, rows)
