@@ -44,7 +44,8 @@ def all_months(path, every):
     """Each price of one month in `every`, judged without a forecast."""
     (past,) = pricevane.load(path, frequency="month").pasts
     first, last = MONTH.period(past.now.prices["date"].min()), MONTH.period(past.cleaning["as_of"])
-    return phase_history(past, range(last, first - 1, -every)).select("signal", "phase", "abnormal")
+    rows = phase_history(past, range(last - last % every, first - 1, -every))
+    return rows.select("signal", "phase", "abnormal") if rows.height else None
 
 
 def main():
@@ -62,7 +63,7 @@ def main():
         means = pl.col("high", "watch", "alps_alert", "abnormal").mean()
         print(episodes.name, rows, rows.group_by("kind").agg(pl.len(), pl.sum("met"), means).sort("kind"), sep="\n")
     if arguments.every:
-        months = [all_months(path, arguments.every) for path in files.values()]
+        months = [rows for path in files.values() if (rows := all_months(path, arguments.every)) is not None]
         print("All prices", pl.concat(months).select(**SHARES), sep="\n")
         print("The mean country", pl.concat(each.select(**SHARES) for each in months).mean(), sep="\n")
 

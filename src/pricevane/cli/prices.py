@@ -176,8 +176,9 @@ def _signals(table: "pl.DataFrame") -> "pl.DataFrame":
 
 
 def _market_signals(table: "pl.DataFrame") -> "pl.DataFrame":
-    shown = ("signal", "signal_reason", "date", "staple_phase", "prevalence")
-    return fewer_labels(table, shown if "signal" in table else None)
+    shown = ("signal", "signal_reason", "first_food", "date", "staple_phase", "prevalence")
+    # Beside the market's name, the commodity would read as the subject of the signal.
+    return fewer_labels(table.rename({"commodity": "first_food"}, strict=False), shown if "signal" in table else None)
 
 
 def _final_step(table: "pl.DataFrame") -> "pl.DataFrame":
