@@ -100,10 +100,11 @@ def _with_numbered_dates(grid: list[list[str]], filled: list[int]) -> list[list[
         cells = {column: cell.strip() for column, cell in enumerate(grid[index]) if re.match(r"\s*\d[\d.,]*\s*$", cell)}
         if len(cells) < 2:
             continue
-        days = {column: readings(cell).get("any") for column, cell in cells.items() if len(cell) > 4}
-        dates = [day for day in days.values() if day]
         above = [cell for each in filled[:place][-1:] for column, cell in enumerate(grid[each]) if column in cells]
-        if len(dates) < len(cells) or all(above or [""]) or any(map(is_date, grid[index])) or not _are_regular(dates):
+        if (above and all(above)) or any(map(is_date, grid[index])):
+            break
+        days = {at: day for at, cell in cells.items() if len(cell) > 4 and (day := readings(cell).get("any"))}
+        if len(days) < len(cells) or not _are_regular(list(days.values())):
             break
         row = [str(days.get(column, cell)) for column, cell in enumerate(grid[index])]
         return [*grid[:index], row, *grid[index + 1 :]]

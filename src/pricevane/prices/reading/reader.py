@@ -10,7 +10,6 @@ from typing import Any, TypeVar
 from pricevane.errors import InputError, keyword, require_choice
 from pricevane.prices.reading.declared import declared_layouts
 from pricevane.prices.reading.declared.keys import LayoutData, read_declaration
-from pricevane.prices.reading.declared.sketch import sketch
 from pricevane.prices.reading.headings import is_known
 from pricevane.prices.reading.layout import ACROSS, ROLES, Layout, columns_named
 from pricevane.prices.reading.neighbours import find_price_layout
@@ -100,6 +99,8 @@ class Reader:
     def _add_sketch(self, refusal: InputError, source: Source | Table) -> None:
         if self.declared.blocks or isinstance(refusal, FileError) or _SHORT_OPTIONS & set(refusal.fields):
             return
+        from pricevane.prices.reading.declared.sketch import sketch
+
         with suppress(InputError):  # then the file itself is at fault
             tables = self._open(source, None)
             table = max(tables, key=lambda each: (each.sheet == self._refused_sheets.get(refusal), each.sample.height))

@@ -15,6 +15,8 @@ log = logging.getLogger(__name__)
 
 def choose_layouts(name: str, tables: list[Table], find: Callable[[Table], Layout]) -> list[Layout]:
     """The sheet that is plainly the prices, or all those that are laid out alike, such as one for each year."""
+    if len(tables) == 1:
+        return [find(tables[0])]
     layouts, refusals, doubts = [], [], []
     for table in tables:
         try:
