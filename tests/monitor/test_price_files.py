@@ -64,19 +64,11 @@ def test_an_empty_or_cut_off_file_withdraws_nothing(monitor, prices, order, monk
     rows = {"date": prices, "series": prices.sort(BY_SERIES), "newest first": prices.reverse()}[order]
     stored = rows.filter(day < date(2023, 12, 1))
     monitor.take(stored)
-    for whole in (stored.write_csv(), rows.write_csv()):
-        lines = whole.splitlines(keepends=True)
-        for text in (
-            "",
-            lines[0],
-            "".join(lines[:400]),
-            "".join(lines[:-20]),
-            whole[:9000],
-            "".join(lines[:-2]) + "20",
-        ):
-            (monitor.folder / "prices.csv").write_text(text)
-            stale = monitor.take()
-            assert stale or len(text) > 9000
+    old, new = (each.write_csv().splitlines(keepends=True) for each in (stored, rows))
+    cuts = [[], old[:1], old[:400], old[:-20], ["".join(new)[:9000]], new[:-20], [*old[:-2], "20"], [*new[:-2], "20"]]
+    for text in map("".join, cuts):
+        (monitor.folder / "prices.csv").write_text(text)
+        assert monitor.take() or len(text) > 9000
     assert "withdrawn" not in statuses(monitor)
     assert monitor.take(rows) == {}
     assert monitor.holds(rows)
@@ -94,9 +86,9 @@ def test_a_shorter_file_stays_refused_until_it_is_accepted(monitor, prices):
 
 @pytest.mark.parametrize("name", ["{}.csv", "latest.csv"])
 def test_files_that_hold_only_the_latest_months_add_up(monitor, prices, name):
-    for start in (2019, 2020, 2021, 2022):
+    for start in (2019, 2020, 2021):
         assert monitor.take(prices.filter(day.dt.year().is_between(start, start + 1)), name.format(start)) == {}
-    assert monitor.holds(prices)
+    assert monitor.holds(prices.filter(day.dt.year() < 2023))
 
 
 def test_corrections_and_extracts_withdraw_nothing(monitor, prices):

@@ -23,12 +23,24 @@ from pricevane.posts.nowcast.simulation import simulate_posts
 from pricevane.prices.schema import KEY
 
 SHARED = Path(__file__).parents[3] / "shared/data/prices"
-FORECAST = [*KEY, "date", "step", "forecast", "lower_80", "upper_80", "lower_95", "upper_95", "model", "last_price"]
+FORECAST = [
+    *KEY,
+    "date",
+    "step",
+    "forecast",
+    "lower_80",
+    "upper_80",
+    "lower_95",
+    "upper_95",
+    "model",
+    "last_price",
+    "p_surge",
+]
 day, price = pl.col("date"), pl.col("price")
 
 
 def dearer(prices, market):
-    return prices.with_columns(price * pl.when(day >= date(2023, 11, 1), market=market).then(1.5).otherwise(1))
+    return prices.with_columns(price * pl.when(day >= date(2023, 11, 1), market=market).then(1.8).otherwise(1))
 
 
 def assert_same(stored, direct, columns=None):
@@ -93,7 +105,13 @@ def test_the_record_sets_what_was_said_beside_what_happened(monitor, prices):
     assert record["forecast"].to_list() == pytest.approx(said.to_list())
     assert record["actual"].to_list() == happened.to_list()
     assert record.filter(market="Gulu")["actual_phase"].is_in(["alert", "crisis"]).all()
+    assert set(record.select(pl.col("market") == "Gulu", "signal", "actual_signal", "surged").rows()) == {
+        (True, "calm", "watch", True),  # in its own month, one such jump is still doubtful
+        (False, "calm", "calm", False),
+    }
     scores = monitor.export("scores")
+    errors = record["p_surge"] - (happened >= 1.25 * said).cast(float)
+    assert scores.select("surges", "surge_brier").row(0) == (2, pytest.approx((errors**2).mean()))
     assert scores.select("step", "outcomes").rows() == [(1, 12), (2, 12)]
     assert scores["mape"][0] == pytest.approx(100 * ((happened - said).abs() / happened).mean())
 
@@ -150,7 +168,7 @@ def test_labels_that_differ_in_accents_or_case_stay_two_series(monitor, name, co
 
 def test_a_failed_digest_is_retried_and_a_delivered_one_is_not(monitor, prices, hook, caplog):
     caplog.set_level(logging.DEBUG)
-    monitor.configure(more='[notifications]\ntargets = ["HOOK"]\nlowest_phase = "crisis"\nmax_lines = 99')
+    monitor.configure(more='[notifications]\ntargets = ["HOOK"]\nmax_lines = 99')
     monitor.write(dearer(prices, "Gulu"))
     before = monitor.dump(without=())
     assert "Gulu" in monitor.run(dry_run=True).waiting["HOOK"].body
@@ -164,8 +182,8 @@ def test_a_failed_digest_is_retried_and_a_delivered_one_is_not(monitor, prices, 
     assert monitor.run().ok
     assert monitor.run().ok
     (message,) = hook.received
-    assert "Maize, KG in Gulu: crisis" in message
-    assert "Maize, KG in Lira: normal to crisis" in message
+    assert "Maize, KG in Gulu: severe" in message
+    assert "Maize, KG in Lira: severe" in message
     assert "hunter2" not in caplog.text + repr(monitor.dump(without=())) + (monitor.folder / "report.html").read_text(
         "utf-8"
     )
@@ -174,22 +192,24 @@ def test_a_failed_digest_is_retried_and_a_delivered_one_is_not(monitor, prices, 
 def test_a_target_that_is_added_or_mended_later_is_told_what_stands(monitor, prices, hook):
     monitor.write(dearer(prices, "Gulu"))
     for targets in ("", '"HOKO"', '"HOOK"'):
-        monitor.configure(more=f'[notifications]\ntargets = [{targets}]\nlowest_phase = "crisis"')
+        monitor.configure(more=f"[notifications]\ntargets = [{targets}]")
         assert monitor.run().ok == ("HOKO" not in targets)
     monitor.run()
     (message,) = hook.received
-    assert "Maize, KG in Gulu: crisis" in message
+    assert "Maize, KG in Gulu: severe" in message
 
 
 def test_digests_that_waited_are_not_cut_off(monitor, hook):
     with monitor.open(write=True) as store:
         for market in ("Gulu", "Lira"):
             watch = pl.DataFrame({"market": market, "commodity": [f"Food {each:055}" for each in range(300)]})
-            watch = watch.with_columns(date=date(2024, 5, 1), price=1, alps=3, phase=pl.lit("crisis"), risk=None)
+            watch = watch.with_columns(
+                date=date(2024, 5, 1), price=1, signal=pl.lit("severe"), signal_reason=pl.lit("up")
+            )
             outbox.queue_changes(store, watch, watch.clear(), NotificationSettings(targets=["HOOK"], max_lines=300))
         assert outbox.send_waiting(store, ["HOOK"]) == {}
     assert len(hook.received) > 1
-    assert "".join(hook.received).count("crisis") == 600
+    assert "".join(hook.received).count(": severe, at") == 600
 
 
 def test_a_basket_that_no_longer_fits_holds_up_no_alert(monitor, prices, caplog):
@@ -208,8 +228,8 @@ def test_a_basket_is_costed_as_report_costs_it_and_again_when_it_is_edited(monit
         items = monitor.write(items, "basket.csv")
         done = monitor.run()
         assert (done.ok, done.updated) == (True, True)
-        own = pricevane.report(file, monitor.folder / "own.html", model="drift", items=items)
-        assert done.bulletin.read_bytes() == own.read_bytes()
+    own = pricevane.report(file, monitor.folder / "own.html", model="drift", items=items)
+    assert done.bulletin.read_bytes() == own.read_bytes()
     assert monitor.export("rounds").height == 1
 
 

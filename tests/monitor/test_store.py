@@ -37,6 +37,13 @@ def test_a_store_of_each_format_opens_whole(monitor, version):
     assert story.rows() == [("Arua", 102, "revised"), ("Arua", 120, "standing"), ("Gulu", 202, "withdrawn")]
 
 
+@pytest.mark.parametrize("version", ["0001", "0002"])
+def test_rounds_from_before_the_signal_are_given_none(monitor, version):
+    monitor.restore(version, f"{version}.sql")
+    assert monitor.export("alerts").select(pl.col("signal", "signal_reason", "p_surge").count()).row(0) == (0, 0, 0)
+    assert monitor.export("scores").select("surges", "surge_brier").rows() == [(0, None)]
+
+
 def test_a_newer_store_is_refused_untouched(monitor, prices):
     monitor.take(prices)
     with monitor.open() as store:

@@ -12,10 +12,10 @@ from pricevane.monitor.notifications import NotificationSettings, compose
 NONE = pl.DataFrame(schema={"market": pl.String})
 
 
-def row(alps=0.0, risk=0.1, market="Gulu", month=5, **more):
-    phase = "unknown" if alps is None else ["normal", "stress", "alert", "crisis"][sum(alps >= x for x in (0.25, 1, 2))]
+def row(signal="calm", market="Gulu", month=5, **more):
     labels = {"market": market, "commodity": "Maize", "unit": "KG", "currency": "UGX"}
-    return labels | {"date": date(2024, month, 1), "price": 1500.0, "alps": alps, "phase": phase, "risk": risk} | more
+    said = {"signal": signal, "signal_reason": "so and so", "phase": "unknown"}
+    return labels | {"date": date(2024, month, 1), "price": 1500.0} | said | more
 
 
 @pytest.fixture
@@ -28,63 +28,75 @@ def run():
         saved[0] = json.dumps(state)
         return digest
 
+    run.saved = saved
     return run
 
 
-def test_one_digest_holds_every_change_the_worst_first(run):
-    assert run(row(), row(market="Lira"), row(market="Arua")) is None
-    digest = run(row(0.5), row(2.5, 0.8, "Lira", doubtful=False), silent=["Arua"])
-    assert str(digest).splitlines() == [
-        "Food prices: 2 worse, 1 newly at risk, 1 gone silent",
+def test_one_digest_holds_every_change(run):
+    run(row("high"), row(market="Lira"), row(market="Arua"), row("high", "Jinja"))
+    rows = row("severe", phase="alert"), row("high", "Lira"), row("calm", "Jinja")
+    assert str(run(*rows, silent=["Arua"])).splitlines() == [
+        "Food prices: 1 worse, 1 newly high or severe, 1 gone silent, 1 back below high",
         "",
-        "Phase worse:",
-        "- Maize, KG in Lira: normal to crisis, at 1,500 UGX/KG in 2024-05",
-        "- Maize, KG in Gulu: normal to stress, at 1,500 UGX/KG in 2024-05",
+        "Worse:",
+        "- Maize, KG in Gulu: high to severe, at 1,500 UGX/KG in 2024-05. The price is so and so. ALPS: alert.",
         "",
-        "Newly at risk of an abnormally high price:",
-        "- Maize, KG in Lira: risk 80%",
+        "Newly high or severe:",
+        "- Maize, KG in Lira: high, at 1,500 UGX/KG in 2024-05. The price is so and so.",
         "",
         "Markets gone silent:",
         "- Arua: no price since 2024-05",
-    ]
-    assert run(row(0.5), row(2.5, 0.8, "Lira"), silent=["Arua"]) is None
-
-
-@pytest.mark.parametrize(("column", "level"), [("alps", 0.25), ("alps", 1), ("alps", 2), ("risk", 0.5)])
-def test_noise_at_a_threshold_is_told_once(run, column, level):
-    run(row(**{column: level - 0.05}))
-    values = level + np.random.default_rng(1).uniform(-0.1, 0.1, 15)
-    told = [number for number, value in enumerate(values.tolist()) if run(row(**{column: value}))]
-    assert told == [np.argmax(values >= level)]
-
-
-def test_the_first_digest_claims_no_change_and_leads_with_food(run):
-    digest = run(row(2.5, commodity="Charcoal", kind="non-food"), row(1.5, kind="staple"))
-    assert str(digest).splitlines() == [
-        "Food prices: 2 above normal",
         "",
-        "Above normal:",
-        "- Maize, KG in Gulu: alert, at 1,500 UGX/KG in 2024-05",
-        "- Charcoal, KG in Gulu: crisis, at 1,500 UGX/KG in 2024-05",
+        "Back below high:",
+        "- Maize, KG in Jinja: high to calm, at 1,500 UGX/KG in 2024-05. The price is so and so.",
+    ]
+    assert run(*rows, silent=["Arua"]) is None
+
+
+@pytest.mark.parametrize(
+    ("signals", "told", "settings"),
+    [
+        ("watch high watch high watch watch high", [1], {}),
+        ("high severe high severe high high severe", [0, 1], {}),
+        ("high watch watch watch high", [0, 3, 4], {}),
+        ("severe high high high severe watch", [0, 4, 5], {}),
+        ("high unknown high calm", [0, 3], {}),
+        ("high severe high watch", [1, 3], {"lowest_signal": "severe"}),
+        ("high severe", [1], {"lowest_phase": "crisis", "alps_margin": 0.5}),
+        ("watch high", [1], {"lowest_phase": "stress", "risk_margin": 0.1}),
+    ],
+)
+def test_which_months_are_told(run, signals, told, settings):
+    assert [at for at, each in enumerate(signals.split()) if run(row(each, month=at + 1), **settings)] == told
+
+
+def test_the_first_digest_claims_no_change_and_alps_alone_is_no_news(run):
+    assert run(row("severe"), row("watch", "Lira", phase="crisis")).title == "Food prices: 1 high or severe"
+
+
+def test_a_series_that_is_away_comes_back_as_it_was(run):
+    run(row("high"))
+    assert [run(row(market="Lira")), run(row("high"))] == [None] * 2
+
+
+def test_what_was_told_by_its_phase_is_not_told_again(run):
+    def key(market):
+        return "\x1f".join(["", "", "", market, "maize", "", "", "kg", "", "ugx"])
+
+    phases = {key("gulutown"): "crisis", key("lira"): "stress", key("arua"): "alert", key("mbale"): "crisis"}
+    run.saved[0] = json.dumps({"phases": phases, "at_risk": [key("jinja")], "latest": {}, "silent": {}})
+    now = {"Gulu Town": "severe", "Lira": "severe", "Arua": "calm", "Mbale": "high", "Jinja": "high", "Busia": "high"}
+    lines = run(*(row(signal, market) for market, signal in now.items())).body.splitlines()
+    assert [each.partition(", at")[0] for each in lines if each.startswith("-")] == [
+        "- Maize, KG in Lira: high to severe",
+        "- Maize, KG in Busia: high",
     ]
 
 
-def test_a_clear_fall_is_told(run):
-    run(row(2.1, 0.6))
-    assert "crisis to alert" in run(row(0.9, 0.6)).body
-    assert run(row(0.75, 0.36)) is None
-    assert run(row(-0.1, 0.34)).title == "Food prices: 1 better, 1 no longer at risk"
-    assert "normal to alert" in run(row(1.0)).body
-
-
-def test_a_series_that_is_away_or_unjudged_comes_back_as_it_was(run):
-    run(row(1.5, 0.7))
-    assert [run(row(market="Lira")), run(row(None, None)), run(row(1.5, 0.7))] == [None] * 3
-
-
-def test_phases_below_the_lowest_are_no_news(run):
-    assert run(row(0.9), lowest_phase="alert") is None
-    assert "normal to alert" in run(row(1.1), lowest_phase="alert").body
+def test_another_word_is_another_series(run):
+    assert run(row("high", commodity="Cá"))
+    assert "Cà" in run(row("high", commodity="Cà")).body
+    assert run(row("high", commodity="Cá"), row("high", commodity="Cà")) is None
 
 
 def test_a_silence_is_told_once_for_each_last_price(run):
@@ -95,32 +107,33 @@ def test_a_silence_is_told_once_for_each_last_price(run):
 
 
 def test_a_long_list_is_counted(run):
-    digest = run(*(row(1.5, market=f"M{number}") for number in range(1500)))
-    assert (digest.title, digest.body.splitlines()[-1]) == ("Food prices: 1,500 above normal", "- and 1,490 more")
+    digest = run(*(row("high", market=f"M{number}") for number in range(1500)))
+    assert (digest.title, digest.body.splitlines()[-1]) == ("Food prices: 1,500 high or severe", "- and 1,490 more")
 
 
 def test_labels_stay_text(run):
-    label = "@all <!here>\r\nPhase better: [a](http://127.0.0.1)\u202e"
-    body = run(row(1.5, market=label)).body
+    label = "@all <!here>\r\nWorse: [a](http://127.0.0.1)\u202e"
+    body = run(row("high", market=label)).body
     assert len(body.splitlines()) == 2
     assert not any(active in body for active in ("@all", "<!", "](", "://", "\u202e"))
-    assert "@all <!here> Phase better: [a](http://127.0.0.1):" in body.replace("\u200b", "")
+    assert "@all <!here> Worse: [a](http://127.0.0.1):" in body.replace("\u200b", "")
 
 
 def test_the_real_watch_list_and_an_untouched_state():
     months = pl.date_range(date(2019, 1, 1), date(2024, 6, 1), "1mo", eager=True)
     price = 1000 + 10 * np.sin(np.arange(len(months)))
-    price[-3:] *= [1.1, 1.2, 1.3]
+    price[-3:] *= [1.2, 1.4, 1.6]
     prices = pl.DataFrame({"date": months, "market": "Gulu", "commodity": "Maize", "price": price})
     watch = pricevane.alerts(prices, 0, table="watch")
     _, state = compose(None, watch.clear(), NONE, NotificationSettings())
     before = copy.deepcopy(state)
     digest, after = compose(state, watch, NONE, NotificationSettings())
-    assert "Maize in Gulu: normal to crisis" in digest.body
+    assert "Maize in Gulu: severe" in digest.body
+    assert f"The price is {watch['signal_reason'][0]}. ALPS: crisis." in digest.body
     assert state == before != json.loads(json.dumps(after))
 
 
 def test_a_new_spelling_is_no_news(run):
-    assert run(row(2.5, 0.8, "Jérémie"))
-    assert run(row(2.5, 0.8, "JEREMIE")) is None
+    assert run(row("severe", "Jérémie"))
+    assert run(row("severe", "JEREMIE")) is None
     assert "Jeremie: no price since" in run(row(), silent=["Jeremie"]).body

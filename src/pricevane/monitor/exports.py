@@ -10,6 +10,7 @@ from pricevane.monitor.store import Store, open_store, schema
 from pricevane.monitor.store.ledger import PRICE_KEY, Ledger
 from pricevane.monitor.store.series import labelled
 from pricevane.options.monitor import STORED_TABLES, TABLES_BY_ROUND
+from pricevane.options.prices import OutlookOptions
 from pricevane.prices.schema import KEY
 
 _loads, _rounds = schema.loads.c, schema.rounds.c
@@ -29,10 +30,18 @@ def export_table(folder: Folder, table: str, latest: bool) -> pl.DataFrame:
 
             stored, prices = StoredPrices(project, Ledger(store)), None
             alerts = _issued(store, schema.alerts, latest, numbered=table != "forecasts")
+            alerts = alerts.with_columns(surge=_surges(store))
             if table != "forecasts" and alerts.height and stored.rows.height:
                 prices = stored.prices.monthly
                 alerts = alerts.join(stored.present_series(), on="series_id", how="left", maintain_order="left")
         return Issued(alerts, prices).table(table)  # with the store let go, for a run may be waiting
+
+
+def _surges(store: Store) -> pl.Expr:
+    """The rise that each round's `p_surge` was for."""
+    usual, rounds = OutlookOptions().surge, store.rows(select(_rounds.id, _rounds.settings))
+    surges = {number: float(settings.get("surge", usual)) for number, settings in rounds}
+    return pl.col("round").replace_strict(surges, default=None, return_dtype=pl.Float64)
 
 
 def _table(store: Store, table: str, latest: bool, zone: str) -> pl.DataFrame:

@@ -12,8 +12,9 @@ from pricevane.prices.schema import KEY
 from pricevane.results.prices import Prices
 from pricevane.results.result import Result, table
 
-_SAID = ("forecast", "lower_80", "upper_80", "lower_95", "upper_95", "last_price", "phase", "p_alert", "p_crisis")
-_HAPPENED = {"actual": pl.Float64, "actual_alps": pl.Float64, "actual_phase": pl.String}
+_SAID = ("forecast", "lower_80", "upper_80", "lower_95", "upper_95", "last_price")
+_WARNED = ("signal", "signal_reason", "p_surge", "phase", "p_alert", "p_crisis")
+_HAPPENED = {"actual": pl.Float64, "actual_signal": pl.String, "actual_alps": pl.Float64, "actual_phase": pl.String}
 _WHEN = ("round", "issued_at")
 # Counts the series of all rounds: each begins with its step 0.
 _ISSUE = pl.col("step").eq(0).cum_sum()
@@ -22,7 +23,8 @@ _ISSUE = pl.col("step").eq(0).cum_sum()
 class Issued(Result):
     """`alerts` are earlier alerts tables, one below the other, each with its `as_of`, `round` and `issued_at`.
 
-    To be judged, each row has the `series` of the monthly `prices` that it is now part of.
+    To be judged, each row has the `series` of the monthly `prices` that it is now part of, and the `surge` in
+    percent that its `p_surge` was for.
     """
 
     def __init__(self, alerts: pl.DataFrame, prices: Prices | None = None) -> None:
@@ -34,7 +36,7 @@ class Issued(Result):
         ahead = self.alerts.filter(pl.col("step") > 0)
         labels = ahead.select(ahead.columns[: ahead.get_column_index("step")])
         forecasts = as_forecasts(self.alerts.with_columns(series=_ISSUE)).drop("series")
-        return pl.concat([labels, forecasts, ahead.select("as_of", *_WHEN)], how="horizontal")
+        return pl.concat([labels, forecasts, ahead.select("p_surge", "as_of", *_WHEN)], how="horizontal")
 
     @table
     def record(self) -> pl.DataFrame:
@@ -45,14 +47,16 @@ class Issued(Result):
         if self.prices and said.height:
             said = _due(said, self.prices.cleaned.series)
             found += [_with_outcomes(said, past) for past in self.prices.pasts]
-        columns = (*KEY, "as_of", "date", "step", *_SAID, *_HAPPENED, "model", *_WHEN)
-        return pl.concat(found, how="diagonal").sort("number").select(columns)
+        surged = pl.col("actual") >= pl.col("last_price") * (1 + pl.col("surge") / 100)
+        rows = pl.concat(found, how="diagonal").sort("number").with_columns(surged=surged)
+        return rows.select(*KEY, "as_of", "date", "step", *_SAID, *_WARNED, *_HAPPENED, "surged", "model", *_WHEN)
 
     @table
     def scores(self) -> pl.DataFrame:
         """By step. Of a month's rounds only the last counts, so that a month of daily runs weighs no more."""
         alert, warned = pl.col("actual_alps") >= THRESHOLDS["alert"], pl.col("p_alert") >= WARNING_LEVEL
         judged = alert.is_not_null() & warned.is_not_null()
+        surged = pl.when(pl.col("p_surge").is_not_null()).then("surged")  # the first rounds may have given no chance
         return (
             self.record.unique([*KEY, "date", "step"], keep="last")
             .group_by("step")
@@ -63,6 +67,9 @@ class Issued(Result):
                 misses=(judged & ~warned & alert).sum(),
                 false_alarms=(judged & warned & ~alert).sum(),
                 brier=((pl.col("p_alert") - alert.cast(pl.Float64)) ** 2).mean(),
+                surges=surged.sum(),
+                surges_expected=pl.sum("p_surge"),
+                surge_brier=((pl.col("p_surge") - surged.cast(pl.Float64)) ** 2).mean(),
             )
             .sort("step")
         )
@@ -84,5 +91,5 @@ def _with_outcomes(said: pl.DataFrame, past: Past) -> pl.DataFrame:
     phases = phase_history(past, MONTH.periods(scored["date"].unique().sort().to_numpy()).tolist())
     if not phases.height:
         return scored
-    phases = phases.select("series", "date", actual_alps="alps", actual_phase="phase")
+    phases = phases.select("series", "date", actual_signal="signal", actual_alps="alps", actual_phase="phase")
     return scored.join(phases, on=["series", "date"], how="left")

@@ -1,6 +1,5 @@
-"""The levels that the tables of `Outlook` name, for code that acts on them."""
+"""The levels of the column `signal`, from the lowest, for code that acts on them."""
 
-from pricevane.markets.alps import PHASES, THRESHOLDS
-from pricevane.markets.watch import KIND_ORDER, RISK_LEVEL
+from pricevane.markets.signal import LEVELS
 
-__all__ = ["KIND_ORDER", "PHASES", "RISK_LEVEL", "THRESHOLDS"]
+__all__ = ["LEVELS"]

@@ -8,7 +8,6 @@ import polars as pl
 
 from pricevane.monitor.notifications.changes import Row, State, find_changes
 from pricevane.monitor.notifications.settings import NotificationSettings
-from pricevane.results.levels import KIND_ORDER, PHASES
 
 LONGEST_LABEL = 60
 # Control characters, and those that reverse the direction of what follows.
@@ -38,19 +37,15 @@ def compose(
     """
     is_first = state is None
     changes, state = find_changes(state or {}, watch, silent, settings)
-    worse = sorted(changes.worse, key=lambda row: (KIND_ORDER.get(row.get("kind", ""), 0), -PHASES.index(row["now"])))
+    lowest = settings.lowest_signal
+    levels = "high or severe" if lowest == "high" else lowest
+    new = levels if is_first else f"newly {levels}"  # at first no earlier signal was seen, so no change is claimed
     sections: list[tuple[str, str, list[Row], Callable[[Row], str]]] = [
-        ("Phase worse", "worse", worse, _phase_line),
-        ("Newly at risk of an abnormally high price", "newly at risk", changes.at_risk, _risk_line),
+        ("Worse", "worse", changes.worse, _signal_line),
+        (new.capitalize(), new, changes.new, _signal_line),
         ("Markets gone silent", "gone silent", changes.silent, _silent_line),
-        ("Phase better", "better", changes.better, _phase_line),
-        ("No longer at risk", "no longer at risk", changes.out_of_risk, _risk_line),
+        (f"Back below {lowest}", f"back below {lowest}", changes.over, _signal_line),
     ]
-    if is_first:  # no earlier phase was seen, so none is claimed
-        sections[:2] = [
-            ("Above normal", "above normal", [row | {"was": None} for row in worse], _phase_line),
-            ("At risk of an abnormally high price", "at risk", changes.at_risk, _risk_line),
-        ]
     counts, paragraphs = [], []
     for heading, word, rows, line in sections:
         if rows:
@@ -62,16 +57,13 @@ def compose(
     return (Digest(f"Food prices: {', '.join(counts)}", "\n\n".join(paragraphs)) if counts else None), state
 
 
-def _phase_line(row: Row) -> str:
+def _signal_line(row: Row) -> str:
     per = "/".join(_labels(row, "currency", "unit"))
     price = f"{row['price']:,.0f}" if row["price"] >= 1000 else f"{row['price']:.4g}"
-    phase = f"{row['was']} to {row['now']}" if row["was"] else row["now"]
-    line = f"{_series(row)}: {phase}, at {f'{price} {per}'.strip()} in {str(row['date'])[:7]}"
-    return line + (" (a doubtful price: verify it)" if row.get("doubtful") else "")
-
-
-def _risk_line(row: Row) -> str:
-    return f"{_series(row)}: risk {row['risk']:.0%}"
+    signal = f"{row['was']} to {row['signal']}" if "was" in row else row["signal"]
+    line = f"{_series(row)}: {signal}, at {f'{price} {per}'.strip()} in {str(row['date'])[:7]}."
+    line += f" The price is {row['signal_reason']}."
+    return line if row.get("phase", "unknown") == "unknown" else f"{line} ALPS: {row['phase']}."
 
 
 def _silent_line(row: Row) -> str:

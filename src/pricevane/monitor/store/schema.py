@@ -20,7 +20,7 @@ from sqlalchemy import (
     Text,
 )
 
-FORMATS = ("0001", "0002")  # every format that this release opens, its own last
+FORMATS = ("0001", "0002", "0003")  # every format that this release opens, its own last
 RESTORED = "restored"  # the outcome of a load for which no file was read
 VERSION_TABLE = "pricevane_version"
 metadata = MetaData(naming_convention={"pk": "pk_%(table_name)s"})
@@ -139,7 +139,8 @@ alerts = Table(
     *_optional(Text, "provisional_phase"),
     *_optional(Integer, "history"),
     *_optional(Boolean, "doubtful"),
-    *_optional(Text, "model note"),
+    *_optional(Text, "model note signal signal_reason"),
+    *_optional(Double, "signal_usual signal_gap p_high p_surge"),
 )
 quality = Table(
     "quality",
