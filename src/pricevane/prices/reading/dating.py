@@ -117,7 +117,7 @@ def lesser_dates(found: Mapping[str, list[int]], columns: Contents, free: list[i
 
     def is_stamp(index: int) -> bool:
         timed = any(re.search(_TIME_OF_DAY, cell) for cell in columns.cells(index))
-        return mentions(names[index], "stamp") and (timed or index not in known)
+        return (timed or index not in known) and mentions(names[index], "stamp")
 
     if known and not is_stamp(known[0]):
         return set()

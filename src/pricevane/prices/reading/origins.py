@@ -32,11 +32,13 @@ def add_origins(parts: list[Part], as_of: date | None) -> list[Part]:
 
 def _with_commodity(part: Part) -> Part:
     """A lone header that names no commodity, such as Cash or Basmati, is a variety of the one that the name gives."""
-    name, layout = own_name(part.layout.table), part.layout
+    if "commodity" in (layout := part.layout).labels:
+        return part
+    name = own_name(layout.table)
     if "commodity" not in part.roles:
         return _labelled(part, "commodity", name) if names_commodity(name) else part
     headers = {each.labels.get("commodity") for each in layout.values}
-    if len(headers) > 1 or not (header := headers.pop()) or "commodity" in layout.labels or "variety" in part.roles:
+    if len(headers) > 1 or not (header := headers.pop()) or "variety" in part.roles:
         return part
     if not name or names_commodity(header):
         return part

@@ -71,8 +71,10 @@ def _rank(ranks: pl.DataFrame, roles: tuple[str, ...]) -> pl.Series:
 
 def _degrees(written: pl.Series, limit: int) -> pl.Series:
     """A spreadsheet's accounting format shows -1.28 as (1.28). O is west in French and Spanish."""
-    if not len(distinct := written.drop_nulls().unique()):
-        return written.cast(pl.Float64)
+    plain = written.cast(pl.Float64, strict=False)
+    if plain.count() == written.count() and (plain.abs() <= limit).all():
+        return plain
+    distinct = written.drop_nulls().unique()
     parts = distinct.str.replace_all(",", ".", literal=True).str.extract_groups(_COORDINATE).struct.unnest()
     degrees, minutes, seconds = (pl.col(each).cast(pl.Float64) for each in ("degrees", "minutes", "seconds"))
     size = degrees + minutes.fill_null(0) / 60 + seconds.fill_null(0) / 3600
