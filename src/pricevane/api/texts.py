@@ -26,9 +26,9 @@ def load_posts(data: Any, options: PostsOptions) -> "Posts":
         >>> posts.nowcast("official.csv", official_lag=14).nowcasts
     """
     from pricevane.results.posts import Posts
-    from pricevane.text.reading import text_sources
+    from pricevane.tables.sources import list_inputs
 
-    text_sources(data)  # a wrong path is refused now, not at the first table
+    list_inputs(data)  # a wrong path is refused now, not at the first table
     return Posts(data, options)
 
 
@@ -44,9 +44,9 @@ def load_articles(data: Any, options: ArticlesOptions) -> "Articles":
         >>> news.inflation("cpi.csv").predictions
     """
     from pricevane.results.articles import Articles
-    from pricevane.text.reading import text_sources
+    from pricevane.tables.sources import list_inputs
 
-    text_sources(data)  # a wrong path is refused now, not at the first table
+    list_inputs(data)  # a wrong path is refused now, not at the first table
     return Articles(data, options)
 
 

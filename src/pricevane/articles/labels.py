@@ -11,9 +11,9 @@ from pricevane.articles.lexicon import BASKETS
 from pricevane.errors import InputError
 from pricevane.tables.columns import Synonyms, find_header
 from pricevane.tables.reading import read_table
+from pricevane.tables.sources import list_inputs
 from pricevane.tables.table import FAULT, ROW, Table
 from pricevane.tables.text import as_text, listed, quoted
-from pricevane.text.reading import text_sources
 from pricevane.text.reading.roles import SYNONYMS, Wanted, by_role, find_roles
 from pricevane.text.reading.values import plain_text
 
@@ -28,7 +28,7 @@ def read_labels(
     source: Any, column: Mapping[str, str], sheet: str | None, encoding: str | None
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Rows of `title` and `text`, and their labels. An empty cell is no label; "none" is no basket."""
-    tables = [read_table(each, SYNONYMS, sheet=sheet, encoding=encoding) for each, _ in text_sources(source)]
+    tables = [read_table(each, SYNONYMS, sheet=sheet, encoding=encoding) for each, _ in list_inputs(source)]
     parts = [_labelled(table, column) for table in tables]
     rows, name = pl.concat(parts, how="diagonal"), ", ".join(table.name for table in tables)
     if rows.height > MOST_ROWS:

@@ -11,11 +11,12 @@ import polars as pl
 from pricevane.errors import InputError, keyword
 from pricevane.streams.mentions import Mentions
 from pricevane.tables.columns import Synonyms, find_header
+from pricevane.tables.sources import list_inputs
 from pricevane.tables.table import Table
 from pricevane.tables.text import as_text, fold, quoted
 from pricevane.text.languages import PackFiles
 from pricevane.text.pseudonyms import pseudonyms, salt
-from pricevane.text.reading import TextData, read_texts, text_sources
+from pricevane.text.reading import TextData, read_texts
 from pricevane.text.reading.roles import SYNONYMS, Roles, with_text
 from pricevane.text.reading.values import whole_numbers
 
@@ -55,7 +56,7 @@ def read_tally(data: TextData, by: str | None, pack: PackFiles, options: Mapping
     columns = _Columns(by, options.get("column") or {})
     mentions = Mentions(pack) if by == "commodity" else None
     reading: dict[str, Any] = {**options, "column": columns.of_texts}
-    totals, groups, may_overlap = [], [], len(text_sources(data)) > 1
+    totals, groups, may_overlap = [], [], len(list_inputs(data)) > 1
     for batch in read_texts(data, need_text=False, revise=columns.revise, **reading):
         ready, second = "count" in batch, batch["time"].dt.epoch("s")
         rows = pl.select(second=second if ready else second // 60 * 60).with_columns(

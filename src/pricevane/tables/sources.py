@@ -5,9 +5,12 @@ import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 from pricevane.errors import InputError
+from pricevane.tables.frames import is_frame
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".parquet", ".json", ".jsonl", ".ndjson")
 _X_ARCHIVE = re.compile(r"tweets?(-part\d+)?\.js")  # JSON behind one line of script
@@ -39,6 +42,24 @@ def list_files(given: Iterable[str | os.PathLike[str]]) -> list[Source]:
         raise InputError("No file was given. Name a file, a folder or a pattern such as *.csv.")
     unique = len({path.name for path, _ in found.values()}) == len(found)
     return [Source(path, path.name if unique else str(path), named) for path, named in found.values()]
+
+
+def list_inputs(data: object) -> list[tuple[Any, Source | None]]:
+    """Each frame or file's path, in the order given, and how the file was found."""
+    given = list(data) if isinstance(data, list | tuple) else [data]
+    for each in given:
+        if not is_frame(each) and not isinstance(each, str | os.PathLike):
+            raise InputError(f"The data is of type {type(each).__name__}. Give a path, a frame or a list of them.")
+    paths = [each for each in given if not is_frame(each)]
+    files = {source.path.resolve(): source for source in (list_files(paths) if paths or not given else [])}
+    sources: list[tuple[Any, Source | None]] = []
+    for framed, run in groupby(given, is_frame):
+        if framed:
+            sources += [(frame, None) for frame in run]
+        else:  # a file that was given twice is read once
+            firsts = [files.pop(each.path.resolve(), None) for each in list_files(run)]
+            sources += [(source.path, source) for source in firsts if source]
+    return sources
 
 
 def refuse_overwriting(option: str, out: str | os.PathLike[str] | None, inputs: Iterable[object]) -> None:

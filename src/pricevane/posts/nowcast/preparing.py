@@ -16,9 +16,10 @@ from pricevane.posts.nowcast.reading import COLUMNS, open_quotes, read_quotes
 from pricevane.posts.nowcast.stream import Settings, Stream
 from pricevane.posts.quotes.finding import Found, as_currency
 from pricevane.prices.loading import read_raw
+from pricevane.tables.sources import list_inputs
 from pricevane.tables.text import listed
 from pricevane.text.languages import match_variety
-from pricevane.text.reading import TextData, text_sources
+from pricevane.text.reading import TextData
 
 OVERDUE_DAYS = 7  # an official price older than this belies the default delay
 log = logging.getLogger(__name__)
@@ -60,7 +61,7 @@ def _settings(options: NowcastOptions) -> Settings:
 def _ready_quotes(data: TextData, reading: PostsOptions, decimal: str | None) -> pl.DataFrame | None:
     """The quotations, accepted or not, if the data is tables of them and not posts."""
     column = reading.column or {}
-    tables = [open_quotes(each, column, reading.sheet, reading.encoding) for each, _ in text_sources(data)]
+    tables = [open_quotes(each, column, reading.sheet, reading.encoding) for each, _ in list_inputs(data)]
     if not any(tables):
         return None
     if not all(tables):

@@ -17,10 +17,10 @@ from pricevane.prices.cpi.columns import find_index_layout
 from pricevane.prices.cpi.levels import checked_levels, is_rate
 from pricevane.prices.cpi.names import COLUMNS
 from pricevane.prices.cpi.picking import Index, Picker
-from pricevane.prices.reading.declared.keys import as_list
 from pricevane.prices.reading.reader import Reader
 from pricevane.prices.schema import HEADLINE
-from pricevane.tables.frames import is_frame
+from pricevane.tables.frames import open_frame
+from pricevane.tables.sources import list_inputs
 from pricevane.tables.text import listed
 
 __all__ = ["NONE_OUT", "CpiData", "headline_of", "main_basket", "read_cpi", "read_survey"]
@@ -47,10 +47,8 @@ def _indices(data: CpiData, reader: Reader, sector: str | None, as_of: date | No
     declared = reader.declared.options
     reader.find, reader.knows = partial(find_index_layout, declared), COLUMNS.knows
     picker = Picker(declared, sector, declared.get("place"), as_of)
-    given = as_list(data)
-    paths = [each for each in given if not is_frame(each)]
-    sources = [*filter(is_frame, given), *([paths] if paths or not given else [])]
-    return [series for each in sources for table in reader.read(each, picker.indices) for series in table]
+    sources = [file or open_frame(each) for each, file in list_inputs(data)]
+    return [series for table in reader.read_all(sources, picker.indices) for series in table]
 
 
 def _one_for_each_basket(found: list[Index], headline: str | None) -> dict[str, Index]:

@@ -46,7 +46,11 @@ class Reader:
 
     def read(self, data: object, consume: Callable[[Layout, str | None, str | None], T]) -> list[T]:
         """Pass each table's layout, with the order of dates and the decimal mark, to `consume`."""
-        sources: Sequence[Source | Table] = [open_frame(data)] if is_frame(data) else list_files(_paths(data))
+        return self.read_all([open_frame(data)] if is_frame(data) else list_files(_paths(data)), consume)
+
+    def read_all(
+        self, sources: Sequence[Source | Table], consume: Callable[[Layout, str | None, str | None], T]
+    ) -> list[T]:
         marks = self.declared.options.get("date_order"), self.declared.options.get("decimal")
         results, passed = [], []
         for source in sources:

@@ -1,21 +1,19 @@
 """Posts and articles, from any table or export, as batches of one table."""
 
 import logging
-import os
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import groupby, islice
+from itertools import islice
 from typing import Any
 
 import polars as pl
 
 from pricevane.errors import InputError
 from pricevane.parallel.mapping import PROGRESS_SECONDS, parallel_map, worker_count
-from pricevane.tables.frames import is_frame
 from pricevane.tables.headers import NoTableError
-from pricevane.tables.sources import Source, list_files
+from pricevane.tables.sources import list_inputs
 from pricevane.tables.text import listed, quoted
 from pricevane.text.reading.records import open_json
 from pricevane.text.reading.roles import ROLES, Opened, Part, Reviser, Wanted
@@ -106,26 +104,8 @@ def read_texts(
         log.warning("Skipped %d file(s) whose only text has no readable time: %s.", len(undated), names)
 
 
-def text_sources(data: TextData) -> list[tuple[Any, Source | None]]:
-    """Each frame or file's path, in the order given, and how the file was found."""
-    given = list(data) if isinstance(data, list | tuple) else [data]
-    for each in given:
-        if not is_frame(each) and not isinstance(each, str | os.PathLike):
-            raise InputError(f"The texts are of type {type(each).__name__}. Give a path, a frame or a list of them.")
-    paths = [each for each in given if not is_frame(each)]
-    files = {source.path.resolve(): source for source in (list_files(paths) if paths or not given else [])}
-    sources: list[tuple[Any, Source | None]] = []
-    for framed, run in groupby(given, is_frame):
-        if framed:
-            sources += [(frame, None) for frame in run]
-        else:  # a file that was given twice is read once
-            firsts = [files.pop(each.path.resolve(), None) for each in list_files(run)]
-            sources += [(source.path, source) for source in firsts if source]
-    return sources
-
-
 def _open_all(data: TextData, wanted: Wanted, sheet: str | None, encoding: str | None) -> Iterator[Opened]:
-    sources, skipped = text_sources(data), 0
+    sources, skipped = list_inputs(data), 0
     for each, file in sources:
         try:
             yield (file and open_json(each, file.name, wanted, encoding)) or open_table(each, wanted, sheet, encoding)
