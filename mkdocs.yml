@@ -71,6 +71,7 @@ nav:
           - reference/cleaning.md
       - Forecasts:
           - reference/forecasting.md
+          - reference/model.md
           - reference/paths.md
           - reference/backtesting.md
           - reference/tuning.md

@@ -45,7 +45,7 @@ def main():
     ours = time.process_time() - started
     peer.forecast(df=pl.concat(frames), h=arguments.horizon, level=[80, 95])
     theirs = time.process_time() - started - ours
-    print(f"{len(panel)} live series. auto: {ours:.2f} CPU s; AutoETS: {theirs:.1f} CPU s; ratio {ours / theirs:.3f}")
+    print(f"{len(panel)} live series. auto: {ours:.2f} CPU s; AutoETS: {theirs:.1f} CPU s; ratio {ours / theirs:.4f}")
 
 
 if __name__ == "__main__":

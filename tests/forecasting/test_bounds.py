@@ -43,13 +43,20 @@ def test_venezuelas_next_month_is_no_worse_than_its_worst():
 
 def test_a_bound_stops_at_the_largest_move_of_the_commodity_within_as_many_periods():
     doubles_twice = series([10] * 9 + [20] + [40] * 10, "Steps")
-    tables = [doubles_twice, series([7] * 20, "Peer"), series([7] * 20, "Other", "Salt")]
+    twin = doubles_twice.with_columns(market=pl.lit("Twin"))
+    tables = [doubles_twice, twin, series([7] * 20, "Peer"), series([7] * 20, "Other", "Salt")]
     result = pricevane.forecast(pl.concat(tables), 3, model=Offsets(*[WILD] * 3), repair=False)
     assert result.filter(market="Steps")["upper_95"].to_list() == pytest.approx([80, 160, 160])
     assert result.filter(market="Peer")["lower_95"].to_list() == pytest.approx([3.5, 1.75, 1.75])
     # Salt has shown nothing, and gets four deviations of a market that moves by a tenth in a month.
     assert result.filter(market="Other")["upper_95"][0] == pytest.approx(7 * np.exp(0.4), rel=0.01)
     assert (result["upper_80"] < result["upper_95"]).all()
+
+
+def test_one_peers_extreme_move_loosens_no_other_bound():
+    prices = pl.concat([series([10] * 10 + [600] * 10, "Wild"), series([10] * 10 + [20] * 10, "Steps")])
+    result = pricevane.forecast(prices, 1, model=Offsets(WILD), repair=False)
+    assert result.filter(market="Steps")["upper_95"].item() == pytest.approx(40)
 
 
 def test_a_move_across_a_gap_is_spread_over_it():

@@ -14,7 +14,15 @@ import pricevane
 from pricevane.forecasting.catalogue import BUILT_IN
 
 QUANTILES = ["lower_95", "lower_80", "forecast", "upper_80", "upper_95"]
-pytestmark = pytest.mark.parametrize("model", BUILT_IN)
+
+
+@pytest.fixture(params=[*BUILT_IN, "shipped"])
+def model(request, monkeypatch):
+    """Most prices here end before 2020, where `auto` would not use its shipped network."""
+    if request.param != "shipped":
+        return request.param
+    monkeypatch.setattr("pricevane.models.shipped.FIRST_ORIGIN", 0)
+    return "auto"
 
 
 def quantiles(data, model, horizon=6, **options):

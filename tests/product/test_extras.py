@@ -47,7 +47,7 @@ def test_the_error_names_the_extra(tmp_path, code, extra):
 
 
 def test_all_has_every_extra_for_users():
-    assert EXTRAS["all"] == [f"pricevane[{','.join(sorted(EXTRAS.keys() - {'all', 'lint', 'test'}))}]"]
+    assert EXTRAS["all"] == [f"pricevane[{','.join(sorted(EXTRAS.keys() - {'all', 'docs', 'lint', 'test', 'train'}))}]"]
 
 
 def test_workbooks_and_pandas_frames_are_read_without_pyarrow(tmp_path):

@@ -1,19 +1,20 @@
-"""The default model: the pooled learners, exponential smoothing and Theta, weighed by the panel's own past."""
+"""The default model: the shipped network or, out of its reach, an ensemble that learns from the panel alone."""
 
-import logging
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from pricevane.models.base import Model
+from pricevane.models.base import Model, Prediction, fit
 from pricevane.models.ets import LONGEST_HISTORY, Ets
 from pricevane.models.in_season import WithSeasonalGoods
 from pricevane.models.pooled import Mix, Pooled
 from pricevane.models.pooled.blend import log_changes
 from pricevane.models.pooled.calibration import Calibration
 from pricevane.models.pooled.cases import Cases
-from pricevane.models.pooled.news import NewsEffect, learn_news
+from pricevane.models.pooled.features import MOVING
+from pricevane.models.pooled.news import NewsEffect, learn_news, tell_of_news
 from pricevane.models.pooled.training import LARGEST_TARGET, Training
+from pricevane.models.shipped import Shipped, is_in_reach
 from pricevane.models.theta import Theta
 from pricevane.prices.arrays import Floats
 from pricevane.prices.panel import GROUPS, Panel
@@ -30,11 +31,13 @@ WEIGHT_DEVIATIONS = (0.3, 0.1)
 LEAST_WEIGHT = 0.03
 # The odds, before any error is seen, that series without peers are random walks, in which there is nothing to learn.
 RANDOM_WALK_ODDS = 1 / 9
-log = logging.getLogger(__name__)
 
 
 class Ensemble(Pooled):
-    """`tells` logs what became of the news, which a backtest would repeat at every origin."""
+    """The pooled learners, exponential smoothing and Theta, weighed by the panel's own past.
+
+    `tells` logs what became of the news, which a backtest would repeat at every origin.
+    """
 
     def __init__(self, name: str = "auto", reads_news: bool = True, tells: bool = False) -> None:
         self.name, self.tells = name, tells
@@ -46,13 +49,10 @@ class Ensemble(Pooled):
         if panel.news is None or "sentiment" not in self.reads:
             return None
         offsets = calibration(training.features, held_out) / training.features.scale[:, None]
-        effect = learn_news(panel, training, held_out, offsets)
+        moving = training.features.context[:, MOVING] > 0
+        effect = learn_news(panel, training.cases[moving], (training.actual - held_out)[moving], offsets[moving])
         if self.tells:
-            uses = {"the median": effect.shift, "the intervals": effect.widening} if effect else {}
-            helped = " and ".join(use for use, learned in uses.items() if learned)
-            verdict = f"lowered past errors, and is used for {helped}" if helped else "did not clearly help: not used"
-            steps = training.cases.steps.max()
-            log.info("For %d series by %s, to step %d, the news %s.", len(panel), panel.frequency.name, steps, verdict)
+            tell_of_news(panel, training.cases.steps.max(), effect)
         return effect
 
     def mix(self, panel: Panel, horizon: int, training: Training, held_out: Floats) -> Mix:
@@ -88,11 +88,31 @@ class Ensemble(Pooled):
 
 
 @dataclass(frozen=True)
+class ShippedOrLocal:
+    """The shipped network for the panels in its reach, and `local` for the others."""
+
+    name: str = "auto"
+    reads: tuple[str, ...] = (*Pooled.reads, "world", "sentiment")
+    shipped: Shipped = field(default_factory=Shipped)
+    local: Model = field(default_factory=Ensemble)
+    pooled = True
+
+    def fit(self, panel: Panel, horizon: int) -> Model:
+        return self if is_in_reach(panel) else replace(self, local=fit(self.local, panel, horizon))
+
+    def forecast(self, panel: Panel, horizon: int) -> Prediction:
+        return (self.shipped if is_in_reach(panel) else self.local).forecast(panel, horizon)
+
+
+@dataclass(frozen=True)
 class Auto(WithSeasonalGoods):
-    model: Model = field(default_factory=Ensemble)
+    model: Model = field(default_factory=ShippedOrLocal)
 
     def with_features(self, features: str, suffix: str, window: int, tells: bool) -> "Auto | None":
-        return None if features == "dst" else Auto(Ensemble(self.name + suffix, features == "tsed", tells))
+        if features == "dst":
+            return None
+        local = Ensemble(self.name + suffix, features == "tsed", tells)
+        return Auto(ShippedOrLocal(local.name, (*local.reads, "world"), Shipped(features == "tsed", tells), local))
 
 
 def _credence(panel: Panel, horizon: int, training: Training, held_out: Floats) -> float:

@@ -4,6 +4,7 @@ Each step depends on earlier steps alone, so none of this changes with the horiz
 """
 
 import numpy as np
+import polars as pl
 
 from pricevane.models.base import NORMAL_SCORES
 from pricevane.models.spread import UNKNOWN_DAILY_VARIANCE
@@ -36,31 +37,39 @@ def sane_offsets(offsets: Floats, median: Floats, panel: Panel) -> Floats:
 
 
 def largest_moves(panel: Panel, steps: Integers) -> Floats:
-    """The largest log change, up or down, that any series of each row's commodity has made within `steps` periods."""
+    """The largest log change, up or down, within `steps` periods: each row's own, or that of its commodity's
+    middle series if that is more. One peer's extreme move, which may well be a slip, says nothing of the others."""
     everyone = panel.with_retired()
     spans = SPANS[: np.searchsorted(SPANS, steps.max()) + 2]
-    commodity = renumber(everyone.product)
-    moves, longest = _moves_by_group(np.log(everyone.prices, dtype=np.float32), commodity, spans)
-    own = commodity[: len(panel), None]
+    moves, covered = _moves_by_row(np.log(everyone.prices, dtype=np.float32), spans)
+    commodity, own = renumber(everyone.product), np.arange(len(panel))[:, None]
+    moves = np.maximum(moves, _middle(moves, commodity)[commodity])
+    covered = np.maximum(covered, _middle(covered[:, None], commodity)[commodity, 0])
     before, part = np.divmod(np.interp(steps, spans, np.arange(len(spans))), 1)
     shorter, longer = (moves[own, np.minimum(before.astype(int) + at, len(spans) - 1)] for at in (0, 1))
     # Further ahead than any history is long, the move grows as a random walk's does.
-    return np.asarray((shorter + part * (longer - shorter)) * np.sqrt(np.maximum(steps / longest[own], 1)))
+    return np.asarray((shorter + part * (longer - shorter)) * np.sqrt(np.maximum(steps / covered[own], 1)))
+
+
+def _middle(values: Floats, groups: Integers) -> Floats:
+    """Each column's lower median in each of the renumbered `groups`."""
+    middles = pl.DataFrame(values, orient="row").group_by(group=pl.Series(groups)).quantile(0.5, "lower")
+    return middles.sort("group").drop("group").to_numpy()
 
 
 @kernel
-def _moves_by_group(logs: Floats, groups: Integers, spans: Integers) -> tuple[Floats, Floats]:
-    """Each group's largest move within each span, and the periods that its longest series covers."""
-    moves, longest = np.zeros((groups.max() + 1, len(spans))), np.ones(groups.max() + 1)
+def _moves_by_row(logs: Floats, spans: Integers) -> tuple[Floats, Floats]:
+    """Each row's largest move within each span, and the periods that it covers."""
+    moves, covered = np.zeros((len(logs), len(spans))), np.ones(len(logs))
     for row in range(len(logs)):
-        path, group, largest = _bridged(logs[row]), groups[row], np.float32(0)
-        longest[group] = max(longest[group], len(path) - 1)
+        path, largest = _bridged(logs[row]), np.float32(0)
+        covered[row] = max(len(path) - 1, 1)
         for at in range(len(spans)):
             span = min(spans[at], len(path) - 1)
             for start in range(len(path) - span):
                 largest = max(largest, abs(path[start + span] - path[start]))
-            moves[group, at] = max(moves[group, at], largest)
-    return moves, longest
+            moves[row, at] = largest
+    return moves, covered
 
 
 @kernel

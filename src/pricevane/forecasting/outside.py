@@ -1,4 +1,4 @@
-"""Outside series, moving holidays, news and opens, highs and lows, joined to a panel only as they were known."""
+"""Outside series, world prices, holidays, news and opens, highs and lows, joined to a panel as they were known."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from pricevane.forecasting.covariates import Covariates
+from pricevane.forecasting.world import DollarRates, WorldPrices
 from pricevane.prices.arrays import Days, Floats
 from pricevane.prices.panel import News, Panel, panels
 from pricevane.prices.schema import SESSION, PriceTable
@@ -44,6 +45,8 @@ class Outside:
     holidays: Mapping[str, Days] = field(default_factory=dict)
     news: DailyNews | None = None
     sessions: pl.DataFrame | None = None
+    rates: DollarRates | None = None
+    world: WorldPrices | None = None
 
     def panels(self, table: PriceTable, history: int | None = None) -> Iterator[Panel]:
         for as_of, panel in panels(table, history):
@@ -55,6 +58,8 @@ class Outside:
                 holidays=self.holidays,
                 news=self.news.between(np.concatenate([before, cut_offs])) if self.news else None,
                 sessions=dict(self._sessions(panel, as_of)),
+                rates=dict(self.rates.known(panel, table, as_of)) if self.rates else {},
+                world=self.world.known(panel) if self.world else {},
             )
 
     def _sessions(self, panel: Panel, as_of: date) -> Iterator[tuple[int, Floats]]:

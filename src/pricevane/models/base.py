@@ -12,7 +12,7 @@ from pricevane.prices.panel import Panel
 
 BOUNDS = {"lower_95": 0.025, "lower_80": 0.1, "upper_80": 0.9, "upper_95": 0.975}
 # What a panel may hold beside prices. `sentiment` and `keywords` are the two readings of the news.
-INPUTS = frozenset({"covariates", "holidays", "sentiment", "keywords", "sessions"})
+INPUTS = frozenset({"covariates", "holidays", "world", "sentiment", "keywords", "sessions"})
 NORMAL_SCORES = np.array([NormalDist().inv_cdf(level) for level in BOUNDS.values()])
 
 

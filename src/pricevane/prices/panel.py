@@ -11,6 +11,7 @@ import polars as pl
 
 from pricevane.prices.arrays import Days, Floats, Integers, Mask, spans
 from pricevane.prices.calendar import FREQUENCIES, Frequency
+from pricevane.prices.reading.kinds import good_of
 from pricevane.prices.schema import PriceTable
 
 # Older prices say little about next season, and one ancient series would widen the array for all.
@@ -50,6 +51,9 @@ class Panel:
     retired: the series that are no longer live. A model may learn from them, and does not forecast them.
     news: one row per column: what was published in that period.
     sessions: by series number, for those that have them: each column's open, high and low as multiples of its price.
+    goods: by `product` number, the sort of good that it is, such as "rice" or "vegetable".
+    rates: by `currency` number, for those that have one: the price of a US dollar in each column.
+    world: world prices in US dollars by good, one value per column: the latest that was published in that period.
     """
 
     prices: Floats
@@ -65,6 +69,9 @@ class Panel:
     retired: "Panel | None" = None
     news: News | None = None
     sessions: Mapping[int, Floats] = field(default_factory=dict)
+    goods: Mapping[int, str] = field(default_factory=dict)
+    rates: Mapping[int, Floats] = field(default_factory=dict)
+    world: Mapping[str, Floats] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.prices)
@@ -123,6 +130,8 @@ class Panel:
             retired=self.retired.recent(periods) if self.retired else None,
             news=self.news.map(lambda values: values[-periods:]) if self.news else None,
             sessions={number: values[-periods:] for number, values in self.sessions.items()},
+            rates={number: values[-periods:] for number, values in self.rates.items()},
+            world={good: values[-periods:] for good, values in self.world.items()},
         )
         return cut.take(self.age < periods)
 
@@ -193,4 +202,6 @@ def _spread_out(prices: pl.DataFrame, members: pl.DataFrame, frequency: Frequenc
     grid = np.full((len(members), width + 1), np.nan)
     grid[rows[prices["series"].to_numpy()], columns[days - earliest]] = prices["price"].to_numpy()
     groups: dict[str, Any] = {name: members[name].to_numpy().astype(np.int64) for name in GROUPS}
-    return Panel(grid[:, 1:], frequency, end, **groups)
+    named = members.unique("product", keep="first").select("product", "commodity", "kind").rows()
+    goods = {product: good_of(commodity, kind) for product, commodity, kind in named}
+    return Panel(grid[:, 1:], frequency, end, **groups, goods=goods)

@@ -9,6 +9,7 @@ KEY = ("country", "region", "district", "market", "commodity", "variety", "grade
 ATTRIBUTES = ("category", "kind", "latitude", "longitude", "market_id", "commodity_id")
 # What an exchange reports beside the close.
 SESSION = ("open", "high", "low")
+IN_DOLLARS = "usdprice"  # WFP's column, from which the exchange rate is worked out
 HEADLINE = "headline"  # the basket of a whole consumer price index
 FOODS = ("staple", "other food")
 KINDS = (*FOODS, "non-food", "wage", "exchange rate")
@@ -24,8 +25,8 @@ class RawPrices:
         grade), `peers` (same product, unit, price type and currency, so that prices compare) and `place` (same
         country, region, district and market).
     rows: `series`, `date`, `price` (finite and positive), `source` (the file's name) and `row` (its row there).
-        Where a file has a column of SESSION, so do the rows. After `apply_corrections` they also have `action`
-        (null for most) and `written`, the price in the file.
+        Where a file has a column of SESSION or IN_DOLLARS, so do the rows. After `apply_corrections` they also have
+        `action` (null for most) and `written`, the price in the file.
     rejects: `source`, `row`, `reason`, and the row's `series` (null if unknown), `date` and `price`, both as text.
     """
 

@@ -1,11 +1,13 @@
-"""From a caller's covariates, holiday calendar and news to what a model may know beside the prices."""
+"""From a caller's covariates, world prices, holiday calendar and news to what a model may know beside the prices."""
 
 import logging
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from pricevane.errors import InputError, keyword
 from pricevane.forecasting.covariates import Covariates, read_covariates
 from pricevane.forecasting.outside import DailyNews, Outside
+from pricevane.forecasting.world import DollarRates, WorldPrices
 from pricevane.models.base import Model, ReadsNews, inputs_of, name_of
 from pricevane.options.prices import ExogenousOptions
 from pricevane.prices.arrays import Days
@@ -18,6 +20,7 @@ from pricevane.text.keywords import Keywords
 READERS = {
     "covariates": ({"covariates"}, "auto, pooled and mlp read them"),
     "holidays": ({"holidays"}, "auto, pooled and mlp read them"),
+    "world": ({"world"}, "auto reads it"),
     "news": ({"sentiment", "keywords"}, "auto, hgbr, svr, rf and bagging read it, and not with the features ts"),
     "keywords": ({"keywords"}, "hgbr, svr, rf and bagging read them"),
 }
@@ -68,7 +71,17 @@ class Exogenous:
         if covariates and "covariates" in wanted:
             covariates.name_unused(self.prices.cleaned)
         has_sessions = "sessions" in wanted and any(role in rows for role in SESSION)
-        return Outside(covariates, self._holidays(), self.daily_news(wanted), rows if has_sessions else None)
+        outside = Outside(covariates, self._holidays(), self.daily_news(wanted), rows if has_sessions else None)
+        if "world" not in wanted:
+            return outside
+        return replace(outside, rates=DollarRates.of(self.prices.raw), world=self._world())
+
+    def _world(self) -> WorldPrices | None:
+        if not self.options.world:
+            return None
+        world = self.options.world.read(WorldPrices.read)
+        world.name_unused(self.prices.cleaned)
+        return world
 
     def daily_news(self, wanted: set[str]) -> DailyNews | None:
         if not self.options.news or wanted.isdisjoint(READERS["news"][0]):

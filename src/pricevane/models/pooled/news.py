@@ -1,5 +1,6 @@
 """Let sentiment and article volume move a forecast, but only if they would have lowered its later errors."""
 
+import logging
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
@@ -8,9 +9,9 @@ import numpy as np
 
 from pricevane.models.pooled.calibration import LEVELS
 from pricevane.models.pooled.cases import Cases
-from pricevane.models.pooled.features import MOVING, SPANS
+from pricevane.models.pooled.features import SPANS
 from pricevane.models.pooled.learners import standardiser
-from pricevane.models.pooled.training import LARGEST_TARGET, Training
+from pricevane.models.pooled.training import LARGEST_TARGET
 from pricevane.prices.arrays import Floats, Mask
 from pricevane.prices.indices import moving_mean
 from pricevane.prices.panel import Panel
@@ -23,6 +24,7 @@ LEAST_SCORE, FEWEST_BLOCKS = 2.0, 8
 # Each slope is pulled towards 0 as firmly as by this many origins without an effect.
 PRIOR_ORIGINS = 20
 LARGEST_LOG_WIDENING = 1.0
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -53,21 +55,25 @@ def news_clues(panel: Panel, cases: Cases) -> Floats:
     return np.column_stack([gaps.T[cases.times], np.log(cases.steps)])
 
 
-def learn_news(panel: Panel, training: Training, predicted: Floats, offsets: Floats) -> NewsEffect | None:
-    """`predicted` and `offsets` are each past case's, without news and in units of its scale."""
-    if panel.news is None or panel.news.stories is None:
-        return None
-    covered = (panel.news.stories.cumsum() > 0)[training.cases.times] & (training.features.context[:, MOVING] > 0)
-    cases, offsets = training.cases[covered], offsets[covered]
-    if not len(cases):
-        return None
-    errors = np.clip((training.actual - predicted)[covered], -LARGEST_TARGET, LARGEST_TARGET)
-    clues = news_clues(panel, cases)
+def learn_shift(cases: Cases, clues: Floats, errors: Floats) -> Effect | None:
+    """What `clues`, whose last column is the log step, add to a change; None unless that clearly lowered `errors`."""
 
-    def learn_shift(seen: Mask) -> Effect:
+    def learn(seen: Mask) -> Effect:
         return _ridge(_signed, clues[seen], np.clip(errors[seen], -3, 3), cases[seen])
 
-    shift = _if_it_helps(cases, clues, learn_shift, lambda added: np.abs(errors - added))
+    return _if_it_helps(cases, clues, learn, lambda added: np.abs(errors - added)) if len(cases) else None
+
+
+def learn_news(panel: Panel, cases: Cases, errors: Floats, offsets: Floats) -> NewsEffect | None:
+    """`errors` and `offsets` are each past case's, without news and in units of its scale."""
+    if panel.news is None or panel.news.stories is None:
+        return None
+    covered = (panel.news.stories.cumsum() > 0)[cases.times]
+    if not covered.any():
+        return None
+    cases, errors, offsets = cases[covered], np.clip(errors[covered], -LARGEST_TARGET, LARGEST_TARGET), offsets[covered]
+    clues = news_clues(panel, cases)
+    shift = learn_shift(cases, clues, errors)
     left = errors - shift(clues) if shift else errors
     sizes = np.minimum(np.abs(left) / (offsets[:, 2] - offsets[:, 1] + 0.1), 3)
 
@@ -81,6 +87,13 @@ def learn_news(panel: Panel, training: Training, predicted: Floats, offsets: Flo
 
     widening = _if_it_helps(cases, clues, learn_widening, pinball)
     return NewsEffect(shift, widening) if shift or widening else None
+
+
+def tell_of_news(panel: Panel, last_step: int, effect: NewsEffect | None) -> None:
+    uses = {"the median": effect.shift, "the intervals": effect.widening} if effect else {}
+    helped = " and ".join(use for use, learned in uses.items() if learned)
+    verdict = f"lowered past errors, and is used for {helped}" if helped else "did not clearly help: not used"
+    log.info("For %d series by %s, to step %d, the news %s.", len(panel), panel.frequency.name, last_step, verdict)
 
 
 def _signed(clues: Floats) -> Floats:

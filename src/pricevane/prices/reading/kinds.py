@@ -51,3 +51,12 @@ def kind_of(commodity: str | None, category: str | None, unit: str | None) -> st
     if by_name[:1] == ["non-food"] and len(set(by_name)) > 1 and words(commodity or "")[0] in ("gold", "silver", "tin"):
         return by_name[1]  # silver fish, Gold rice
     return by_name[0] if by_name else "other food"
+
+
+def good_of(commodity: str | None, kind: str) -> str:
+    """One of the goods in kinds.toml, or else the `kind`."""
+    # Maize seed is no maize, and a wage for weeding rice is no rice.
+    named = [good for good in _kinds_in(commodity, "goods") if (good == "fuel") == (kind == "non-food")]
+    if not named or kind in ("wage", "exchange rate"):
+        return kind
+    return next((good for good in named if good != "flour"), "wheat")

@@ -17,7 +17,7 @@ from pricevane.prices.reading.kinds import names_commodity
 from pricevane.prices.reading.names import is_country
 from pricevane.prices.reading.values import ValueColumn, header_pieces, session_columns
 from pricevane.prices.reading.vocabulary import mentions, synonyms
-from pricevane.prices.schema import ATTRIBUTES, KEY
+from pricevane.prices.schema import ATTRIBUTES, IN_DOLLARS, KEY
 from pricevane.tables.columns import find_header
 from pricevane.tables.headers import kind_of_cell
 from pricevane.tables.spellings import month_number, months_spanned
@@ -46,7 +46,7 @@ class Layout:
     spare: columns without a role that may yet tell series apart; `sure` ones do whenever they differ.
     filled: columns whose value is written once for a block of rows.
     sections: the column in which a row with nothing else names the rows below it.
-    session: the column of the open, the high and the low, where the table has them.
+    session: the column of the open, the high, the low and the price in dollars, where the table has them.
     size: the spare column that may say how many of the unit a price is for, and whether its header makes that sure.
     unsure: columns of numbers that were left out of `values` on less than proof.
     """
@@ -106,9 +106,11 @@ def find_layout(table: Table, chosen: Mapping[str, str]) -> Layout:
         choice = Choice(columns, labels, dates.get("date"), priced, ignored, across, chosen.get("price") == ACROSS)
         values, unsure = price_columns(choice, free)
 
-    session = {
-        role: at for role, at in session_columns(table, values).items() if at in free and columns.holds_numbers(at)
-    }
+    beside = session_columns(table, values)
+    in_dollars = [at for at in free if "".join(words(names[at])) == IN_DOLLARS]
+    if in_dollars and len(values) == 1 and values[0].index not in in_dollars:
+        beside[IN_DOLLARS] = in_dollars[0]
+    session = {role: at for role, at in beside.items() if at in free and columns.holds_numbers(at)}
     used = {each.index for each in values} | set(dates.values()) | set(labels.values()) | set(session.values())
     never = {index for role in ("ignore", "price", "date", "flag", *DATE_PARTS) for index in found.get(role, [])}
     never -= {index for index in found.get("year", []) if names_crop_year(names[index])}  # old crop sells beside new
