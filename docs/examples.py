@@ -11,6 +11,7 @@ the line above a block gives it another part:
 
 import io
 import logging
+import os
 import re
 import shlex
 from contextlib import contextmanager, redirect_stdout
@@ -95,6 +96,7 @@ def _messages():
 
 
 def _shortened(printed, most):
+    printed = printed.replace(f"{Path.cwd()}{os.sep}", "")
     lines = [line.rstrip() for line in printed.rstrip().splitlines() if not PROGRESS.search(line)]
     assert lines, "The page shows what an example prints, but it printed nothing."
     if most and len(lines) > int(most):
