@@ -77,6 +77,7 @@ nav:
           - reference/tuning.md
           - reference/news-features.md
       - Markets:
+          - reference/signal.md
           - reference/alerts.md
           - reference/changes-and-baskets.md
           - reference/report.md

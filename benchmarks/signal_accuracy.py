@@ -34,8 +34,12 @@ CODES = {"afghanistan": "afg", "haiti": "hti", "kenya": "ken", "pakistan": "pak"
 
 def episode_shares(files, episodes, horizon):
     for country, as_of, pattern, kind, *_ in pl.read_csv(episodes).rows():
-        rows = pricevane.alerts(files[CODES.get(country, country)], horizon, as_of=as_of).filter(step=0)
-        rows = rows.filter(pl.col("commodity").str.contains(pattern or ""))
+        prices = pricevane.load(files[CODES.get(country, country)], as_of=as_of, frequency="month")
+        named = pl.col("commodity").str.contains(pattern or "")
+        if prices.series.filter("live", named).is_empty():
+            print(f"Left out, since no such series was live: {country} {as_of} {pattern}")
+            continue
+        rows = prices.outlook(horizon).alerts.filter(named, step=0)
         shares = rows.select(country=pl.lit(country), as_of=pl.lit(as_of), kind=pl.lit(kind), **SHARES)
         yield shares.with_columns(met=MET[kind])
 

@@ -9,16 +9,15 @@ from pricevane.prices.cleaning.history import known, quantile
 from pricevane.prices.indices import chain_index, group_mean, renumber
 from pricevane.prices.panel import Panel, carry_forward
 
-YEAR = 12
+YEAR, QUARTER = 12, 3
 YEARS_READ = 10
 MEMORY_MONTHS = 24
 FEWEST_PRICES = 3
 FEWEST_SEASONS = 2  # one dear June is an event, and two are a season
 INFLATION_YEARS = 5
-FRESH_MONTHS = 3
 # Nobody gets used to prices that more than double each year.
 FASTEST_INFLATION = np.log(2)
-# Steady is the rise on the year that two months in three had. With the median, a past crisis would hide the next.
+# Steady is the rise that two months in three had. With the median, a past crisis would hide the next.
 STEADY_QUANTILE = 1 / 3
 
 
@@ -99,15 +98,17 @@ def _filled(logs: Floats, index: Floats) -> Floats:
 
 
 def _steady_inflation(logs: Floats) -> Floats:
-    """A month's part of each row's steady rise on the year.
+    """Each row's steady rise in a month: by its rises on the year or, with too few of those, on the quarter."""
+    by_year, by_quarter = _steady_rise(logs, YEAR), _steady_rise(logs, QUARTER)
+    return np.asarray(np.nan_to_num(np.where(np.isnan(by_year), by_quarter, by_year)).clip(0, FASTEST_INFLATION / YEAR))
 
-    The last year is left out, so that a slow build cannot pass for inflation. A short row goes by its first rise.
-    """
-    rises = (logs[:, YEAR:] - logs[:, :-YEAR])[:, -INFLATION_YEARS * YEAR : -FRESH_MONTHS]
-    settled = quantile(rises[:, : FRESH_MONTHS - YEAR], STEADY_QUANTILE)
-    first = rises[np.arange(len(rises)), np.isnan(rises).argmin(axis=1)]
-    yearly = np.nan_to_num(np.where(np.isnan(settled), first, settled))
-    return np.asarray(yearly.clip(0, FASTEST_INFLATION) / YEAR)
+
+def _steady_rise(logs: Floats, span: int) -> Floats:
+    """The last `span` months are left out, so that a slow build cannot pass for inflation."""
+    rises = (logs[:, span:] - logs[:, :-span])[:, -INFLATION_YEARS * YEAR : -span]
+    # Rises that all lie within one year may be one crisis. They are counted by the calendar, for quarterly prices.
+    months = rises.shape[1] - np.isnan(rises).argmin(axis=1)
+    return np.where(months >= YEAR, quantile(rises, STEADY_QUANTILE) / span, np.nan)
 
 
 def _season(logs: Floats) -> Floats:
