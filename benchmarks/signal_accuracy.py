@@ -15,8 +15,11 @@ from pathlib import Path
 import polars as pl
 
 import pricevane
+from pricevane.forecasting.metrics import score_surges, surge_reliability
 from pricevane.markets.record import phase_history
+from pricevane.markets.signal_record import score_signals
 from pricevane.prices.calendar import MONTH
+from pricevane.prices.schema import KEY
 
 HIGH = pl.col("signal").is_in(["high", "severe"])
 SHARES = {
@@ -52,12 +55,21 @@ def all_months(path, every):
     return rows.select("signal", "phase", "abnormal") if rows.height else None
 
 
+def print_backtest(paths, origins):
+    """Six months ahead, from origins three months apart."""
+    records = [pricevane.load(path).backtest(6, model="auto", step=3, origins=origins) for path in paths]
+    cases = pl.concat(each.signal_cases for each in records).with_columns(series=pl.struct(KEY).rank("dense"))
+    forecasts = pl.concat(each.forecasts for each in records)
+    print(score_signals(cases), score_surges(forecasts, ["model"], 25), surge_reliability(forecasts, 25), sep="\n")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("prices", nargs="+", type=Path)
     parser.add_argument("--episodes", nargs="*", type=Path, default=[])
     parser.add_argument("--horizon", type=int, default=0, help="for the episodes; 0 is without a forecast")
     parser.add_argument("--every", type=int, help="also judge one month in this many, in every country")
+    parser.add_argument("--origins", type=int, help="also backtest the signal and p_surge at this many origins")
     arguments = parser.parse_args()
     logging.disable()
     pl.Config(tbl_cols=-1, tbl_rows=-1, tbl_width_chars=200, float_precision=3)
@@ -66,6 +78,8 @@ def main():
         rows = pl.concat(episode_shares(files, episodes, arguments.horizon))
         means = pl.col("high", "watch", "alps_alert", "abnormal").mean()
         print(episodes.name, rows, rows.group_by("kind").agg(pl.len(), pl.sum("met"), means).sort("kind"), sep="\n")
+    if arguments.origins:
+        print_backtest(files.values(), arguments.origins)
     if arguments.every:
         months = [rows for path in files.values() if (rows := all_months(path, arguments.every)) is not None]
         print("All prices", pl.concat(months).select(**SHARES), sep="\n")
