@@ -1,13 +1,16 @@
-"""Sources of a CPI and of covariates."""
+"""Sources of a CPI, of covariates and of world prices."""
 
 from datetime import date
 
 import polars as pl
 import pytest
+from pricevane.forecasting.world import PINK_SHEET, WorldPrices
 
+import pricevane
 from pricevane.forecasting.covariates import read_covariates
 from pricevane.monitor.intake.indices import stored_files
 from pricevane.monitor.project import Project
+from pricevane.options.prices import OutlookOptions
 from pricevane.prices.cpi import read_cpi
 
 SOURCE = '[[sources]]\nname = "cpi"\nkind = "files"\nholds = "cpi"\npaths = ["cpi"]\n'
@@ -72,3 +75,23 @@ def test_covariates_are_read_by_their_own_section(monitor, names):
     assert kept.series.equals(direct.series)
     assert kept.rows.select("series", "date", "price").equals(direct.rows.select("series", "date", "price"))
     assert kept.rows["price"][0] == 1.001
+
+
+@pytest.mark.parametrize("reading", ["", '[reading.world]\nencoding = "utf-8"'])
+def test_world_prices_reach_the_forecast_and_a_new_month_makes_a_round(monitor, prices, monkeypatch, reading):
+    given, check = [], OutlookOptions.check
+    monkeypatch.setattr(
+        OutlookOptions, "check", lambda own: check(own) or given.append(own.world and own.world.read(WorldPrices.read))
+    )
+    monitor.configure(more=SOURCE.replace("cpi", "world") + reading)
+    monitor.write(prices.filter(market="Gulu"))
+    sheet = pl.DataFrame(
+        {"date": MONTHS} | {name: pl.Series(LEVELS) + 9 * at for at, name in enumerate(PINK_SHEET.values())}
+    )
+    for months in (11, 12):
+        direct = WorldPrices.read(monitor.write(sheet.head(months), "world/pink.csv"))
+        assert monitor.run().ok
+        assert (given[-1].first, given[-1].prices.tolist()) == (direct.first, direct.prices.tolist())
+    assert monitor.export("rounds").height == 2
+    assert pricevane.status(monitor.folder)["latest"][1] == MONTHS[-1]
+    assert "has no prices of" in monitor.take(sheet.drop("Maize"), "world/pink.csv")["world"]

@@ -1,4 +1,4 @@
-"""HDX, FEWS NET and FRED."""
+"""HDX, FEWS NET, FRED and the Pink Sheet."""
 
 from datetime import timedelta
 
@@ -122,4 +122,23 @@ def test_fred(server, follow, header, missing):
     assert run().files == ()
     server.routes["/graph/fredgraph.csv"] = "The series does not exist.\n"
     with pytest.raises(SourceError, match="id"):
+        run()
+
+
+def test_the_pink_sheet_is_followed_to_each_years_address(server, follow):
+    def publish(year, content):
+        path = f"/en/doc/{year}/related/CMO-Historical-Data-Monthly.xlsx"
+        links = f"<a href='/CMO-Historical-Data-Annual.xlsx'>Annual</a> <a href='{path}?a=1&amp;b=2'>Monthly</a>"
+        server.routes["/en/research/commodity-markets"] = links
+        tag = {"ETag": '"same"'}
+        server.routes[path] = lambda r: (304, tag, "") if r.headers["If-None-Match"] else (200, tag, content)
+
+    run = follow(kind="pinksheet", base_url=server.url)
+    for year in (2025, 2026):
+        publish(year, content := b"PK\x03\x04 of %d" % year)
+        assert [each.read_bytes() for each in run().files] == [content]
+        assert run().files == ()
+    assert server.requests[-1].query == {"a": "1", "b": "2"}
+    server.routes["/en/research/commodity-markets"] = "<p>Moved</p>"
+    with pytest.raises(SourceError, match="has no link to CMO-Historical-Data-Monthly"):
         run()

@@ -29,7 +29,7 @@ def init(words: list[str], **options: Any) -> None:
     Example: pricevane init uganda --prices wfp_food_prices_uga.csv
     """
     folder, *more = words
-    if more and options.keys() & {"posts", "news", "cpi"}:
+    if more and options.keys() & {"posts", "news", "cpi", "world"}:
         raise InputError(
             f'"{more[0]}" follows no option of its own. Repeat the option before each file, or quote a pattern.'
         )

@@ -18,7 +18,7 @@ from pricevane.options.prices import OutlookOptions, PriceOptions, ReportOptions
 RELEASE = version("pricevane")
 # What its sources hold, and the groups of options that it takes.
 _INPUTS: dict[str, tuple[Sequence[str], Sequence[type[Options]]]] = {
-    "prices": (("prices", "cpi", "covariates"), (PriceOptions, OutlookOptions)),
+    "prices": (("prices", "cpi", "covariates", "world"), (PriceOptions, OutlookOptions)),
     "tuned": (("prices",), (PriceOptions,)),
     "quotes": (("posts", "prices"), (PostsOptions,)),
     "nowcasts": (("posts", "prices"), (PriceOptions, PostsOptions, NowcastOptions)),

@@ -23,7 +23,7 @@ Declared = Mapping[str, Option[Any, Any]]
 
 FILE_NAME = "pricevane.toml"
 # For what a source holds, other than prices, the option of a report that it supplies.
-SUPPLIES = {"posts": "posts", "articles": "news", "cpi": "cpi", "covariates": "covariates"}
+SUPPLIES = {"posts": "posts", "articles": "news", "cpi": "cpi", "covariates": "covariates", "world": "world"}
 _OPTIONS = PriceOptions.by_keyword | ReportOptions.by_keyword
 _READING = {"prices": PriceReading.declared} | {
     holds: option.reading.declared for holds, name in SUPPLIES.items() if isinstance(option := _OPTIONS[name], Input)
@@ -115,6 +115,8 @@ class Settings(_Options):
             # Any source may have a decimal mark. Texts have no use for it.
             for key in sorted(given - {*known, "decimal"}):
                 raise ValueError(f"reading.{source.name}.{key}: {source.holds} take only {', '.join(known)}")
+        if sum(source.holds == "world" for source in self.sources) > 1:
+            raise ValueError("sources: several hold world prices. Keep one")
         if {"store", "store_env"} <= self.model_fields_set:
             raise ValueError("store_env: store is set too. Leave out one of the two")
         return self

@@ -22,7 +22,7 @@ horizon = {horizon}  # months ahead
 # store_env = "PRICEVANE_STORE"  # holds a PostgreSQL URL; without it, the store is pricevane.db here
 """
 _BOTTOM = """
-# Other kinds of source: url, hdx, fewsnet, fred, feed, gdelt, mastodon and bluesky. For example:
+# Other kinds of source: url, hdx, fewsnet, fred, pinksheet, feed, gdelt, mastodon and bluesky. For example:
 # [[sources]]
 # name = "news"
 # kind = "feed"

@@ -31,12 +31,13 @@ class InitOptions(Options):
     posts = Several((), "Posts: a file, folder or quoted pattern.", metavar="FILE")
     news = Several((), "Articles, in the same way.", metavar="FILE")
     cpi = Several((), "A monthly consumer price index.", metavar="FILE")
+    world = Several((), "World prices: the World Bank's monthly Pink Sheet.", metavar="FILE")
     basket = Anything(None, "The items of a food basket.", metavar="FILE")
     timezone = ReportOptions.declared["timezone"]
     horizon = ReportOptions.declared["horizon"]
 
     def check(self) -> None:
-        if not (self.prices or self.country or self.posts or self.news or self.cpi):
+        if not (self.prices or self.country or self.posts or self.news or self.cpi or self.world):
             raise InputError("A monitor needs a source. Give `prices` or `country`.")
 
 

@@ -19,7 +19,7 @@ from pricevane.monitor.store import Store, now, schema
 from pricevane.monitor.store.ledger import Ledger
 
 # Imported when something has arrived.
-_LOADERS = {"prices": "prices", "posts": "texts", "articles": "texts", "cpi": "indices", "covariates": "indices"}
+_LOADERS = {"prices": "prices", "posts": "texts", "articles": "texts"}
 _PRICE_RULES = 2  # raise it to have every source of prices read again once
 log = logging.getLogger(__name__)
 
@@ -63,7 +63,7 @@ class Intake:
 
     def _take(self, source: Source, folder: Path) -> str | None:
         by_country = source.holds == "prices" and self._several_countries
-        loader = _LOADERS[source.holds]
+        loader = _LOADERS.get(source.holds, "indices")
         # Files are read again when what they are read with changes. The services' own times carry their zone.
         zone = self.project.timezone if loader == "texts" and source.kind in ("files", "url") else None
         options = [self.project.reading(source), by_country, zone]

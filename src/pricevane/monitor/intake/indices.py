@@ -1,4 +1,4 @@
-"""A CPI or covariates: small files that are kept whole, each delivery taking the place of the source's last."""
+"""A CPI, covariates or world prices: small files that are kept whole. Each delivery takes the last one's place."""
 
 from datetime import date
 from pathlib import Path

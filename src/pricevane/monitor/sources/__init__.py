@@ -42,6 +42,7 @@ _KINDS = {
     "url": ("downloads", {"complete"}),
     "hdx": ("downloads", {"country", "dataset"}),
     "fred": ("downloads", {"series", "since"}),
+    "pinksheet": ("downloads", set()),
     "fewsnet": ("fewsnet", {"country", "since"}),
     "feed": ("feeds", set()),
     "gdelt": ("gdelt", {"query"}),

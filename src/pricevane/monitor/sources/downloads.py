@@ -1,8 +1,11 @@
-"""Tables on the web: a file's address, WFP on HDX, and FRED."""
+"""Tables on the web: a file's address, WFP on HDX, FRED and the Pink Sheet."""
 
+import html
 import re
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
+from urllib.parse import urljoin
 
 import httpx
 from pydantic import BaseModel, TypeAdapter
@@ -10,8 +13,10 @@ from pydantic import BaseModel, TypeAdapter
 from pricevane.monitor.sources.countries import find_country, wfp_dataset
 from pricevane.monitor.sources.fetched import Cursor, Fetched, SourceError
 from pricevane.monitor.sources.integrity import check_file
-from pricevane.monitor.sources.settings import FredSource, HdxSource, UrlSource, is_address
+from pricevane.monitor.sources.settings import FredSource, HdxSource, PinkSheetSource, UrlSource, is_address
 from pricevane.monitor.sources.web import Web, conditions, endpoint, next_conditions, open_web, parse_json
+
+PINK_SHEET = "CMO-Historical-Data-Monthly.xlsx"
 
 
 class _Resource(BaseModel):
@@ -80,6 +85,28 @@ def fetch_hdx(source: HdxSource, cursor: Cursor, folder: Path) -> Fetched:
         web.save(httpx.URL(resource.url), path, {}, resource.size or 0)
     fetched = check_file(path, cursor, True)
     return replace(fetched, cursor=fetched.cursor | {"version": version})
+
+
+def fetch_pinksheet(source: PinkSheetSource, cursor: Cursor, folder: Path) -> Fetched:
+    """The file moves each year, and its old address goes on serving old prices. So the link is looked up each time."""
+
+    def link(response: httpx.Response, page: bytes) -> str:
+        found = re.search(
+            rf"""(?i)href\s*=\s*["']([^"']*{re.escape(PINK_SHEET)}[^"']*)""", page.decode(errors="replace")
+        )
+        with suppress(ValueError):
+            if found and is_address(address := urljoin(str(response.url), html.unescape(found[1]).strip())):
+                return address
+        raise SourceError(
+            f"The World Bank's page on commodity markets has no link to {PINK_SHEET}. "
+            'Download that file with a browser, and give it to a source with kind = "files" and holds = "world".'
+        )
+
+    with open_web(source) as web:
+        address = web.read(endpoint(source.base_url, "/en/research/commodity-markets"), link)
+        known = cursor if cursor.get("address") == address else {}
+        fetched = _download(web, httpx.URL(address), folder / PINK_SHEET, known, True)
+    return replace(fetched, cursor=fetched.cursor | {"address": address})
 
 
 def _download(web: Web, url: httpx.URL, path: Path, cursor: Cursor, complete: bool) -> Fetched:

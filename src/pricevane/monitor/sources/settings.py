@@ -11,7 +11,7 @@ from pricevane.monitor.environment import Variable, secret
 from pricevane.monitor.sources.countries import find_country
 from pricevane.monitor.sources.fetched import SourceError
 
-Holds = Literal["prices", "posts", "articles", "cpi", "covariates"]
+Holds = Literal["prices", "posts", "articles", "cpi", "covariates", "world"]
 Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
 
@@ -157,6 +157,14 @@ class FredSource(RemoteSource):
     base_url: Address = "https://fred.stlouisfed.org"
 
 
+class PinkSheetSource(RemoteSource):
+    """The World Bank's monthly commodity prices."""
+
+    kind: Literal["pinksheet"] = "pinksheet"
+    holds: Literal["world"] = "world"
+    base_url: Address = "https://www.worldbank.org"
+
+
 class GdeltSource(RemoteSource):
     """`days` is how far back the first run looks, and `pause` the seconds between calls."""
 
@@ -200,6 +208,7 @@ Source = Annotated[
     | HdxSource
     | FewsNetSource
     | FredSource
+    | PinkSheetSource
     | FeedSource
     | GdeltSource
     | MastodonSource
