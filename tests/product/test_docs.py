@@ -25,8 +25,8 @@ from pricevane.prices.simulation import simulate_prices
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 COMMANDS = get_command(app).commands
-# Their docstrings have no example: the pages on the monitor, on charts and on models have.
-SHOWN_ON_PAGES = {"init", "run", "status", "export", "plot", "InputError", "Model", "Panel", "Prediction"}
+# Their docstrings have no example: the pages on charts and on models have.
+SHOWN_ON_PAGES = {"plot", "InputError", "Model", "Panel", "Prediction"}
 run_page = runpy.run_path(str(ROOT / "docs/examples.py"))["run_page"]
 END = date(2025, 6, 1)
 

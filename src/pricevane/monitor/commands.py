@@ -38,6 +38,7 @@ def run(folder: Folder, options: RunOptions) -> "Run":
         folder: The project's folder.
 
     Example:
+        >>> settings = pricevane.init("uganda", "prices.csv", horizon=3)
         >>> done = pricevane.run("uganda")
         >>> page, stale_sources = done.bulletin, done.stale
     """
@@ -54,6 +55,7 @@ def status(folder: Folder, options: StatusOptions) -> "pl.DataFrame":
         folder: The project's folder.
 
     Example:
+        >>> settings = pricevane.init("uganda", "prices.csv", horizon=3)
         >>> stale = pricevane.status("uganda").filter(state="stale")
     """
     from pricevane.monitor.freshness import status_table
@@ -70,6 +72,7 @@ def export(folder: Folder, table: str, options: ExportOptions) -> "pl.DataFrame"
         table: A table of the store. "record" sets each forecast beside what happened, and "scores" sums that up.
 
     Example:
+        >>> settings = pricevane.init("uganda", "prices.csv", horizon=3)
         >>> forecasts = pricevane.export("uganda", "forecasts", latest=True)
     """
     from pricevane.monitor.exports import export_table
