@@ -44,7 +44,7 @@ def list_files(given: Iterable[str | os.PathLike[str]]) -> list[Source]:
     return [Source(path, path.name if unique else str(path), named) for path, named in found.values()]
 
 
-def list_inputs(data: object) -> list[tuple[Any, Source | None]]:
+def list_inputs(data: Any) -> list[tuple[Any, Source | None]]:
     """Each frame or file's path, in the order given, and how the file was found."""
     given = list(data) if isinstance(data, list | tuple) else [data]
     for each in given:
