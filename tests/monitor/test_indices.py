@@ -4,10 +4,10 @@ from datetime import date
 
 import polars as pl
 import pytest
-from pricevane.forecasting.world import PINK_SHEET, WorldPrices
 
 import pricevane
 from pricevane.forecasting.covariates import read_covariates
+from pricevane.forecasting.world import PINK_SHEET, WorldPrices
 from pricevane.monitor.intake.indices import stored_files
 from pricevane.monitor.project import Project
 from pricevane.options.prices import OutlookOptions

@@ -11,6 +11,7 @@ from sqlalchemy import Table
 
 import pricevane
 from pricevane.errors import InputError
+from pricevane.monitor.environment import unlogged
 from pricevane.monitor.intake.indices import stored_files
 from pricevane.monitor.intake.texts import in_utc, stored_texts
 from pricevane.monitor.project import Project
@@ -69,7 +70,9 @@ class Analyses:
         as_reported = report.prices if (series["cadence"] == "month").all() else self.stored.prices
         known = series.select("series", "as_of", register(store, series))
         self.stored.remember_names(known)
-        for table, rows in ((schema.alerts, report.outlook.alert_rows), (schema.quality, as_reported.quality_rows)):
+        with unlogged("pricevane.prices.cleaning.summary"):  # the bulletin's cleaning has been told
+            quality = as_reported.quality_rows
+        for table, rows in ((schema.alerts, report.outlook.alert_rows), (schema.quality, quality)):
             store.append(table, rows.join(known, on="series").sort("series_id", maintain_order=True), round_id=number)
 
     def keep_others(self, report: pricevane.Report | None) -> None:

@@ -8,9 +8,7 @@ from typing import Any
 import polars as pl
 
 from pricevane.monitor.notifications.settings import NotificationSettings
-from pricevane.prices.reading.identity import match_series
 from pricevane.prices.schema import KEY
-from pricevane.results.levels import LEVELS
 from pricevane.tables.text import folded
 
 PLACE = ("country", "region", "district", "market")
@@ -22,7 +20,6 @@ State = dict[str, Any]
 Labels = tuple[str | None, ...]  # a series' KEY
 Renamed = Sequence[tuple[Labels, Labels]]
 _BETWEEN_LABELS = "\x1f"
-_rank = LEVELS.index
 
 
 @dataclass
@@ -79,6 +76,12 @@ def with_new_names(state: State, renamed: Renamed) -> State:
     return state | {"signals": _moved(_warnings(state), old, new)}
 
 
+def _rank(signal: str) -> int:
+    from pricevane.results.levels import LEVELS  # late, as below: a run with nothing new loads no analysis
+
+    return LEVELS.index(signal)
+
+
 def _has_clearly_fallen(was: Row, row: Row) -> bool:
     lasted = date.fromisoformat(str(row["date"])) - date.fromisoformat(was["date"])
     return _rank(was["signal"]) - _rank(row["signal"]) >= CLEAR_FALL or lasted >= LASTING_FALL
@@ -94,6 +97,8 @@ def _warnings(state: State) -> dict[str, Row]:
 
 def _moved(warnings: dict[str, Row], old: Sequence[str], new: Sequence[str]) -> dict[str, Row]:
     """The warning of each `old` series, however it was spelled, under its `new` key."""
+    from pricevane.prices.reading.identity import match_series
+
     told = list(warnings)
     if not (told and old):
         return warnings
