@@ -100,7 +100,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("prices", nargs="+", type=Path)
     parser.add_argument("--model", default="auto")
-    parser.add_argument("--origins", type=int, default=12)
+    parser.add_argument("--origins", type=int, default=8)
     parser.add_argument("--against")
     arguments = parser.parse_args()
     logging.disable()
