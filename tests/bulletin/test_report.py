@@ -54,6 +54,7 @@ def test_food_leads_and_the_figures_are_those_of_alerts(page_of, country):
 def test_the_chart_holds_the_forecast_and_boundaries_of_alerts(page_of, country):
     page = page_of(country, horizon=3)
     rows = pricevane.alerts(country, 3, model="naive").filter(market="Dear", commodity="Maize")
+    rows = rows.with_columns(usual="signal_usual")
     for name in payload.STEP_PRICES:
         assert page.numbers(page.series[0], f"step_{name}") == [value and float(f"{value:.4g}") for value in rows[name]]
 

@@ -52,7 +52,7 @@ def test_inflation_counts_whether_it_is_general_or_one_series_own():
 
 @pytest.mark.parametrize("months", [17, 20, 26, 30])
 def test_an_early_crisis_in_a_short_file_is_no_inflation(months):
-    doubled = np.where(TIME >= len(TIME) - months + 8, 2, 1)
+    doubled = np.where(TIME[::-1] < months - 8, 2, 1)
     assert now(series((1.2, 1.4, 1.4), doubled, months=months))["signal_gap"] > 39.9
 
 

@@ -114,7 +114,8 @@ def _steady_rise(logs: Floats, span: int) -> Floats:
 def _season(logs: Floats) -> Floats:
     """The median by which each calendar month has stood above the year around it."""
     padded = np.pad(carry_forward(logs), ((0, 0), (YEAR // 2, YEAR // 2)), constant_values=np.nan)
-    around = sum(padded[:, start : start + logs.shape[1] + 1] for start in range(YEAR)) / YEAR
+    months = (padded[:, start : start + logs.shape[1] + 1] for start in range(YEAR))
+    around = np.asarray(sum(months)) / YEAR
     above = logs - (around[:, 1:] + around[:, :-1]) / 2
     by_month = above.reshape(-1, YEARS_READ, YEAR).transpose(0, 2, 1).reshape(-1, YEARS_READ)
     # Of two middle values, the one nearer to no season: a past crisis must not pass for one.
