@@ -30,10 +30,13 @@ from pricevane.prices.reading import read_prices
 MEMBERS, HIDDEN = 4, 64
 # The countries hold few independent shocks, so longer training forecasts new ones worse.
 FIRST_UPDATES, LATER_UPDATES, BATCH = 600, 300, 384
-LEARNING_RATE, WEIGHT_DECAY = 3e-3, 0.1
+LEARNING_RATE, WEIGHT_DECAY = 5e-3, 0.1
 DROPOUT, NOISE = 0.2, 0.2
 WITHOUT_WORLD = 0.5  # the share of cases that are shown no world prices
 STEP_WEIGHTS = [1.0] * 6 + [0.4] * 6
+LEVEL_WEIGHTS = [1.0, 1.0, 3.0, 1.0, 1.0]  # the median counts most
+# A country is drawn by its number of cases to this power, and a case half as often for each ten years of its age.
+SIZE_POWER, HALF_LIFE = 0.6, 120
 # A case whose last price is not of its origin's month is kept with this chance, up to this age in months.
 LATE_SHARE, OLDEST = 0.15, 12
 CASES_PER_COPY = 8000
@@ -94,10 +97,12 @@ class Cases:
     chance: np.ndarray
     weight: np.ndarray
     flipped: np.ndarray
-    of_world: np.ndarray  # one row, the same for all: which inputs are world prices
+    # The rows of these two are all the same: the inputs' names, and which of them are world prices.
+    names: np.ndarray
+    of_world: np.ndarray
 
 
-def cases_of(panel, random):
+def cases_of(panel, last_month, random):
     for change, share in COPIES:
         copy = change(panel, random)
         economy, latest = Economy(copy), previous_column(copy.observed)
@@ -110,17 +115,20 @@ def cases_of(panel, random):
         if change is as_found:
             if not len(usable):
                 return
-            size, usual_move = len(usable) ** 0.5, max(np.nanmean(np.abs(outcomes[:, :6])), 0.02)
+            size, usual_move = len(usable) ** SIZE_POWER, max(np.nanmean(np.abs(outcomes[:, :6])), 0.02)
         if not len(kept := random.permutation(usable)[:CASES_PER_COPY]):
             continue
         features = economy.describe(rows[kept], times[kept])
-        alike = (share * size / len(kept), 0.1 / usual_move, change is upside_down)
+        chance = share * size / len(kept) * 0.5 ** ((last_month - copy.periods()[times[kept]]) / HALF_LIFE)
+        alike = (0.1 / usual_move, change is upside_down)
         yield Cases(
             features.inputs,
             features.seasons,
             features.scale,
             outcomes[kept],
+            chance,
             *(np.full(len(kept), each, np.float32) for each in alike),
+            np.array([features.names]),
             features.of_world[None],
         )
 
@@ -131,7 +139,7 @@ def cases_until(vintage, countries, world):
         table = clean_prices(raw, as_of=min(end, raw.rows["date"].max()), frequency=MONTH.name, max_age=100_000)
         random = np.random.default_rng(zlib.crc32(f"{name} {vintage}".encode()))
         for panel in Outside(rates=DollarRates.of(raw), world=world).panels(table):
-            parts += cases_of(panel.with_retired(), random)
+            parts += cases_of(panel.with_retired(), MONTH.period(end), random)
     return Cases(*(np.concatenate([getattr(part, each.name) for part in parts]) for each in fields(Cases)))
 
 
@@ -141,7 +149,7 @@ class Member(nn.Module):
     def __init__(self, inputs, estimates):
         super().__init__()
         knots = len(network.KNOTS)
-        self.first, self.second = nn.Linear(inputs + 1, HIDDEN), nn.Linear(HIDDEN, HIDDEN)
+        self.first, self.second = nn.Linear(inputs + 1, 2 * HIDDEN), nn.Linear(HIDDEN, HIDDEN)
         self.last, self.direct = (
             nn.Linear(HIDDEN, (network.SHARES.start + estimates) * knots),
             nn.Linear(inputs + 1, knots),
@@ -152,7 +160,7 @@ class Member(nn.Module):
                 each.zero_()
 
     def forward(self, inputs, seasons, scale):
-        hidden = self.first(inputs).relu()
+        hidden = network.gated(self.first(inputs), torch)
         at_knots = self.last(hidden + self.second(hidden).relu())
         at_knots = at_knots + nn.functional.pad(self.direct(inputs), (0, at_knots.shape[1] - len(network.KNOTS)))
         outputs = at_knots.view(len(inputs), -1, len(network.KNOTS)) @ torch.from_numpy(network.BETWEEN_KNOTS)
@@ -171,23 +179,27 @@ def train(member, cases, updates, random):
     schedule = torch.optim.lr_scheduler.OneCycleLR(
         optimiser, LEARNING_RATE, updates, pct_start=0.1, anneal_strategy="linear", cycle_momentum=False
     )
-    levels, step_weights = torch.tensor(network.LEVELS), torch.tensor(STEP_WEIGHTS)
-    chance = cases.chance.astype(float)
-    for batch in random.choice(len(chance), (updates, BATCH), p=chance / chance.sum()):
+    levels, level_weights, step_weights = map(torch.tensor, (network.LEVELS, LEVEL_WEIGHTS, STEP_WEIGHTS))
+    for batch in random.choice(len(cases.chance), (updates, BATCH), p=cases.chance / cases.chance.sum()):
         # One draw for each input serves both ends: the lowest drop it, and the rest say how much noise it gets.
         draws = random.random((BATCH, cases.inputs.shape[1]), np.float32) - DROPOUT
         noise = (draws / (1 - DROPOUT) - 0.5) * (NOISE * 12**0.5)
-        shown = (draws > 0) * (1 - (random.random((BATCH, 1)) < WITHOUT_WORLD) * cases.of_world[0])
+        shown = (draws > 0) & ~((random.random((BATCH, 1)) < WITHOUT_WORLD) & cases.of_world[0])
         inputs = np.column_stack([(cases.inputs[batch] + noise) * shown / (1 - DROPOUT), cases.flipped[batch]])
         given = (inputs, cases.seasons[batch], cases.scale[batch], cases.outcomes[batch], cases.weight[batch])
         inputs, seasons, scale, outcomes, weight = map(torch.from_numpy, given)
         misses = outcomes.nan_to_num()[:, :, None] - member(inputs, seasons, scale)
-        pinball = (misses * (levels - (misses < 0).float())).sum(2)
+        pinball = (misses * (levels - (misses < 0).float())) @ level_weights
         optimiser.zero_grad()
         (10 * pinball * ~outcomes.isnan() * step_weights * weight[:, None]).mean().backward()
         nn.utils.clip_grad_norm_(member.parameters(), 1.0, foreach=True)
         optimiser.step()
         schedule.step()
+
+
+def save(members, names, path):
+    arrays = [dict(member.arrays()) for member in members]
+    np.savez(path, names=names, **{name: np.array([each[name] for each in arrays], np.float16) for name in arrays[0]})
 
 
 def main():
@@ -196,7 +208,6 @@ def main():
     parser.add_argument("--world", required=True, help="the Pink Sheet of monthly prices")
     parser.add_argument("--out", type=Path, default=Path(network.__file__).parent / "weights")
     parser.add_argument("--without", default="", help="countries to leave out, as the files' names end: ken,uga")
-    parser.add_argument("--vintages", type=int, default=len(network.VINTAGES), help="train only so many")
     arguments = parser.parse_args()
     logging.disable()
     torch.set_num_threads(1)
@@ -208,15 +219,13 @@ def main():
     countries = {name: read_prices(named[name]) for name in sorted(named.keys() - set(arguments.without.split(",")))}
     world, random, members = WorldPrices.read(arguments.world), np.random.default_rng(0), []
     arguments.out.mkdir(exist_ok=True)
-    for vintage in network.VINTAGES[: arguments.vintages]:
+    for vintage in network.VINTAGES:
         cases = cases_until(vintage, countries, world)
         updates = LATER_UPDATES if members else FIRST_UPDATES
         members = members or [Member(cases.inputs.shape[1], cases.seasons.shape[1]) for _ in range(MEMBERS)]
         for member in members:
             train(member, cases, updates, random)
-        arrays = [dict(member.arrays()) for member in members]
-        stacked = {name: np.array([each[name] for each in arrays], np.float16) for name in arrays[0]}
-        np.savez(arguments.out / f"{vintage}.npz", **stacked)
+        save(members, cases.names[0], arguments.out / f"{vintage}.npz")
         print(f"{vintage}: {len(cases.chance):,} cases from {len(countries)} countries", flush=True)
 
 

@@ -121,7 +121,7 @@ def test_a_rise_in_the_world_price_lifts_that_good():
         return pricevane.forecast(prices, 6, world=world).filter(step=6)["forecast"].to_numpy()
 
     rice, tomatoes = forecast(1.2) / forecast(1)
-    assert rice > max(tomatoes, 1.005)
+    assert rice - 1 > 2 * abs(tomatoes - 1)
 
 
 def test_a_devaluation_lifts_prices_whichever_way_the_file_tells_of_it():

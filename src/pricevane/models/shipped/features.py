@@ -301,15 +301,12 @@ class _View:
         yield "inflation trend", 12 * currency(moving_mean(_changes(economy.inflation), 48))
         for months in (1, 3, 12):
             yield f"dollar over {months}", currency.change(economy.dollar, months) * 2 / months**0.5
-        dollar = economy.dollar[economy.product_currency[self.products]]
-        for span in (12, 48):
-            yield f"dollar gap over {span}", common.gap(self.index - dollar, span)
 
         unknown = np.full((1, economy.panel.width), np.nan, np.float32)
         world = np.vstack([economy.world.get(FAMILY.get(good, good), unknown) for good in map(str, self.goods)])
         for months in (1, 3, 6, 12):
             yield f"world over {months}", common.change(world, months) / months**0.5
-        parity = self.index - world - np.nan_to_num(dollar)
+        parity = self.index - world - np.nan_to_num(economy.dollar[economy.product_currency[self.products]])
         for span in (6, 24):
             yield f"world gap over {span}", common.gap(parity, span) / 2
         pull = _slope(_lagged(moving_mean(parity, 12) - parity, 1), self.index_changes, 72, 18)

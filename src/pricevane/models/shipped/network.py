@@ -43,6 +43,12 @@ class Quantiles:
         return np.asarray((self.offsets[:, :, 2] - self.offsets[:, :, 1]) / 2)
 
 
+def gated(sums: Any, library: Any = np) -> Any:
+    """The first half of each row, each let through as far as its partner in the second half says."""
+    half = sums.shape[1] // 2
+    return sums[:, :half] * (1 + library.tanh(sums[:, half:] / 2)) / 2
+
+
 def read_outputs(outputs: Any, seasons: Any, scale: Any, library: Any = np) -> tuple[Any, Any, Any]:
     """The members of Quantiles, from outputs that are case by output by step. Training passes PyTorch as `library`."""
     # Many prices stand still for months, and their median must be able to be no change at all.
@@ -58,9 +64,12 @@ def read_outputs(outputs: Any, seasons: Any, scale: Any, library: Any = np) -> t
 class Network:
     """Several perceptrons that were trained alike, whose quantiles are averaged. Each array's first axis is theirs."""
 
+    names: tuple[str, ...]  # of the inputs
     weights: Mapping[str, Floats]
 
     def __call__(self, features: Features) -> Quantiles:
+        if features.names != self.names:
+            raise ValueError("The features have changed since the weights were trained. Run tools/train_model.py.")
         members = [self._member(at, features) for at in range(len(self.weights["first"]))]
         return Quantiles(*(np.mean(each, axis=0) for each in zip(*members, strict=True)))
 
@@ -68,7 +77,7 @@ class Network:
         def layer(name: str, inputs: Floats) -> Floats:
             return np.asarray(product(inputs, self.weights[name][at]) + self.weights[f"{name} bias"][at])
 
-        hidden = np.maximum(layer("first", features.inputs), 0)
+        hidden = gated(layer("first", features.inputs))
         hidden += np.maximum(layer("second", hidden), 0)
         at_knots = layer("last", hidden)
         at_knots[:, : len(KNOTS)] += layer("direct", features.inputs)
@@ -88,7 +97,8 @@ def network_for(origin: int) -> Network:
 @cache
 def _load(vintage: str) -> Network:
     with files(__package__).joinpath("weights", f"{vintage}.npz").open("rb") as file, np.load(file) as saved:
-        return Network({name: np.ascontiguousarray(saved[name], np.float32) for name in saved})
+        weights = {name: np.ascontiguousarray(saved[name], np.float32) for name in saved if name != "names"}
+        return Network(tuple(saved["names"].tolist()), weights)
 
 
 @kernel
