@@ -166,6 +166,17 @@ def test_a_price_that_mostly_rests_is_forecast_to_the_coin():
     assert (result["upper_95"] > 56).all()
 
 
+def test_only_a_price_that_has_just_risen_tenfold_may_do_so_again():
+    def reach(prices):
+        result = pricevane.forecast(series(prices), 6, frequency="month", repair=False)
+        return (result["upper_95"] / result["last_price"]).max()
+
+    wild = walk(84, seed=1, step=0.9)
+    wild[-12:] = wild[-13] * np.tile([3, 9, 9, 1], 3)
+    assert reach(wild) == pytest.approx(10, rel=0.01)
+    assert reach(1.6 ** np.arange(84) * walk(84, step=0.2)) > 10
+
+
 def test_the_season_goes_on_past_a_year():
     prices = series(100 + 20 * np.sin(np.arange(120) * np.pi / 6))
     forecast = pricevane.forecast(prices, 36)["forecast"].to_numpy()

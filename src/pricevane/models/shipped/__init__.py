@@ -4,11 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pricevane.models.base import Prediction
+from pricevane.models.base import NORMAL_SCORES, Prediction
 from pricevane.models.shipped.adaptation import Adaptation
 from pricevane.models.shipped.extras import Extras
 from pricevane.models.shipped.features import YEAR, Economy
 from pricevane.models.shipped.network import LAST_MONTHS, Quantiles, network_for
+from pricevane.models.shipped.record import JUDGED_STEPS
 from pricevane.models.shipped.resting import with_rests
 from pricevane.parallel.mapping import chunks, parallel_map
 from pricevane.prices.arrays import Floats, Integers
@@ -17,6 +18,8 @@ from pricevane.prices.panel import Panel
 
 FIRST_ORIGIN = int(LAST_MONTHS[0]) + 1
 SERIES_PER_PART = 2000
+# Within six months no bound lies further from the last price, unless the last year's prices lie further apart.
+WIDEST_FACTOR = 10
 # Past a year, each month keeps this share of the month before's trend.
 DAMPING = 0.95
 
@@ -45,11 +48,22 @@ class Shipped:
             times = np.full(len(rows), panel.width - 1)
             features = economy.describe(rows, times)
             year = extras(economy, rows, times, features, adaptation(features, network(features)))
-            return _to_horizon(with_rests(year, panel.prices[chunk], features.moving), panel.age[chunk], horizon)
+            year = _within_experience(with_rests(year, panel.prices[chunk], features.moving), panel.prices[chunk])
+            return _to_horizon(year, panel.age[chunk], horizon)
 
         parts = parallel_map(part, chunks(len(panel), SERIES_PER_PART), "Forecasting")
         changes, offsets = (np.concatenate(each) for each in zip(*parts, strict=True))
         return Prediction(panel.last[:, None] * np.exp(changes), offsets)
+
+
+def _within_experience(year: Quantiles, prices: Floats) -> Quantiles:
+    """The network scales with a series' volatility, which wild prices or long gaps can put past all it has seen."""
+    logs = np.log(prices[:, -YEAR:])
+    limit = np.fmax(np.fmax.reduce(logs, axis=1) - np.fmin.reduce(logs, axis=1), np.log(WIDEST_FACTOR))
+    offsets = np.maximum.accumulate(np.abs(year.offsets[:, :JUDGED_STEPS]), axis=1) * np.sign(NORMAL_SCORES)
+    reach = np.abs(year.median[:, :JUDGED_STEPS, None] + offsets).max(axis=(1, 2))
+    share = (limit / np.maximum(reach, limit))[:, None]
+    return Quantiles(year.median * share, year.season * share, year.offsets * share[:, :, None].astype(np.float32))
 
 
 def _to_horizon(year: Quantiles, age: Integers, horizon: int) -> tuple[Floats, Floats]:
