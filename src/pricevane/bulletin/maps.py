@@ -35,7 +35,7 @@ def market_map(findings: Findings) -> dict[str, Any] | None:
     rings = [ring for country in countries() for ring in country.rings]
     if simulation.COUNTRY in findings.prices.series["country"]:
         rings.append(np.array(simulation.COAST)[:, ::-1])
-    # Fiji lies on both sides of the 180th meridian, so everything is drawn on the turn of the globe nearest its markets.
+    # Fiji lies on both sides of the 180th meridian, so all is drawn on the turn of the globe nearest the markets.
     middle = np.degrees(np.angle(np.exp(1j * np.radians(points[:, 0])).sum()))
     points = points + _turns(points[:, :1], middle)
     rings = [ring + _turns(ring[:, 0].mean(), middle) for ring in rings]
