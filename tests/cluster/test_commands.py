@@ -68,7 +68,8 @@ def same(address, caplog):
 
 @pytest.mark.parametrize("model", ["auto", "holt-winters", "svr", "mlp"])
 def test_forecast(same, prices, model):
-    same(pricevane.forecast, prices, 2, model=model)
+    # From 2020 on, auto is the shipped network, which is too quick to be sent anywhere.
+    same(pricevane.forecast, prices, 2, model=model, as_of="2019-12" if model == "auto" else None)
 
 
 @pytest.mark.parametrize(

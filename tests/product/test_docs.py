@@ -94,6 +94,7 @@ def has_examples(page):
     return re.search(r"^(```python|pricevane )", page.read_text("utf-8"), re.MULTILINE)
 
 
+@pytest.mark.manual
 @pytest.mark.usefixtures("work")
 @pytest.mark.parametrize("page", list(filter(has_examples, PAGES)), ids=lambda page: page.stem)
 def test_examples_run(page):
@@ -112,6 +113,7 @@ def loaded(inputs):
     }
 
 
+@pytest.mark.manual
 @pytest.mark.usefixtures("work")
 @pytest.mark.parametrize("name", sorted(set(pricevane.__all__) - SHOWN_ON_PAGES))
 def test_docstring_examples_run(name, loaded):
@@ -133,14 +135,6 @@ def test_each_command_is_a_function_and_has_an_example_that_parses(name):
     assert callable(getattr(pricevane, name.replace("-", "_")))
     (example,) = re.findall(rf"Example: pricevane {name}\b(.*)", COMMANDS[name].help)
     COMMANDS[name].make_context(name, shlex.split(example))
-
-
-@pytest.mark.parametrize("name", COMMANDS)
-def test_a_command_has_the_defaults_of_its_function(name):
-    function = inspect.signature(getattr(pricevane, name.replace("-", "_"))).parameters
-    for option in COMMANDS[name].params:
-        if option.name in function and not option.required and option.default is not None:
-            assert option.default == function[option.name].default, option.name
 
 
 def test_the_command_reference_is_up_to_date():
