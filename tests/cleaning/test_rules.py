@@ -106,6 +106,16 @@ def test_a_siege_of_foods_is_believed_though_wages_and_soap_stay():
     assert undoubted(frame)
 
 
+def test_fuel_that_rises_with_a_markets_foods_stays():
+    fuel = market_prices()
+    fuel[0, 20:23] *= 10
+    assert unaltered(pl.concat([shocked(np.s_[0, :, 20:23], 10), panel(fuel, commodity="Fuel (diesel)")]))
+
+
+def test_slips_in_first_prices_are_no_change_of_money():
+    assert unspliced(shocked(np.s_[:, :, 0], 1000))
+
+
 def test_a_market_first_surveyed_under_siege_keeps_its_prices():
     frame = shocked(np.s_[0], 10)
     assert unaltered(frame.filter((pl.col("market") != "A") | (pl.col("date") == months(48)[-1])))

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from pricevane.parallel.mapping import chunks
-from pricevane.prices.arrays import Floats, Integers
+from pricevane.prices.arrays import Floats, Integers, Mask
 from pricevane.prices.cleaning.history import History, known, times
 
 COMPARED = 32  # series, the nearest in key order and so in place; it keeps the work linear in the suspects
@@ -37,11 +37,12 @@ class Moves:
 
 @dataclass(frozen=True)
 class Groups:
-    """Series are compared with those of the same `group`, but for those of the same `kin`."""
+    """A series is compared with the others of its `group` that are not its `kin`; and `food` only with food."""
 
     history: History
     group: Integers
     kin: Integers | None = None
+    food: Mask | None = None
 
     def moves(self, at: Integers, since: Integers) -> Moves:
         """The others' moves from the days of the prices `since` to the days of the prices `at`."""
@@ -82,6 +83,8 @@ class Groups:
         ranks = first[:, None] + np.arange(self._width)
         others = self._order.take(ranks, mode="clip")
         apart = others != series[:, None] if self.kin is None else self.kin[others] != self.kin[series, None]
+        if self.food is not None:
+            apart &= self.food[others] | ~self.food[series, None]
         return np.where((ranks < stop[:, None]) & apart, others, -1)
 
     def _levels(self, positions: Integers) -> Floats:
@@ -110,7 +113,7 @@ class Comparisons:
 
     peers: the same thing in other markets of the country.
     region: those of them in the same region.
-    market: the other foods of the same market or, for what is no food, its other non-foods.
+    market: the other goods of the same market. For a food, only foods.
     currency: anything priced in the country in the same currency.
     """
 

@@ -136,7 +136,7 @@ def _repair(history: History, series: pl.DataFrame, countries: Integers, flags: 
         peers=Groups(history, peers),
         region=Groups(history, _combined(peers, series["region"])),
         # A good's retail and wholesale prices share a line of the form, so neither bears the other out.
-        market=Groups(history, 2 * series["place"].to_numpy() + is_food, kin=series["product"].to_numpy()),
+        market=Groups(history, series["place"].to_numpy(), kin=series["product"].to_numpy(), food=is_food),
         currency=Groups(history, _combined(countries, series["currency"])),
     )
     possible_codes = find_codes(history, others.peers, POSSIBLE_CODES)

@@ -92,10 +92,10 @@ def reaches_the_currency(event: Event) -> bool:
 
 
 def is_no_slip(event: Event) -> bool:
-    """One or two series must stay down for a while, and have been up for more than one price."""
+    """Most of the series must have been up for more than one price, and one or two alone must also stay down."""
     before, after = event.history.before(event.at, LASTING), event.history.after(event.at - 1, LASTING)
-    stayed = (known(before) > 1) & (np.abs(np.diff(after)) < WRONG).all(axis=1)
-    return bool(len(event.at) >= TOGETHER or stayed.all())
+    stayed_down = len(event.at) >= TOGETHER or (np.abs(np.diff(after)) < WRONG).all()
+    return bool(stayed_down and 2 * np.count_nonzero(known(before) > 1) > len(event.at))
 
 
 def is_no_harvest(event: Event) -> bool:
