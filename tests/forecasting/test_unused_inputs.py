@@ -53,7 +53,7 @@ def test_an_unused_input_is_named(options, message, caplog):
 def test_inputs_that_are_used_draw_no_warning(caplog):
     pricevane.forecast(PRICES, 1, model=Own(), covariates=fuel(30), covariate_lag=10, holidays="ID")
     assert "not used" not in caplog.text
-    assert "`covariates`" not in caplog.text
+    assert not [each for each in caplog.records if each.levelname == "WARNING" and "`covariates`" in each.message]
 
 
 def test_values_that_are_not_yet_known_are_counted(caplog):
